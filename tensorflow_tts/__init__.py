@@ -1,0 +1,24 @@
+"""Text-to-speech on TensorFlow 2: from recordings to a voice that runs on a phone."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from tensorflow_tts.core.errors import InputError
+
+if TYPE_CHECKING:
+    from tensorflow_tts.synthesis.voice import Voice
+
+__all__ = ["InputError", "Voice"]
+
+# TensorFlow reads this once, at import. It leaves oneDNN off on some processors, where the
+# gradient of a dense layer is then up to ten times slower.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `--help` does not wait for NumPy and the audio libraries.
+    if name == "Voice":
+        from tensorflow_tts.synthesis.voice import Voice
+
+        return Voice
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

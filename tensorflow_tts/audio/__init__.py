@@ -1,0 +1,1 @@
+"""Reading and writing audio, and the features computed from it."""

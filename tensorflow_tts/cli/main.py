@@ -1,0 +1,64 @@
+"""The `tensorflow-tts` command."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from tensorflow_tts.cli.console import show_notices
+from tensorflow_tts.core.errors import InputError, RunError
+
+# Each module has `add_arguments(parser)` and `run(args)`, and imports its work inside `run`.
+COMMANDS = {
+    "say": "speak text with a voice",
+    "make-voice": "turn recordings into a voice: preprocess, train and export",
+    "check": "report what is usable in a corpus",
+    "preprocess": "turn a corpus into a dump of features",
+    "train": "train a model on a dump, or resume a run",
+    "export": "write a model as TFLite or SavedModel",
+}
+
+
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    """Return the parser, with the options of the chosen command."""
+    parser = argparse.ArgumentParser(
+        prog="tensorflow-tts", description="From recordings to a text-to-speech voice."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        # Abbreviated flags would become promises that a new flag could break.
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == command:
+            module = importlib.import_module(f"tensorflow_tts.cli.{name.replace('-', '_')}")
+            module.add_arguments(sub)
+            sub.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. The status is 2 for a fault in the input, and 1 if the work failed."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    args = build_parser(words[0] if words else None).parse_args(words)
+    try:
+        with show_notices():
+            return int(args.run(args) or 0)
+    except InputError as error:
+        return _fail(str(error), 2)
+    except RunError as error:
+        return _fail(str(error), 1)
+    except BrokenPipeError:
+        # The reader has left. Python flushes again at exit, which would print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        advice = "Check the path, its permissions and the free space."
+        return _fail(f"{place}{error.strerror or error}. {advice}", 2)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", 130)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status

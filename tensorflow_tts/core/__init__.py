@@ -1,0 +1,1 @@
+"""Errors, typed settings, safe writes and the metadata of stored folders."""

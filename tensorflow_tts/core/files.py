@@ -1,0 +1,94 @@
+"""Writes that either finish or leave the old content in place."""
+
+import contextlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from tensorflow_tts.core.errors import StoredError
+
+PathLike = str | os.PathLike[str]
+
+_PARTIAL = ".partial"
+LOCK_NAME = ".lock"
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}{_PARTIAL}")
+
+
+@contextlib.contextmanager
+def atomic_file(path: Path, *, durable: bool = False) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` if the block succeeds.
+
+    Args:
+        path: The file to write. Its folder is made if need be.
+        durable: Wait for the disk before renaming, so that a power cut cannot empty the file.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = _beside(path)
+    try:
+        yield partial
+        if durable:
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """Write a whole file atomically."""
+    with atomic_file(path, durable=durable) as partial:
+        partial.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a whole UTF-8 file atomically."""
+    write_bytes(path, text.encode("utf-8"))
+
+
+@contextlib.contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder that replaces `path`, and all in it, if the block succeeds."""
+    path = path.resolve()
+    partial, previous = _beside(path), _beside(path)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if path.exists():
+            path.rename(previous)
+        partial.rename(path)
+        shutil.rmtree(previous, ignore_errors=True)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def remove_partials(folder: Path) -> None:
+    """Delete the temporary files that a killed writer left under a folder that we have locked."""
+    for path in list(folder.rglob(f".*{_PARTIAL}")):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only writer of a folder. The system frees the lock if the process dies."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK_NAME)
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise StoredError(
+            f"Another process is writing to {folder}. Wait for it, stop it, or use another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

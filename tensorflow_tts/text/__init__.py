@@ -1,0 +1,1 @@
+"""Text to tokens: normalisation, sentence splitting, front ends and the symbol table."""
