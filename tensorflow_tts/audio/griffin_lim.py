@@ -1,0 +1,92 @@
+"""Audio from mel frames without a trained vocoder.
+
+This is fast Griffin-Lim, which alternates between the spectra that some signal has and those
+with the wanted magnitudes. A mel frame fixes only each band's sum, so the later rounds scale
+whole bands and let the detail inside them settle on what a real signal can have.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.spectra import analysis_window, left_padding, mel_filters
+
+_INVERSION_ROUNDS = 20
+_FIXED_ROUNDS = 12
+_BAND_ROUNDS = 28
+_MOMENTUM = 0.9
+_TINY = 1e-12
+# Far outside real speech. An untrained model's output must not overflow float32.
+_LOG_RANGE = (-25.0, 10.0)
+
+
+class _Transform:
+    """The short-time Fourier transform of a fixed number of frames, and its inverse."""
+
+    def __init__(self, features: Features, frames: int) -> None:
+        self.size, self.hop, self.frames = features.fft_size, features.hop, frames
+        self.window = analysis_window(features).astype(np.float32)
+        weight = self._overlap(np.broadcast_to(self.window**2, (frames, self.size)))
+        self.gain = 1 / np.maximum(weight, 0.01)
+
+    def _overlap(self, pieces: np.ndarray) -> np.ndarray:
+        starts = range(0, self.size, self.hop)
+        total = np.zeros((self.frames + len(starts), self.hop), np.float32)
+        for shift, start in enumerate(starts):
+            part = pieces[:, start : start + self.hop]
+            total[shift : shift + self.frames, : part.shape[1]] += part
+        return total.ravel()
+
+    def to_audio(self, spectra: np.ndarray) -> np.ndarray:
+        return self._overlap(np.fft.irfft(spectra, self.size) * self.window) * self.gain
+
+    def to_spectra(self, audio: np.ndarray) -> np.ndarray:
+        pieces = sliding_window_view(audio, self.size)[:: self.hop][: self.frames]
+        return np.fft.rfft(pieces * self.window).astype(np.complex64, copy=False)
+
+
+class _Bands:
+    """The wanted mel magnitudes, and the gains that move a spectrum towards them."""
+
+    def __init__(self, mel: np.ndarray, features: Features) -> None:
+        self.wanted = np.exp(np.clip(np.nan_to_num(mel, nan=-np.inf), *_LOG_RANGE), dtype="f4")
+        self.filters = mel_filters(features)
+        self.shares = self.filters / np.maximum(self.filters.sum(axis=0), _TINY)
+
+    def gains(self, magnitudes: np.ndarray) -> np.ndarray:
+        return (self.wanted / (magnitudes @ self.filters.T + _TINY)) @ self.shares
+
+    def invert(self) -> np.ndarray:
+        """Return smooth `[frames, bins]` magnitudes. Multiplying keeps them non-negative."""
+        magnitudes = (self.wanted / self.filters.sum(axis=1)) @ self.shares
+        for _ in range(_INVERSION_ROUNDS):
+            magnitudes *= self.gains(magnitudes)
+        return magnitudes
+
+
+def griffin_lim(mel: np.ndarray, features: Features, *, seed: int = 0) -> np.ndarray:
+    """Return audio whose mel frames are close to the given ones.
+
+    Args:
+        mel: `[frames, bands]`, natural logarithms whatever the features' base, not normalised.
+        features: The definition that the frames follow.
+        seed: Chooses the first phases. The same seed gives the same audio.
+
+    Returns:
+        Float32 `[frames * hop]`, not limited to [-1, 1].
+    """
+    frames = len(mel)
+    if frames == 0:
+        return np.zeros(0, np.float32)
+    transform, bands = _Transform(features, frames), _Bands(mel, features)
+    smooth = bands.invert()
+    phases = 2 * np.pi * np.random.default_rng(seed).random(smooth.shape, np.float32)
+    spectra = previous = smooth * np.exp(1j * phases)
+    for step in range(_FIXED_ROUNDS + _BAND_ROUNDS):
+        possible = transform.to_spectra(transform.to_audio(spectra))
+        spectra = possible + _MOMENTUM * (possible - previous) if step else possible.copy()
+        previous = possible
+        found = np.abs(spectra)
+        spectra *= smooth / (found + _TINY) if step < _FIXED_ROUNDS else bands.gains(found)
+    start = left_padding(features)
+    return transform.to_audio(spectra)[start : start + frames * features.hop]
