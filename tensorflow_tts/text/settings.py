@@ -1,6 +1,6 @@
 """How text becomes tokens. Stored with every dump and acoustic model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -17,3 +17,18 @@ class TextSettings:
     frontend: Literal["auto", "english", "characters", "espeak", "phonemes"] = "auto"
     language: str = "en"
     lexicon: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_english(self) -> bool:
+        """Whether the language is any kind of English."""
+        return self._code().partition("-")[0] == "en"
+
+    def resolved(self) -> "TextSettings":
+        """Return these settings with `auto` replaced by the front end that it stands for."""
+        if self.frontend != "auto":
+            return self
+        # CMUdict is American, so other kinds of English are better served by espeak-ng.
+        return replace(self, frontend="english" if self._code() in ("en", "en-us") else "espeak")
+
+    def _code(self) -> str:
+        return self.language.strip().lower().replace("_", "-")

@@ -1,0 +1,1 @@
+"""The pronunciation of English words."""

@@ -1,0 +1,46 @@
+"""Letters as tokens, for any script."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
+
+from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.marks import GIVEN, SPELLED, is_letter, plain_dashes, write_mark
+from tensorflow_tts.text.normalization import expand
+from tensorflow_tts.text.tokens import TokenWriter
+
+# Hangul has 11,172 syllables but only 67 jamo. The other ranges hold ligatures, positional forms
+# and full-width or half-width forms of ordinary letters.
+_HANGUL = re.compile("[\uac00-\ud7a3]+")
+_VARIANTS = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc\uff21-\uff5a\uff66-\uff9f]+")
+_DOTLESS = str.maketrans("Iİ", "ıi")
+
+
+class CharactersFrontend(Frontend):
+    """Gives a token for each lower-case letter, combining mark and inner apostrophe."""
+
+    def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
+        if self.settings.is_english:
+            text = expand(text, writer.removed, keep_accents=True).replace(SPELLED, "")
+        for in_word, group in groupby(plain_dashes(text), lambda c: is_letter(c) or c == "'"):
+            run = "".join(group)
+            if in_word:
+                word = run.strip("'")
+                writer.word(word, self._lexicon.get(word) or self._letters(word))
+                continue
+            for char in run:
+                if char == GIVEN:
+                    writer.word(*next(given))
+                else:
+                    write_mark(char, writer)
+
+    def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
+        return tuple(c for c in self._letters(spelling) if is_letter(c) or c == "'")
+
+    def _letters(self, word: str) -> str:
+        word = _VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)
+        if re.match(r"(tr|az)([-_]|$)", self.settings.language.lower()):
+            word = word.translate(_DOTLESS)
+        word = unicodedata.normalize("NFC", word.lower().replace(" ", ""))
+        return _HANGUL.sub(lambda match: unicodedata.normalize("NFD", match[0]), word)

@@ -1,0 +1,71 @@
+"""What the characters other than letters mean for speech, in any script."""
+
+import re
+import unicodedata
+
+from tensorflow_tts.text.tokens import TokenWriter
+
+# Stands for a word whose tokens the user gave, while the text around it is rewritten. Unicode
+# sets such noncharacters aside for a program's internal use, and `tidy` takes them out of input.
+GIVEN = "\ufdd0"
+# Follows a letter that is said by its name, which tells the "A" of "USA" from the article.
+SPELLED = "\ufdd1"
+
+PAUSES = {
+    **dict.fromkeys(",;:()[]—–―‒，、；：（）､،؛՝፣፤၊", ","),
+    **dict.fromkeys(".…。．｡।॥۔։።။។།", "."),
+    **dict.fromkeys("!！‼", "!"),
+    **dict.fromkeys("?？؟፧‽⁇⁈⁉", "?"),
+}
+
+_SPOKEN_MARKS = frozenset("%‰‱％٪&＆@＠§°№℃℉\ufffd")
+_SILENT_SYMBOLS = re.compile("[|~<>¬\u2190-\u21ff\u25a0-\u27ff\u2900-\u297f]")
+# Soft hyphens, joiners, direction marks and variation selectors: none of them parts a word.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u180b-\u180e\u200c-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
+    f"\u20e3\U000e0000-\U000e01ef{GIVEN}{SPELLED}]"
+)
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("‘’‚‛ʼ", "'"),
+        **dict.fromkeys("“”„‟«»", '"'),
+        **dict.fromkeys("‐‑", "-"),
+        "\u200b": " ",
+    }
+)
+_ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[´`](?=\w)")
+
+
+def tidy(text: str, removed: list[str]) -> str:
+    """Return composed text with plain quotes, and note the invisible characters taken out."""
+    removed += _INVISIBLE.findall(text)
+    text = _ACCENT_AS_APOSTROPHE.sub("'", _INVISIBLE.sub("", text).translate(_PLAIN))
+    return unicodedata.normalize("NFC", text)
+
+
+def is_letter(char: str) -> bool:
+    """Whether a character is a letter, or a mark that combines with one."""
+    return unicodedata.category(char)[0] in "LM"
+
+
+def is_spoken(char: str) -> bool:
+    """Whether a reader would say something for this character."""
+    category = unicodedata.category(char)
+    if category[0] in "LMN" or category in ("Sc", "Co", "Cs") or char in _SPOKEN_MARKS:
+        return True
+    return category == "Sm" and not _SILENT_SYMBOLS.match(char)
+
+
+def write_mark(char: str, writer: TokenWriter) -> None:
+    """Account for a character that is no part of a word."""
+    if char in PAUSES:
+        writer.pause(PAUSES[char])
+    elif is_spoken(char):
+        writer.unknown.append(char)
+    elif not char.isspace() and char not in "-'\"":
+        writer.removed.append(char)
+
+
+def plain_dashes(text: str) -> str:
+    """Write the hyphens that stand for a dash as one."""
+    return re.sub(r"-{2,}|(?<!\S)-(?!\S)", "—", text)
