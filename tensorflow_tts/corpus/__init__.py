@@ -1,0 +1,1 @@
+"""Corpora as people have them: layouts, verdicts on each row, and the report."""

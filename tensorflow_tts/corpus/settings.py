@@ -1,0 +1,105 @@
+"""The settings that `check`, `preprocess` and `make-voice` share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.trimming import TrimSettings
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.settings import (
+    from_dict,
+    merge,
+    require,
+    require_fraction,
+    require_positive,
+)
+from tensorflow_tts.core.yaml_files import read_yaml
+from tensorflow_tts.text.settings import TextSettings
+
+LayoutName = Literal[
+    "auto",
+    "ljspeech",
+    "mailabs",
+    "libritts",
+    "vctk",
+    "thorsten",
+    "kss",
+    "baker",
+    "jsut",
+    "commonvoice",
+    "piper",
+    "audiofolder",
+    "sidecar",
+]
+
+
+@dataclass(frozen=True)
+class CorpusSettings:
+    """How to read a corpus, and which clips to take.
+
+    Attributes:
+        layout: How the files are arranged.
+        encoding: The encoding of the transcripts. By default it is detected.
+        columns: The role of each column, such as `id,speaker,text`. By default they are detected.
+        speaker: Take only this speaker. A corpus that names no speakers is given this name.
+        limit: Read only this many rows of each corpus.
+        min_seconds: Skip shorter clips. A clip must in any case fill one analysis window.
+        max_seconds: Skip longer clips.
+        max_skipped: Refuse the corpus if more than this share of its rows is skipped.
+    """
+
+    layout: LayoutName = "auto"
+    encoding: str | None = None
+    columns: str | None = None
+    speaker: str | None = None
+    limit: int | None = None
+    min_seconds: float = 0.0
+    max_seconds: float = 40.0
+    max_skipped: float = 0.5
+
+    def __post_init__(self) -> None:
+        require_positive(self, "limit", "max_seconds")
+        require(
+            0 <= self.min_seconds < self.max_seconds,
+            f"min_seconds ({self.min_seconds:g}) must be zero or more, and below "
+            f"max_seconds ({self.max_seconds:g}).",
+        )
+        require(
+            0 <= self.max_skipped <= 1,
+            f"max_skipped must be between 0 and 1, not {self.max_skipped:g}.",
+        )
+
+
+@dataclass(frozen=True)
+class PrepareSettings:
+    """All that decides what a corpus becomes.
+
+    Attributes:
+        valid_fraction: The share of clips held out for validation.
+    """
+
+    features: Features = Features()
+    text: TextSettings = TextSettings()
+    corpus: CorpusSettings = CorpusSettings()
+    trim: TrimSettings = TrimSettings()
+    valid_fraction: float = 0.05
+
+    def __post_init__(self) -> None:
+        require_fraction(self, "valid_fraction")
+
+
+def load_settings(
+    config: PathLike | None = None, overrides: Mapping[str, Any] | None = None
+) -> PrepareSettings:
+    """Lay `overrides`, whose keys may be dotted, over a YAML file and the defaults."""
+    data = {} if config is None else read_yaml(Path(config))
+    changes = dict(overrides or {})
+    # The words of a lexicon may hold dots, which `merge` would take for sections.
+    lexicon = changes.pop("text.lexicon", None)
+    data = merge(data, changes)
+    if lexicon is not None and isinstance(data.get("text") or {}, Mapping):
+        data["text"] = {**(data.get("text") or {}), "lexicon": lexicon}
+    sources = [str(config)] * (config is not None) + ["the options"] * bool(overrides)
+    return from_dict(PrepareSettings, data, " with ".join(sources))

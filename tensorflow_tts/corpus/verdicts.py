@@ -1,0 +1,143 @@
+"""Whether a row can be used. `check` and `preprocess` both ask here, so they agree."""
+
+import collections
+import functools
+import math
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensorflow_tts.audio.reading import (
+    AudioError,
+    Recording,
+    read_recording,
+    resample,
+    resampled_length,
+)
+from tensorflow_tts.audio.trimming import speech_bounds
+from tensorflow_tts.core.errors import TextError
+from tensorflow_tts.corpus.overview import describe_symbols, judge_corpus
+from tensorflow_tts.corpus.rows import Facts, Row, Skip
+from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.text.frontends import Frontend
+from tensorflow_tts.text.tokens import Pronunciation, is_pause
+
+__all__ = ["Facts", "Usable", "judge_audio", "judge_corpus", "judge_text"]
+
+# People say 10 to 16 phones or letters a second, or 3 to 5 Chinese characters. These bounds lie
+# far outside that, so that only a wrong transcript crosses them.
+MAX_SOUNDS_A_SECOND = 50
+MIN_SOUNDS_A_SECOND = 1.0
+# Time that even one short word may take, with a breath and a pause.
+_GRACE_SECONDS = 3.0
+# Three steps of 16-bit audio, which dither alone can span.
+_SILENT_RANGE = 1e-4
+
+
+@dataclass(frozen=True)
+class Usable:
+    """A clip that passed.
+
+    Attributes:
+        bounds: The start and stop, in samples of `audio`, of what trimming keeps.
+    """
+
+    recording: Recording
+    sample_rate: int
+    bounds: tuple[int, int]
+    facts: Facts
+
+    @functools.cached_property
+    def audio(self) -> np.ndarray:
+        """Untrimmed float32 `[samples]` at `sample_rate`. No verdict needs it, so it is lazy."""
+        return resample(self.recording.samples, self.recording.sample_rate, self.sample_rate)
+
+
+def judge_text(row: Row, frontend: Frontend) -> Pronunciation | Skip:
+    """Pronounce a row's transcript, or say why that cannot be done."""
+    try:
+        pronunciation = frontend.pronounce(row.text)
+    except TextError as error:
+        return row.skip("text_invalid", str(error))
+    if pronunciation.unknown:
+        found = describe_symbols(collections.Counter(pronunciation.unknown))
+        return row.skip(
+            "unknown_symbols",
+            f"The {frontend.settings.frontend} front end cannot say {found}. "
+            "Write them out in words, or check --language.",
+        )
+    if pronunciation.words:
+        return pronunciation
+    if any(unicodedata.category(character).startswith("P") for character in row.text):
+        return row.skip("text_no_speech", f"The text {row.text!r:.80} has no words.")
+    return row.skip("text_empty", f"There is nothing to say in {row.text!r:.80}.")
+
+
+def judge_audio(row: Row, pronunciation: Pronunciation, settings: PrepareSettings) -> Usable | Skip:
+    """Read a row's audio and hold it against the transcript."""
+    features, limits = settings.features, settings.corpus
+    try:
+        recording = read_recording(row.audio, max_seconds=limits.max_seconds)
+    except AudioError as error:
+        advice = " Or raise corpus.max_seconds." if error.reason == "too_long" else ""
+        return row.skip(error.reason, f"{error}{advice}")
+    samples, rate = recording.samples, recording.sample_rate
+    convert = functools.partial(resampled_length, rate=rate, new_rate=features.sample_rate)
+    shortest = max(features.fft_size, math.ceil(limits.min_seconds * features.sample_rate))
+    if convert(len(samples)) < shortest:
+        return _too_short(row, len(samples) / rate, shortest / features.sample_rate)
+    if np.ptp(samples) < _SILENT_RANGE:
+        return row.skip("audio_silent", f"{row.audio} is silent throughout. Record it again.")
+
+    start, stop = map(convert, map(int, speech_bounds(samples, rate, settings.trim)))
+    seconds = (stop - start) / features.sample_rate
+    if stop - start < shortest:
+        return _too_short(row, seconds, shortest / features.sample_rate)
+    sounds = [token for token in pronunciation.tokens if not is_pause(token)]
+    frames = (stop - start) // features.hop
+    if mismatch := _judge_pace(row, len(sounds), len(pronunciation.tokens), seconds, frames):
+        return mismatch
+    facts = Facts(
+        seconds=len(samples) / rate,
+        speech_seconds=seconds,
+        sample_rate=rate,
+        sounds=len(sounds),
+        symbols=" ".join(sorted(set(sounds))),
+        removed="".join(pronunciation.removed),
+        clipped=_clipped_share(recording),
+        rescaled=recording.rescaled,
+        one_channel=recording.one_channel,
+    )
+    return Usable(recording, features.sample_rate, (start, stop), facts)
+
+
+def _too_short(row: Row, seconds: float, shortest: float) -> Skip:
+    return row.skip(
+        "too_short", f"{row.audio} has {seconds:.3f} s of sound, and {shortest:.3f} s are needed."
+    )
+
+
+def _judge_pace(row: Row, sounds: int, tokens: int, seconds: float, frames: int) -> Skip | None:
+    pace = f"{sounds} sounds in {seconds:.2f} s make {sounds / seconds:.1f} a second"
+    advice = "Check that the text belongs to the clip."
+    if tokens > frames:
+        detail = f"{pace}, and {tokens} tokens cannot be aligned with {frames} frames. {advice}"
+        return row.skip("text_too_long_for_audio", detail)
+    if sounds > MAX_SOUNDS_A_SECOND * seconds:
+        detail = f"{pace}; the limit is {MAX_SOUNDS_A_SECOND}. {advice}"
+        return row.skip("text_too_long_for_audio", detail)
+    if sounds < MIN_SOUNDS_A_SECOND * (seconds - _GRACE_SECONDS):
+        return row.skip("text_too_short_for_audio", f"{pace}, which is too few. {advice}")
+    return None
+
+
+def _clipped_share(recording: Recording) -> float:
+    """Return the share of samples that are held at the peak."""
+    if recording.peak < 0.1:
+        return 0.0
+    held = np.abs(recording.samples) >= recording.peak * (1 - 1e-4)
+    if recording.peak < 0.99:
+        # The clip may have been turned down after it clipped. Only flat tops show that.
+        held = held[2:] & held[1:-1] & held[:-2]
+    return np.count_nonzero(held) / len(recording.samples)
