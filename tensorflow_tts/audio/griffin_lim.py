@@ -38,11 +38,15 @@ class _Transform:
         return total.ravel()
 
     def to_audio(self, spectra: np.ndarray) -> np.ndarray:
-        return self._overlap(np.fft.irfft(spectra, self.size) * self.window) * self.gain
+        pieces = np.fft.irfft(spectra, self.size)
+        pieces *= self.window
+        return self._overlap(pieces) * self.gain
 
     def to_spectra(self, audio: np.ndarray) -> np.ndarray:
         pieces = sliding_window_view(audio, self.size)[:: self.hop][: self.frames]
-        return np.fft.rfft(pieces * self.window).astype(np.complex64, copy=False)
+        # NumPy 2 transforms float32 several times faster when it is asked to scale the result.
+        spectra = np.fft.rfft(pieces * (self.window * self.size), norm="forward")
+        return spectra.astype(np.complex64, copy=False)
 
 
 class _Bands:

@@ -86,7 +86,7 @@ def _autocorrelate(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _candidates(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the Hz and strength of each frame's best peaks, `[frames, _CANDIDATES]`, best first."""
+    """Return Hz and strength of the best peaks, `[frames, _CANDIDATES]`, best first."""
     first = int(_LAG_RATE / MAX_HZ)
     middle = correlation[:, first:-1]
     peaks = (middle > correlation[:, first - 1 : -2]) & (middle >= correlation[:, first + 1 :])

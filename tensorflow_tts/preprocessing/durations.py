@@ -1,0 +1,165 @@
+"""Finding and reading each row's TextGrid or `-durations.npy` file, before any audio is read."""
+
+import logging
+import os
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tensorflow_tts.core.decoding import read_text
+from tensorflow_tts.core.errors import CorpusError, InputError, listing
+from tensorflow_tts.core.progress import progress
+from tensorflow_tts.corpus.rows import Row, Skip
+from tensorflow_tts.preprocessing.extraction import Job
+from tensorflow_tts.preprocessing.grid_tokens import grid_timing, spoken
+from tensorflow_tts.preprocessing.textgrid import parse_textgrid
+from tensorflow_tts.preprocessing.timing import Timing, TimingError
+from tensorflow_tts.text.frontends import Frontend
+from tensorflow_tts.text.tokens import is_pause
+
+MAX_FILE_BYTES = 1024 * 1024
+# In order of preference.
+_SUFFIXES = (".textgrid", "-durations.npy")
+
+_log = logging.getLogger(__name__)
+
+
+def add_timings(
+    jobs: Sequence[Job], folder: Path, frontend: Frontend, max_skipped: float
+) -> tuple[list[Job], list[Skip]]:
+    """Give each job its timing from `folder`, or skip it. Refuse if too many are skipped."""
+    files = _Files(folder, [job.row for job in jobs])
+    # The voice will be given the front end's tokens, so it must not learn any others.
+    known = frontend.symbols or [token for job in jobs for token in job.pronunciation.tokens]
+    reader = _Reader({token for token in known if not is_pause(token)})
+    timed, skipped = [], []
+    for job in progress(jobs, desc="durations", unit="clip"):
+        try:
+            timing = reader.read(files.find(job.row), job.pronunciation.tokens)
+            timed.append(replace(job, timing=timing))
+        except TimingError as error:
+            skipped.append(job.row.skip(error.reason, str(error)))
+    if skipped:
+        report = _report(skipped, reader, frontend)
+        if not timed or len(skipped) > max_skipped * len(jobs):
+            raise CorpusError(
+                f"{len(skipped)} of {len(jobs)} clips have no usable durations in {folder}.\n"
+                f"{report}\nMend them, or leave out --durations: models can learn their own."
+            )
+        _log.warning("%d clips have no usable durations in %s.\n%s", len(skipped), folder, report)
+    return timed, skipped
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class _Files:
+    """The duration files under a folder, by the name of their clip."""
+
+    def __init__(self, folder: Path, rows: Sequence[Row]) -> None:
+        self._folder = folder
+        self._stems = Counter(_key(row.audio.stem) for row in rows)
+        self._paths: dict[str, list[Path]] = defaultdict(list)
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                if name.lower().endswith(_SUFFIXES):
+                    self._paths[_key(name)].append(Path(parent, name))
+        if not self._paths:
+            found = "has no .TextGrid or -durations.npy files"
+            raise CorpusError(
+                f"--durations: {folder} {found if folder.is_dir() else 'is not a folder'}. "
+                "Give the folder that the aligner wrote."
+            )
+
+    def find(self, row: Row) -> Path:
+        for suffix in _SUFFIXES:
+            for name in map(_key, (row.id, row.audio.stem)):
+                paths = self._paths.get(name + suffix, [])
+                # Where clips or files share a name, only the folder says which is whose.
+                if len(paths) > 1 or self._stems[name] > 1:
+                    homes = (row.audio.parent.name, row.speaker)
+                    paths = [path for path in paths if path.parent.name in homes]
+                if len(paths) == 1:
+                    return paths[0]
+        raise TimingError(
+            "durations_missing",
+            f"{self._folder} has no {row.id}.TextGrid or {row.id}-durations.npy, or has several.",
+        )
+
+
+class _Reader:
+    """Reads timings, and counts the labels that are not among the front end's `sounds`."""
+
+    def __init__(self, sounds: Collection[str]) -> None:
+        self.sounds = sounds
+        self.unknown: Counter[str] = Counter()
+
+    def read(self, path: Path, tokens: tuple[str, ...]) -> Timing:
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+            if path.suffix.lower() == ".npy":
+                return _read_frames(path, tokens)
+            return self._read_grid(path, tokens)
+        except (OSError, ValueError, InputError) as error:
+            cause = str(error).rstrip(".")
+            raise TimingError("durations_unreadable", f"Cannot use {path}: {cause}.") from None
+
+    def _read_grid(self, path: Path, tokens: tuple[str, ...]) -> Timing:
+        grid = parse_textgrid(read_text(path))
+        phones = spoken(grid, "phones")
+        if unknown := [phone.label for phone in phones if phone.label not in self.sounds]:
+            self.unknown.update(unknown)
+            raise TimingError(
+                "durations_unknown_labels",
+                f"{path} has labels that the front end lacks: {listing(sorted(set(unknown)), 20)}.",
+            )
+        return grid_timing(str(path), grid, phones, tokens)
+
+
+def _read_frames(path: Path, tokens: tuple[str, ...]) -> Timing:
+    try:
+        # A mapping checks the header against the file's size before any memory is taken.
+        frames = np.array(np.lib.format.open_memmap(path, mode="r")).squeeze()
+    except Exception:  # NumPy's header parser lets several kinds of error through.
+        raise ValueError("it is not a whole .npy file of numbers") from None
+    if frames.dtype.kind not in "iuf" or frames.ndim > 1:
+        raise ValueError(f"it holds {frames.dtype} {frames.shape}, not one number for each token")
+    if not (np.isfinite(frames).all() and (frames >= 0).all() and frames.any()):
+        raise ValueError("durations must be finite, not negative, and not all zero")
+    if frames.size != len(tokens):
+        raise TimingError(
+            "durations_count",
+            f"{path} has {frames.size} durations, but the transcript has {len(tokens)} tokens.",
+        )
+    edges = np.cumsum([0, *frames], dtype=np.float64)
+    return Timing(str(path), tokens, edges, in_seconds=False)
+
+
+def _report(skipped: Sequence[Skip], reader: _Reader, frontend: Frontend) -> str:
+    groups: dict[str, list[Skip]] = defaultdict(list)
+    for skip in skipped:
+        groups[skip.reason].append(skip)
+    lines = [
+        f"  {reason} ({len(group)}): {listing([skip.id for skip in group])}. {group[0].detail}"
+        for reason, group in groups.items()
+    ]
+    ours = f"the {frontend.settings.frontend} front end's ({listing(sorted(reader.sounds), 8)})"
+    if reader.unknown:
+        labels = listing([f"{label} x{count}" for label, count in reader.unknown.most_common()], 30)
+        lines.append(
+            f"The grids' symbols ({labels}) are not among {ours}. Align with a dictionary in those "
+            "symbols, or change text.frontend. `spn` marks a word that the dictionary lacked."
+        )
+    if "durations_count" in groups:
+        lines.append(
+            "The .npy files were made for another set of symbols, such as letters against phones, "
+            f"and not for {ours} with its start, end, space and punctuation tokens. "
+            "Set text.frontend to the one that they were made with."
+        )
+    return "\n".join(lines)

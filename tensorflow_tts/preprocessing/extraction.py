@@ -1,0 +1,99 @@
+"""The work on one clip, which runs in a worker process."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.pitch import track_pitch
+from tensorflow_tts.audio.spectra import frame_count, magnitudes, to_energy, to_log_mel
+from tensorflow_tts.core.files import write_bytes
+from tensorflow_tts.corpus.rows import Facts, Row, Skip
+from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.corpus.verdicts import judge_audio
+from tensorflow_tts.preprocessing.dump import Split, array_name
+from tensorflow_tts.preprocessing.folder import array_bytes
+from tensorflow_tts.preprocessing.timing import Timing, TimingError, fit_timing
+from tensorflow_tts.text.tokens import Pronunciation
+
+# The arrays that depend on nothing but a clip's own audio.
+AUDIO_ARRAYS = ("audio", "raw_mel", "f0", "energy")
+
+# Raise this when the same audio and settings begin to give other arrays, so that none is reused.
+_REVISION = 1
+
+
+@dataclass(frozen=True)
+class Job:
+    """A row to work on, its timing from outside, and the digest that an earlier run recorded."""
+
+    row: Row
+    pronunciation: Pronunciation
+    timing: Timing | None = None
+    digest: str | None = None
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """A clip whose `AUDIO_ARRAYS` are on disk, for now in the folder of `split`."""
+
+    row: Row
+    facts: Facts
+    tokens: tuple[str, ...]
+    durations: np.ndarray | None
+    frames: int
+    split: Split
+    digest: str
+    reused: bool
+
+
+def extract(folder: Path, settings: PrepareSettings, job: Job) -> Extracted | Skip:
+    """Judge a clip's audio and write its features, unless the dump has them already."""
+    row, features = job.row, settings.features
+    usable = judge_audio(row, job.pronunciation, settings)
+    if isinstance(usable, Skip):
+        return usable
+    tokens, bounds, durations = job.pronunciation.tokens, usable.bounds, None
+    if job.timing is not None:
+        try:
+            bounds, durations = fit_timing(job.timing, len(usable.audio), bounds, features)
+        except TimingError as error:
+            return row.skip(error.reason, str(error))
+        tokens = job.timing.tokens
+    audio = np.ascontiguousarray(usable.audio[slice(*bounds)])
+
+    # The split is not known until every clip is judged, so the files stay where they were.
+    was_valid = (folder / array_name("valid", row.id, "audio")).exists()
+    split: Split = "valid" if was_valid else "train"
+    paths = [folder / array_name(split, row.id, array) for array in AUDIO_ARRAYS]
+    # One digest covers input and output: it notices a changed clip and a damaged file alike.
+    source = hashlib.sha256(f"{_REVISION} {features}".encode())
+    source.update(audio.data)
+    digest = None
+    if job.digest and all(path.is_file() for path in paths):
+        digest = _digest(source.digest(), map(Path.read_bytes, paths))
+    reused = digest is not None and digest == job.digest
+    if digest is None or not reused:
+        files = [array_bytes(array) for array in _analyse(audio, features)]
+        for path, data in zip(paths, files, strict=True):
+            write_bytes(path, data)
+        digest = _digest(source.digest(), files)
+    frames = frame_count(len(audio), features)
+    return Extracted(row, usable.facts, tokens, durations, frames, split, digest, reused)
+
+
+def _analyse(audio: np.ndarray, features: Features) -> tuple[np.ndarray, ...]:
+    spectra = magnitudes(audio, features)
+    samples = len(spectra) * features.hop
+    wave = np.pad(audio[:samples], (0, max(0, samples - len(audio))), mode="edge")
+    return wave, to_log_mel(spectra, features), track_pitch(audio, features), to_energy(spectra)
+
+
+def _digest(source: bytes, files: Iterable[bytes]) -> str:
+    digest = hashlib.sha256(source)
+    for data in files:
+        digest.update(data)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,122 @@
+"""The folder that a dump is written to: claiming it, its journal, and its files."""
+
+import contextlib
+import dataclasses
+import io
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.files import LOCK_NAME, locked, remove_partials, write_bytes, write_text
+from tensorflow_tts.core.stored import read_metadata
+from tensorflow_tts.corpus.rows import Skip
+from tensorflow_tts.preprocessing.dump import ARRAYS, FORMAT, METADATA, Clip, array_name
+
+SKIPPED = "skipped.tsv"
+# Lists the clips whose features are done. It also marks an unfinished dump as ours.
+JOURNAL = ".progress.jsonl"
+
+_HARMLESS = {LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
+
+
+def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a folder in which a dump could overwrite or delete something of the user's."""
+    advice = "Give a new or empty folder for the dump, as the last argument."
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise StoredError(f"{folder} is a file. {advice}")
+    for path in inputs:
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise StoredError(f"The dump would be written over its own input, {path}. {advice}")
+    if (folder / METADATA).is_file():
+        read_metadata(folder / METADATA, "dump", FORMAT)
+    elif not (folder / JOURNAL).is_file():
+        others = sorted(path.name for path in folder.iterdir() if path.name not in _HARMLESS)
+        if others:
+            raise StoredError(f"{folder} is not a dump, and holds {listing(others)}. {advice}")
+
+
+@contextlib.contextmanager
+def unfinished(folder: Path) -> Iterator[None]:
+    """Lock a folder and take its description away, so that nothing mistakes it for a whole dump."""
+    with locked(folder):
+        (folder / JOURNAL).touch()
+        (folder / METADATA).unlink(missing_ok=True)
+        remove_partials(folder)
+        yield
+
+
+def read_journal(folder: Path) -> dict[str, str]:
+    """Return the latest digest of each clip, passing over any line that a crash cut short."""
+    digests = {}
+    with (folder / JOURNAL).open("rb") as lines:
+        for line in lines:
+            with contextlib.suppress(ValueError, TypeError):
+                clip_id, digest = json.loads(line)
+                digests[clip_id] = digest
+    return digests
+
+
+def append_journal(folder: Path, clip_id: str, digest: str) -> None:
+    """Record one finished clip."""
+    with (folder / JOURNAL).open("a", encoding="utf-8") as journal:
+        # The line break comes first, to end whatever a crash left unfinished.
+        journal.write("\n" + json.dumps([clip_id, digest]))
+
+
+def write_journal(folder: Path, digests: Mapping[str, str]) -> None:
+    """Replace the journal with one line for each clip."""
+    write_text(folder / JOURNAL, "\n".join(map(json.dumps, digests.items())))
+
+
+def array_bytes(array: np.ndarray) -> bytes:
+    """Return a `.npy` file in C order, with any numbers as little-endian int32 or float32."""
+    file = io.BytesIO()
+    np.save(file, np.ascontiguousarray(array, {"i": "<i4", "f": "<f4"}.get(array.dtype.kind)))
+    return file.getvalue()
+
+
+def store_array(path: Path, array: np.ndarray) -> None:
+    """Write an array, unless the file already holds it."""
+    data = array_bytes(array)
+    if not path.is_file() or path.read_bytes() != data:
+        write_bytes(path, data)
+
+
+def remove_stale(folder: Path, clips: Sequence[Clip], arrays: Collection[str]) -> None:
+    """Delete arrays other than these of these clips, and the folders that this empties."""
+    for split in ("train", "valid"):
+        for array, (subfolder, suffix) in ARRAYS.items():
+            wanted = {
+                name.casefold(): name
+                for clip in clips
+                if clip.split == split and array in arrays
+                for name in [array_name(split, clip.id, array)]
+            }
+            for path in list((folder / split / subfolder).glob(f"*-{suffix}.npy")):
+                # Where case is ignored, a renamed clip's files keep their earlier spelling.
+                name = wanted.get(f"{split}/{subfolder}/{path.name}".casefold())
+                if name is None or not path.samefile(folder / name):
+                    path.unlink()
+            with contextlib.suppress(OSError):
+                (folder / split / subfolder).rmdir()
+        with contextlib.suppress(OSError):
+            (folder / split).rmdir()
+
+
+def write_skipped(folder: Path, skipped: Iterable[Skip]) -> None:
+    """Write the table of rows that were left out."""
+    header = [field.name for field in dataclasses.fields(Skip)]
+    rows = [header, *([getattr(skip, name) for name in header] for skip in skipped)]
+    text = "".join("\t".join(map(_cell, row)) + "\n" for row in rows)
+    write_bytes(folder / SKIPPED, text.encode("utf-8", "backslashreplace"))
+
+
+def _cell(value: object) -> str:
+    """Return text that a spreadsheet shows in one cell, and does not run as a formula."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in str(value)).split())
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text

@@ -1,0 +1,169 @@
+"""`preprocess`: the steps from a corpus to a finished dump."""
+
+import contextlib
+import dataclasses
+import functools
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tensorflow_tts.audio.spectra import mel_filters
+from tensorflow_tts.core.files import PathLike, write_text
+from tensorflow_tts.core.parallel import ordered_map
+from tensorflow_tts.core.progress import progress
+from tensorflow_tts.core.settings import require, to_dict
+from tensorflow_tts.core.stored import write_metadata
+from tensorflow_tts.corpus.reading import read_corpora
+from tensorflow_tts.corpus.rows import Row, Skip
+from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
+from tensorflow_tts.corpus.verdicts import judge_corpus, judge_text
+from tensorflow_tts.preprocessing import folder as files
+from tensorflow_tts.preprocessing.dump import (
+    ARRAYS,
+    FORMAT,
+    MANIFEST,
+    METADATA,
+    Clip,
+    Dump,
+    DumpInfo,
+    Split,
+    array_name,
+)
+from tensorflow_tts.preprocessing.durations import add_timings
+from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
+from tensorflow_tts.preprocessing.normalization import normalize_dump
+from tensorflow_tts.preprocessing.split import held_out
+from tensorflow_tts.text.frontends import Frontend, make_frontend
+from tensorflow_tts.text.symbols import SymbolTable
+
+_log = logging.getLogger(__name__)
+
+
+def preprocess(
+    corpora: PathLike | Sequence[PathLike],
+    dump: PathLike,
+    *,
+    config: PathLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    durations: PathLike | None = None,
+    workers: int | None = None,
+) -> Dump:
+    """Turn recordings and their transcripts into a dump of features.
+
+    Args:
+        corpora: One corpus or several.
+        dump: A new or empty folder, or an earlier dump, which is finished or brought up to date.
+        config: A YAML file of settings.
+        overrides: Settings by dotted key, such as `{"features.bands": 64}`. They win over `config`.
+        durations: A folder of TextGrids or `<id>-durations.npy` files.
+        workers: Number of processes. The default is one for each core.
+
+    Raises:
+        InputError: The settings, the corpus, the durations or the folder cannot be used.
+    """
+    settings = load_settings(config, overrides)
+    mel_filters(settings.features)  # Refuses empty bands.
+    require(workers is None or workers > 0, f"--workers must be 1 or more, not {workers}.")
+    roots = [Path(corpora)] if isinstance(corpora, str | os.PathLike) else list(map(Path, corpora))
+    folder = Path(dump)
+    files.check_destination(folder, roots if durations is None else [*roots, Path(durations)])
+    frontend = make_frontend(settings.text)
+    listing = read_corpora(roots, settings)
+
+    # Every transcript and duration file is judged before an earlier dump is touched.
+    skipped = list(listing.skipped)
+    jobs = list(_pronounce(listing.rows, frontend, skipped))
+    if durations is not None and jobs:
+        jobs, untimed = add_timings(jobs, Path(durations), frontend, settings.corpus.max_skipped)
+        skipped += untimed
+    if not jobs:
+        judge_corpus([], skipped, settings)
+
+    with files.unfinished(folder):
+        kept = list(_extract(folder, jobs, settings, workers, skipped))
+        skipped.sort(key=lambda skip: (skip.file, skip.line))
+        files.write_skipped(folder, skipped)
+        judge_corpus([(item.row, item.facts) for item in kept], skipped, settings)
+        _finish(folder, kept, frontend, settings)
+        if skipped:
+            _log.info("The %d skipped rows are in %s.", len(skipped), folder / files.SKIPPED)
+        return Dump.open(folder)
+
+
+def _pronounce(rows: Sequence[Row], frontend: Frontend, skipped: list[Skip]) -> Iterator[Job]:
+    for row in progress(rows, desc="text", unit="row", delay=2):
+        verdict = judge_text(row, frontend)
+        if isinstance(verdict, Skip):
+            skipped.append(verdict)
+        else:
+            # Word spans are most of a pronunciation's size, and a dump has no use for them.
+            yield Job(row, dataclasses.replace(verdict, words=()))
+
+
+def _extract(
+    folder: Path,
+    jobs: Sequence[Job],
+    settings: PrepareSettings,
+    workers: int | None,
+    skipped: list[Skip],
+) -> Iterator[Extracted]:
+    digests = files.read_journal(folder)
+    resumed = (dataclasses.replace(job, digest=digests.get(job.row.id)) for job in jobs)
+    work = functools.partial(extract, folder, settings)
+    reused = 0
+    with contextlib.closing(ordered_map(work, resumed, workers=workers, chunk_size=8)) as results:
+        for result in progress(results, total=len(jobs), desc="features", unit="clip"):
+            if isinstance(result, Skip):
+                skipped.append(result)
+                continue
+            if not result.reused:
+                files.append_journal(folder, result.row.id, result.digest)
+            reused += result.reused
+            yield result
+    if reused:
+        _log.info("The features of %d clips were already up to date.", reused)
+
+
+def _finish(
+    folder: Path, kept: Iterable[Extracted], frontend: Frontend, settings: PrepareSettings
+) -> None:
+    """Write all that depends on the corpus as a whole, and the dump's description last."""
+    # In the order of ids, the manifest and the sums do not depend on the order of rows.
+    items = sorted(kept, key=lambda item: item.row.id)
+    valid = held_out({item.row.id: item.row.speaker for item in items}, settings.valid_fraction)
+    table = SymbolTable.build(frontend, (token for item in items for token in item.tokens))
+    clips = [
+        _settle(folder, item, "valid" if item.row.id in valid else "train", table)
+        for item in progress(items, desc="tokens", unit="clip", delay=2)
+    ]
+    normalize_dump(folder, clips, settings.features)
+    has_durations = items[0].durations is not None
+    files.remove_stale(folder, clips, set(ARRAYS) - (set() if has_durations else {"durations"}))
+    files.write_journal(folder, {item.row.id: item.digest for item in items})
+    for split in ("train", "valid"):
+        ids = np.array([clip.id for clip in clips if clip.split == split], dtype=str)
+        files.store_array(folder / f"{split}_utt_ids.npy", ids)
+    write_text(folder / MANIFEST, "".join(json.dumps(vars(clip)) + "\n" for clip in clips))
+    speakers = tuple(sorted({clip.speaker for clip in clips}))
+    info = DumpInfo(settings.features, frontend.settings, table.symbols, speakers, has_durations)
+    write_metadata(folder / METADATA, "dump", FORMAT, to_dict(info))
+
+
+def _settle(folder: Path, item: Extracted, split: Split, table: SymbolTable) -> Clip:
+    """Move a clip's arrays to its split, and add its token ids and durations."""
+    row = item.row
+    if split != item.split:
+        for array in AUDIO_ARRAYS:
+            target = folder / array_name(split, row.id, array)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (folder / array_name(item.split, row.id, array)).replace(target)
+    ids = np.array(table.encode(item.tokens))
+    files.store_array(folder / array_name(split, row.id, "ids"), ids)
+    if item.durations is not None:
+        files.store_array(folder / array_name(split, row.id, "durations"), item.durations)
+    return Clip(row.id, split, row.speaker, row.text, item.frames, len(item.tokens))
