@@ -1,0 +1,1 @@
+"""tf.data pipelines over a dump."""

@@ -1,0 +1,1 @@
+"""Building blocks. Sequences are `[batch, time, channels]`, with a boolean mask beside them."""

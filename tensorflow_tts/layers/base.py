@@ -1,0 +1,49 @@
+"""What all our layers share."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import keras
+import tensorflow as tf
+
+Activation = Literal["identity", "tanh", "relu", "relu6", "swish", "mish", "gelu", "gelu_new"]
+
+ACTIVATIONS: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
+    "identity": tf.identity,
+    "tanh": tf.tanh,
+    "relu": tf.nn.relu,
+    "relu6": tf.nn.relu6,
+    "swish": lambda x: x * tf.sigmoid(x),
+    "mish": lambda x: x * tf.tanh(tf.nn.softplus(x)),
+    "gelu": tf.nn.gelu,
+    "gelu_new": lambda x: tf.nn.gelu(x, approximate=True),
+}
+
+
+class Layer(keras.layers.Layer):
+    """A layer that makes its weights in `__init__` and does its own casting.
+
+    A model is then complete without an example call. Automatic casting is off because it would
+    round pitch, audio and targets to 16 bits on their way through a mixed-precision model.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(autocast=False, **kwargs)
+        self.built = True
+
+    def weight(
+        self, name: str, shape: tuple[int, ...], initializer: Any, trainable: bool = True
+    ) -> keras.Variable:
+        """Add a weight that is always read as float32."""
+        return self.add_weight(
+            name=name, shape=shape, initializer=initializer, trainable=trainable, autocast=False
+        )
+
+    def cast(self, values: Any) -> tf.Tensor:
+        """Convert a tensor or weight to the precision in which this layer computes."""
+        return tf.cast(tf.convert_to_tensor(values), self.compute_dtype)
+
+
+def clear_padding(values: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
+    """Zero `[batch, time, channels]` where boolean `[batch, time]` is false."""
+    return values * tf.expand_dims(tf.cast(valid, values.dtype), -1)

@@ -1,0 +1,146 @@
+"""Convolutions over time."""
+
+from typing import Any, Literal
+
+import keras
+import tensorflow as tf
+
+from tensorflow_tts.layers.base import Layer
+
+Padding = Literal["zeros", "reflect", "symmetric"]
+
+
+def pad_time(values: tf.Tensor, left: int, right: int, mode: Padding) -> tf.Tensor:
+    """Pad the time axis. Unlike `tf.pad`, mirroring accepts input shorter than the padding."""
+    if mode == "zeros":
+        return tf.pad(values, [[0, 0], [left, right], [0, 0]])
+    last = tf.shape(values)[1] - 1
+    edge = 1 if mode == "symmetric" else 0
+    index = tf.range(-left, last + 1 + right)
+    index = tf.maximum(index, -index - edge)
+    index = tf.maximum(tf.minimum(index, 2 * last + edge - index), 0)
+    return tf.gather(values, index, axis=1)
+
+
+class _Filter(Layer):
+    """A kernel `[width, inputs, outputs]` and a bias, with optional weight normalisation."""
+
+    def __init__(
+        self,
+        shape: tuple[int, int, int],
+        *,
+        bias: bool = True,
+        weight_norm: bool = False,
+        initializer: Any = "glorot_uniform",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        first = keras.initializers.get(initializer)(shape)
+        self.kernel = self.weight("kernel", shape, first)
+        self.gain = self.weight("gain", shape[-1:], _norm(first)) if weight_norm else None
+        self.bias = self.weight("bias", shape[-1:], "zeros") if bias else None
+
+    def effective_kernel(self) -> tf.Tensor:
+        kernel = tf.convert_to_tensor(self.kernel)
+        if self.gain is not None:
+            kernel *= tf.convert_to_tensor(self.gain) / _norm(kernel)
+        return self.cast(kernel)
+
+    def add_bias(self, values: tf.Tensor) -> tf.Tensor:
+        return values if self.bias is None else tf.nn.bias_add(values, self.cast(self.bias))
+
+
+def _norm(kernel: tf.Tensor) -> tf.Tensor:
+    return tf.sqrt(tf.maximum(tf.reduce_sum(tf.square(kernel), [0, 1]), 1e-12))
+
+
+class Conv(_Filter):
+    """Convolution that keeps the length, or divides it by `stride`. Width 1 is a dense layer."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        width: int = 1,
+        *,
+        dilation: int = 1,
+        stride: int = 1,
+        groups: int = 1,
+        padding: Padding = "zeros",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__((width, inputs // groups, outputs), **kwargs)
+        self.width, self.dilation, self.stride = width, dilation, stride
+        self.groups, self.padding = groups, padding
+
+    def call(self, values: tf.Tensor) -> tf.Tensor:
+        """Map `[batch, time, inputs]` to `[batch, ceil(time / stride), outputs]`."""
+        values, kernel = self.cast(values), self.effective_kernel()
+        if self.width == self.stride == self.groups == 1:
+            return self.add_bias(_dense(values, tf.squeeze(kernel, 0)))
+        reach = (self.width - 1) * self.dilation
+        edges = "SAME"
+        if self.padding != "zeros" or self.stride > 1 or self.groups > 1:
+            values, edges = pad_time(values, reach // 2, reach - reach // 2, self.padding), "VALID"
+        if self.groups > 1:
+            return self.add_bias(_grouped(values, kernel, self.stride, self.groups))
+        # `tf.nn.conv1d` has no CPU gradient for dilation in every precision; this form does.
+        return self.add_bias(
+            tf.nn.convolution(values, kernel, self.stride, edges, dilations=self.dilation)
+        )
+
+
+def _dense(values: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+    shape = tf.shape(values)
+    flat = tf.matmul(tf.reshape(values, [-1, kernel.shape[0]]), kernel)
+    return tf.reshape(flat, [shape[0], shape[1], kernel.shape[1]])
+
+
+def _grouped(padded: tf.Tensor, kernel: tf.Tensor, stride: int, groups: int) -> tf.Tensor:
+    """Grouped convolution as one batched matmul; TensorFlow's own cannot train on most CPUs."""
+    width, inputs, outputs = kernel.shape
+    blocks = -(-width // stride)
+    batch, length = tf.shape(padded)[0], tf.shape(padded)[1]
+    steps = (length - width) // stride + 1
+    needed = (steps + blocks - 1) * stride
+    padded = tf.pad(padded, [[0, 0], [0, stride], [0, 0]])[:, :needed]
+    folded = tf.transpose(tf.reshape(padded, [batch, needed, groups, inputs]), [2, 0, 1, 3])
+    folded = tf.reshape(folded, [groups, batch, -1, stride * inputs])
+    patches = tf.concat([folded[:, :, shift : shift + steps] for shift in range(blocks)], -1)
+    patches = tf.reshape(patches, [groups, -1, blocks * stride * inputs])
+    kernel = tf.pad(kernel, [[0, blocks * stride - width], [0, 0], [0, 0]])
+    kernel = tf.transpose(tf.reshape(kernel, [-1, groups, outputs // groups]), [1, 0, 2])
+    return tf.reshape(tf.transpose(patches @ kernel, [1, 0, 2]), [batch, steps, outputs])
+
+
+class Upsample(_Filter):
+    """Transposed convolution of width `2 * scale`, computed as a plain one and a reshape."""
+
+    def __init__(self, inputs: int, outputs: int, scale: int, **kwargs: Any) -> None:
+        super().__init__((2 * scale, inputs, outputs), **kwargs)
+        self.scale = scale
+
+    def call(self, values: tf.Tensor) -> tf.Tensor:
+        """Map `[batch, time, inputs]` to `[batch, time * scale, outputs]`."""
+        _, inputs, outputs = self.kernel.shape
+        # Each output step sees two input steps: the kernel's second half acts on the earlier.
+        halves = tf.reshape(self.effective_kernel(), [2, self.scale, inputs, outputs])
+        kernel = tf.reshape(tf.transpose(tf.reverse(halves, [0]), [0, 2, 1, 3]), [2, inputs, -1])
+        phases = tf.nn.conv1d(pad_time(self.cast(values), 1, 1, "zeros"), kernel, 1, "VALID")
+        samples = tf.reshape(phases, [tf.shape(values)[0], -1, outputs])
+        start = self.scale // 2
+        return self.add_bias(samples[:, start : start - self.scale])
+
+
+class DepthwiseConv(_Filter):
+    """Filters each channel by itself, keeping the length."""
+
+    def __init__(self, channels: int, width: int, **kwargs: Any) -> None:
+        super().__init__((width, 1, channels), initializer="lecun_normal", **kwargs)
+
+    def call(self, values: tf.Tensor) -> tf.Tensor:
+        """Map `[batch, time, channels]` to the same shape."""
+        width, _, channels = self.kernel.shape
+        kernel = tf.reshape(self.effective_kernel(), [1, width, channels, 1])
+        image = tf.expand_dims(self.cast(values), 1)
+        return self.add_bias(tf.squeeze(tf.nn.depthwise_conv2d(image, kernel, [1] * 4, "SAME"), 1))

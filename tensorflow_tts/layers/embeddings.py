@@ -1,0 +1,53 @@
+"""Vectors for symbols, speakers and positions."""
+
+from typing import Any, Literal
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_tts.layers.base import Layer
+from tensorflow_tts.layers.convolution import Conv
+
+
+class Table(Layer):
+    """One learned row per symbol or speaker. `index` lets fine-tuning move rows by name."""
+
+    def __init__(
+        self, index: Literal["symbols", "speakers"], rows: int, channels: int, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.index = index
+        self.rows = self.weight("rows", (rows, channels), keras.initializers.RandomNormal(0, 1))
+
+    def call(self, ids: tf.Tensor) -> tf.Tensor:
+        """Look up integer ids of any shape."""
+        return self.cast(tf.gather(tf.convert_to_tensor(self.rows), ids))
+
+
+class SpeakerTerm(Layer):
+    """Adds a speaker's vector to every time step. With one speaker it has no weights."""
+
+    def __init__(self, speakers: int, channels: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.table = Table("speakers", speakers, channels, **kwargs) if speakers > 1 else None
+        self.projection = Conv(channels, channels, **kwargs) if speakers > 1 else None
+
+    def call(self, values: tf.Tensor, speaker: tf.Tensor) -> tf.Tensor:
+        """Map `[batch, time, channels]` to the same shape, given int32 `[batch]` speakers."""
+        if self.table is None or self.projection is None:
+            return values
+        return values + tf.nn.softplus(self.projection(self.table(tf.expand_dims(speaker, 1))))
+
+
+def sinusoids(length: tf.Tensor, channels: int) -> tf.Tensor:
+    """Return float32 `[length, channels]` position codes, for positions from 1 and any length."""
+    column = np.arange(channels)
+    turns = 10000.0 ** (-2 * (column // 2) / channels) / (2 * np.pi)
+    # Whole turns are dropped from a product that float32 holds exactly, which keeps late
+    # positions as accurate as early ones.
+    coarse = np.round(turns * 1024) / 1024
+    positions = tf.expand_dims(tf.cast(tf.range(1, length + 1), tf.float32), 1)
+    phase = positions * coarse.astype(np.float32)
+    phase = (phase - tf.floor(phase)) + positions * (turns - coarse).astype(np.float32)
+    return tf.sin(2 * np.pi * phase + (column % 2 * np.pi / 2).astype(np.float32))

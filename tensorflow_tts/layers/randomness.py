@@ -1,0 +1,44 @@
+"""Random numbers that are a function of the step, so that a run keeps no random state."""
+
+import contextlib
+import itertools
+import threading
+from collections.abc import Iterator
+
+import tensorflow as tf
+
+# Replicas are traced on threads of their own.
+_local = threading.local()
+
+
+def derive_seed(seed: tf.Tensor, index: tf.Tensor | int) -> tf.Tensor:
+    """Return another int64 `[2]` seed for each index.
+
+    The generators are counter-based, so seeds need only differ, not look random.
+    """
+    return tf.stack([seed[0], (seed[1] * 1_000_003 + tf.cast(index, tf.int64)) % (2**41 - 21)])
+
+
+@contextlib.contextmanager
+def seeded(seed: tf.Tensor) -> Iterator[None]:
+    """Make every `next_seed` in the block a function of this int64 `[2]` seed."""
+    outer = getattr(_local, "seeds", None)
+    _local.seeds = (derive_seed(seed, index) for index in itertools.count())
+    try:
+        yield
+    finally:
+        _local.seeds = outer
+
+
+def next_seed() -> tf.Tensor:
+    """Return a seed for one stateless draw. Outside `seeded` it is a fresh one on every run."""
+    seeds = getattr(_local, "seeds", None)
+    return tf.random.uniform([2], maxval=2**31, dtype=tf.int64) if seeds is None else next(seeds)
+
+
+def dropout(values: tf.Tensor, rate: float, training: bool) -> tf.Tensor:
+    """Zero a share of the values while training, and scale up the rest."""
+    if not training or rate == 0:
+        return values
+    kept = tf.random.stateless_uniform(tf.shape(values), next_seed()) >= rate
+    return values * (tf.cast(kept, values.dtype) / (1 - rate))

@@ -1,0 +1,1 @@
+"""Losses. Each returns one float32 value per example, which padding does not change."""

@@ -1,0 +1,1 @@
+"""The architectures, and the folders that store them."""
