@@ -1,8 +1,11 @@
 """Pitch and voicing for each mel frame.
 
-Peaks of each frame's autocorrelation, corrected for the window as Boersma (1993) does, are the
-candidates. The best path through them and an unvoiced state is the track.
+Each frame's autocorrelation is corrected for its window, as Boersma (1993) does, and pooled with
+its neighbours'. The peaks are the candidates, and the best path through them and an unvoiced state
+decides voicing and octave. The frame's own correlation then gives the exact value.
 """
+
+import functools
 
 import numpy as np
 import soxr
@@ -17,22 +20,27 @@ MIN_HZ, MAX_HZ = 50.0, 900.0
 _RATE = 4000
 _WINDOW = 201
 _FFT_SIZE = 288
-# Lags are interpolated, as a child's period is only a few samples at this rate.
-_OVERSAMPLING = 3
-_LAG_RATE = _RATE * _OVERSAMPLING
+# Lags are finer than samples, as a child's period is only a few samples at this rate.
+_LAG_RATE = 12000
+_LAGS = int(_LAG_RATE / MIN_HZ) + 3
 _ROLL_OFF_HZ = 600.0
 _CANDIDATES = 6
 
+_CONTEXT_SECONDS = 0.035
+# A frame's own share of the pool rises from the least to all as its best peak crosses this range.
+_LEAST_SHARE, _CLEAR_RANGE = 0.15, (0.88, 1.0)
+_REFINE_WITHIN, _REFINE_ABOVE = 0.15, 0.5
+
 # Scores are correlations, summed over frames of this length.
 _SCORE_SECONDS = 0.01
-_VOICED_ABOVE = 0.45
+_VOICED_ABOVE = 0.4
 # Below this level, relative to the clip's loud frames, voicing needs ever more evidence.
-_QUIET_DB, _QUIET_COST_PER_DB = -30.0, 0.03
+_QUIET_DB, _QUIET_COST_PER_DB = -15.0, 0.015
 # Every multiple of a period correlates as well as the period, so the shortest gets a bonus.
 _BONUS_PER_OCTAVE = 0.03
 _USUAL_OCTAVES, _UNUSUAL_COST_PER_OCTAVE = 0.7, 0.4
-_LEAP_COST_PER_OCTAVE = 1.2
-_SWITCH_COST = 0.4
+_LEAP_COST_PER_OCTAVE = 1.5
+_SWITCH_COST = 0.5
 
 
 def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
@@ -40,12 +48,12 @@ def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
     count = frame_count(len(audio), features)
     if count == 0:
         return np.zeros(0, np.float32)
-    correlation, power = _autocorrelate(_low_rate_frames(audio, features, count))
-    hz, strength = _candidates(correlation)
+    own, level = _autocorrelate(_low_rate_frames(audio, features, count))
+    context = round(_CONTEXT_SECONDS / features.frame_seconds)
+    hz, strength = _candidates(_pool(own, level, context))
     octaves = np.log2(hz)
 
-    level_db = 10 * np.log10(power / np.quantile(power, 0.98))
-    unvoiced = _VOICED_ABOVE + _QUIET_COST_PER_DB * np.maximum(_QUIET_DB - level_db, 0)
+    unvoiced = _VOICED_ABOVE + _QUIET_COST_PER_DB * np.maximum(_QUIET_DB - 10 * np.log10(level), 0)
     clear = strength[:, 0] > unvoiced + 0.25
     if clear.any():
         distance = np.abs(octaves - np.median(octaves[clear, 0]))
@@ -53,7 +61,10 @@ def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
 
     scores = np.column_stack([strength, unvoiced]) * (features.frame_seconds / _SCORE_SECONDS)
     path = _best_path(scores, octaves)
-    return np.pad(hz, ((0, 0), (0, 1)))[np.arange(count), path].astype(np.float32)
+    voiced = np.flatnonzero(path < _CANDIDATES)
+    pitch = np.zeros(count, np.float32)
+    pitch[voiced] = _refine(own[voiced], hz[voiced, path[voiced]])
+    return pitch
 
 
 def _low_rate_frames(audio: np.ndarray, features: Features, count: int) -> np.ndarray:
@@ -66,39 +77,61 @@ def _low_rate_frames(audio: np.ndarray, features: Features, count: int) -> np.nd
     return sliding_window_view(np.pad(low, (_WINDOW // 2, _WINDOW)), _WINDOW)[starts]
 
 
-def _autocorrelate(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return normalised correlations `[frames, lags]` and each frame's power."""
+@functools.cache
+def _analysis() -> tuple[np.ndarray, np.ndarray]:
+    """Return the window, and the `[bins, lags]` matrix from power to corrected correlation."""
     window = np.hanning(_WINDOW + 2)[1:-1]
-    lags = int(_LAG_RATE / MIN_HZ) + 3
-    hz = np.fft.rfftfreq(_FFT_SIZE, 1 / _RATE)
+    hz = np.fft.rfftfreq(_FFT_SIZE, 1 / _RATE)[:, None]
+    cosines = np.cos(2 * np.pi * hz * np.arange(_LAGS) / _LAG_RATE)
+    cosines[[0, -1]] /= 2
+    taper = np.abs(np.fft.rfft(window, _FFT_SIZE)) ** 2 @ cosines
     # Rumble correlates at every short lag, and a strong formant at its own period.
     weight = (1 - np.exp(-((hz / MIN_HZ) ** 4))) / (1 + (hz / _ROLL_OFF_HZ) ** 2)
+    return window.astype(np.float32), (cosines * weight * taper[0] / taper).astype(np.float32)
 
-    def correlate(signals: np.ndarray, weight: np.ndarray | float) -> np.ndarray:
-        spectra = np.fft.rfft(signals, _FFT_SIZE)
-        power = (spectra.real**2 + spectra.imag**2) * weight
-        return np.fft.irfft(power, _FFT_SIZE * _OVERSAMPLING)[..., :lags]
 
-    products = correlate((frames - frames.mean(axis=1, keepdims=True)) * window, weight)
-    taper = correlate(window, 1.0)
+def _autocorrelate(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return normalised correlations `[frames, lags]`, and power relative to the loud frames."""
+    window, to_lags = _analysis()
+    centred = frames - frames.mean(axis=1, keepdims=True)
+    spectra = np.fft.rfft(centred * window, _FFT_SIZE, norm="ortho")
+    products = (spectra.real**2 + spectra.imag**2) @ to_lags
     power = products[:, 0] + 1e-20
-    return products / power[:, None] * (taper[0] / taper), power
+    return products / power[:, None], power / np.quantile(power, 0.98)
+
+
+def _pool(own: np.ndarray, level: np.ndarray, context: int) -> np.ndarray:
+    """Mix each frame's correlation with that of `context` frames on each side.
+
+    A chance peak, as in a room's echo, does not last and is averaged away. So would a fast glide
+    be, which is why a loud and clearly periodic frame stands alone.
+    """
+    weighted = np.pad(own * level[:, None], ((context, context), (0, 0)))
+    pooled = weighted[: len(own)].copy()
+    for shift in range(1, 2 * context + 1):
+        pooled += weighted[shift : shift + len(own)]
+    pooled /= pooled[:, :1] + 1e-20
+    past_first_lobe = np.logical_or.accumulate(own < 0, axis=1)
+    clarity = (own * past_first_lobe).max(axis=1) * (level > 10 ** (_QUIET_DB / 10))
+    share = np.interp(clarity, _CLEAR_RANGE, (_LEAST_SHARE, 1)).astype(np.float32)
+    return pooled + share[:, None] * (own - pooled)
+
+
+def _peaks(correlation: np.ndarray, above: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the frame, Hz and height of every peak, in the order of frames."""
+    first = int(_LAG_RATE / MAX_HZ)
+    left, middle, right = (correlation[:, first + i : _LAGS - 1 + i] for i in (-1, 0, 1))
+    frame, lag = np.nonzero((middle > left) & (middle >= right) & (middle > above))
+    before, at, after = left[frame, lag], middle[frame, lag], right[frame, lag]
+    shift = 0.5 * (after - before) / ((at - before) + (at - after))
+    return frame, _LAG_RATE / (first + lag + shift), at + 0.25 * (after - before) * shift
 
 
 def _candidates(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return Hz and strength of the best peaks, `[frames, _CANDIDATES]`, best first."""
-    first = int(_LAG_RATE / MAX_HZ)
-    middle = correlation[:, first:-1]
-    peaks = (middle > correlation[:, first - 1 : -2]) & (middle >= correlation[:, first + 1 :])
-    frame, lag = np.nonzero(peaks & (middle > 0))
-    lag = lag + first
-    before, at, after = (correlation[frame, lag + step] for step in (-1, 0, 1))
-    shift = 0.5 * (after - before) / ((at - before) + (at - after))
-    peak_hz = _LAG_RATE / (lag + shift)
-    height = at + 0.25 * (after - before) * shift
+    frame, peak_hz, height = _peaks(correlation, 0.05)
     # A height above 1 comes from the window's correction when the level changes fast.
     height = np.minimum(height, 1 / height) + _BONUS_PER_OCTAVE * np.log2(peak_hz / 200)
-
     order = np.lexsort((-height, frame))
     rank = np.arange(len(frame)) - np.searchsorted(frame, frame)
     kept = rank < _CANDIDATES
@@ -107,6 +140,17 @@ def _candidates(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     hz[frame[kept], rank[kept]] = peak_hz[order[kept]]
     strength[frame[kept], rank[kept]] = height[order[kept]]
     return hz, strength
+
+
+def _refine(own: np.ndarray, hz: np.ndarray) -> np.ndarray:
+    """Move each pitch to the frame's own highest peak near it, where there is a firm one."""
+    frame, peak_hz, height = _peaks(own, _REFINE_ABOVE)
+    near = np.flatnonzero(np.abs(np.log(peak_hz / hz[frame])) < _REFINE_WITHIN)
+    near = near[np.argsort(-height[near], kind="stable")]
+    frames, best = np.unique(frame[near], return_index=True)
+    refined = hz.copy()
+    refined[frames] = peak_hz[near[best]]
+    return refined
 
 
 def _best_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:

@@ -66,7 +66,7 @@ def grid_timing(
         guess = low + (position - left) * (high - low) / (right - left)
         place = min(
             range(low + 1, high + 1),
-            key=lambda i: (i not in silent, i not in words, abs(i - guess)),  # noqa: B023
+            key=lambda i: (i not in silent, i not in words, abs(i - guess)),
         )
         if placed.get(place, [SPACE]) == [SPACE]:
             placed[place] = marks
