@@ -1,14 +1,80 @@
 """The user's own pronunciations: reading them from a file, and finding their words in a text."""
 
+import csv
+import os
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
+from tensorflow_tts.core.decoding import read_text
+from tensorflow_tts.core.errors import TextError, listing
 from tensorflow_tts.text.marks import is_letter, tidy
+
+MAX_FILE_BYTES = 20_000_000
+MAX_LINE_LENGTH = 1_000
+
+_HEADER = re.compile(
+    r"(?i)(?:words?|terms?|text|spelling|graphemes?) "
+    r"(?:pronunciations?|phonemes?|phones?|tokens?|arpabet|ipa|transcription)"
+)
+_COMMENT = re.compile(r";;;|#(?:[\s#]|$)|//\s|sep=.$")
 
 # Scripts written without spaces, in which a word may begin or end anywhere.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 # A place inside "don't" or "3.5". A possessive ending is not part of its word.
 _INSIDE = re.compile(r"(?<=\w)'(?![sS]\b)\w|(?<=\w')\w|(?<=\d)[.,:]\d|(?<=\d[.,:])\d")
+
+
+def read_lexicon(path: str | os.PathLike[str]) -> dict[str, str]:
+    """Return each word of a lexicon file with its tokens. A word's first entry is the one kept.
+
+    Raises:
+        InputError: The file cannot be read, or has lines that are not entries.
+    """
+    lines = read_text(Path(path), max_bytes=MAX_FILE_BYTES).split("\n")
+    entries: dict[str, str] = {}
+    faults = []
+    for number, line in enumerate(lines, 1):
+        line = line.strip()
+        if not line.strip(",;|\t ") or _COMMENT.match(line):
+            continue
+        if len(line) > MAX_LINE_LENGTH:
+            faults.append(f"line {number} is over the limit of {MAX_LINE_LENGTH:,} characters")
+            continue
+        word, tokens = _split_entry(re.sub(r"\s#\s.*", "", line))
+        if not word or not tokens:
+            faults.append(f"line {number} ({line[:40]!r}) lacks a word or its pronunciation")
+        elif entries or not _HEADER.fullmatch(f"{word} {tokens}"):
+            entries.setdefault(word, tokens)
+    if faults:
+        raise TextError(
+            f"In {path}, {listing(faults)}. Write one entry on each line: a word, a tab, "
+            "and its tokens with spaces between them, as in 'tomato\tT AH0 M AA1 T OW2'."
+        )
+    return entries
+
+
+def _split_entry(line: str) -> tuple[str, str]:
+    if braces := re.fullmatch(r"([^{}]*)\{([^{}]*)\}\W*", line):
+        word = re.sub(r"(?:\s=|[,;:|=])$", "", braces[1].rstrip(' \t"')).strip(' \t"')
+        fields = [word, braces[2]]
+    # A comma between digits belongs to the word, and so does a colon with no space after it.
+    elif found := re.search(r"\t", line) or re.search(r"[|;=]|(?<!\d),|,(?!\d)", _unquoted(line)):
+        fields = next(
+            csv.reader([line.replace("\0", "")], delimiter=found[0], skipinitialspace=True)
+        )
+    elif re.match(r"\S+: ", line):
+        fields = line.split(":", 1)
+    else:
+        fields = re.split(r"\s{2,}" if "  " in line else r"\s", line, maxsplit=1)
+    word = re.sub(r"(?<=.)\(\d+\)$", "", " ".join(tidy(fields[0], []).split()))
+    # Aligners' dictionaries put probabilities before the tokens. Later columns are notes.
+    rest = (field for field in fields[1:] if not re.fullmatch(r"[\d.\s]*", field))
+    return word, " ".join(next(rest, "").strip().strip('"').split())
+
+
+def _unquoted(line: str) -> str:
+    return re.sub(r'"[^"]*"', "", line)
 
 
 class Lexicon:

@@ -1,14 +1,16 @@
 """American English as stressed ARPAbet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from tensorflow_tts.core.errors import SettingsError, TextError
 from tensorflow_tts.text.english import arpabet
 from tensorflow_tts.text.english.dictionary import look_up
-from tensorflow_tts.text.english.words import add_s, say_letters, say_word
+from tensorflow_tts.text.english.homographs import is_homograph, say_homograph
+from tensorflow_tts.text.english.words import add_s, derive, say_letters, say_word
 from tensorflow_tts.text.frontends.base import Frontend, Given
-from tensorflow_tts.text.marks import GIVEN, SPELLED, plain_dashes, write_mark
+from tensorflow_tts.text.marks import GIVEN, PAUSES, SPELLED, plain_dashes, write_mark
 from tensorflow_tts.text.normalization import expand
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS, TokenWriter
@@ -16,6 +18,8 @@ from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS, TokenWriter
 _ITEM = re.compile(
     rf"[A-Za-z]{SPELLED}(?:'[sS]\b)?|{GIVEN}(?:'[sS]\b)?|[A-Za-z]+(?:['-][A-Za-z]+(?!{SPELLED}))*|\S"
 )
+# How many words on each side may decide a homograph.
+_REACH = 8
 
 
 class EnglishFrontend(Frontend):
@@ -55,7 +59,14 @@ class EnglishFrontend(Frontend):
 
     def _say(self, items: list[str], index: int) -> tuple[str, ...]:
         word = items[index]
-        return self._lexicon.get(word) or say_word(word)
+        lower = word.lower()
+        phones = self._lexicon.get(word)
+        if not phones and self.settings.lexicon and not look_up(lower):
+            phones = derive(lower, self._lexicon.get)
+        if not phones and is_homograph(lower):
+            before = _clause(reversed(items[max(0, index - _REACH) : index]))
+            phones = say_homograph(lower, before, _clause(items[index + 1 : index + 1 + _REACH]))
+        return phones or say_word(word)
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
         phones = tuple(spelling.upper().split())
@@ -63,3 +74,9 @@ class EnglishFrontend(Frontend):
             if phone not in arpabet.PHONES:
                 raise TextError(f"{where} holds {phone[:20]!r}, {arpabet.explain(phone)}")
         return phones
+
+
+def _clause(items: Iterable[str]) -> list[str]:
+    """Return the items up to the first pause in lower case, without quotes."""
+    clause = takewhile(lambda item: item not in PAUSES, items)
+    return [item.lower() for item in clause if item not in ("'", '"')]

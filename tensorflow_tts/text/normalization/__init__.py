@@ -1,22 +1,48 @@
 """English text as it is read aloud."""
 
 import re
-import unicodedata
 
-from tensorflow_tts.text.marks import SPELLED, tidy
-from tensorflow_tts.text.normalization import numbers
+from tensorflow_tts.text.marks import GIVEN, SPELLED, tidy
+from tensorflow_tts.text.normalization import (
+    abbreviations,
+    amounts,
+    dates,
+    figures,
+    roman,
+    signs,
+    web,
+)
+from tensorflow_tts.text.normalization.characters import simplify
+
+# The narrower a kind, the earlier it comes. Those marked True are passed over when there is no
+# digit, which spares most sentences the time that their patterns take to compile.
+_STAGES = (
+    (web.RULES, False),
+    (signs.EARLY_RULES + dates.NAME_RULES + abbreviations.EARLY_RULES + roman.RULES, False),
+    (figures.EARLY_RULES + figures.DIMENSION_RULES + amounts.MONEY_RULES + dates.RULES, True),
+    (amounts.RULES + figures.RULES + figures.LAST_RULES, True),
+    (dates.LATE_RULES + amounts.LATE_RULES + abbreviations.RULES + signs.RULES, False),
+)
 
 
 def normalize(text: str) -> str:
-    """Write out the numbers, abbreviations and symbols of English text as words."""
-    return expand(tidy(text, []), []).replace(SPELLED, "")
+    """Write out the numbers, abbreviations and symbols of English text as words.
+
+    Letters that are said by name come out as single capitals, accents are dropped, and the result
+    is one line. Pronunciations in braces and other scripts are left as they are.
+    """
+    parts = re.split(r"(\{[^{}]*\})", text)
+    inline = iter(parts[1::2])
+    spoken = expand(GIVEN.join(tidy(part, []) for part in parts[::2]), [])
+    return re.sub(GIVEN, lambda _: next(inline), spoken.replace(SPELLED, ""))
 
 
 def expand(text: str, removed: list[str], *, keep_accents: bool = False) -> str:
     """Normalise tidied text for a front end, with `SPELLED` after each spelled letter."""
-    if not keep_accents:
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    for short, full in (("Mr", "mister"), ("Mrs", "missus"), ("Dr", "doctor"), ("St", "saint")):
-        text = re.sub(rf"\b{short}\.", full, text)
-    text = re.sub(r"\b(?:[A-Za-z]\.){2,}", lambda match: numbers.letters(match[0]), text)
-    return re.sub("[0-9]+", lambda match: f" {numbers.cardinal(match[0])} ", text)
+    text = " ".join(simplify(text, removed, keep_accents).split())
+    has_digits = re.search(r"\d", text)
+    for rules, needs_digits in _STAGES:
+        if has_digits or not needs_digits:
+            for rule in rules:
+                text = rule.apply(text)
+    return signs.clean_up(text, removed)

@@ -1,0 +1,123 @@
+"""The espeak-ng library from the `espeakng-loader` wheel, through its C interface."""
+
+import ctypes
+import os
+import re
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tensorflow_tts.core.errors import SettingsError, suggest
+
+_UTF8 = 1
+_IPA_WITH_SEPARATOR = 0x02 | ord("_") << 8
+_SYNCHRONOUS = 2
+_DO_NOT_EXIT = 0x8000
+# The library keeps the path of its data in a buffer of 160 bytes.
+_LONGEST_PATH = 150
+
+# The library has one voice and one output buffer for the whole process.
+_LOCK = threading.RLock()
+
+
+class _Voice(ctypes.Structure):
+    """The leading fields of `espeak_VOICE`."""
+
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("languages", ctypes.c_void_p),
+        ("identifier", ctypes.c_char_p),
+    )
+
+
+class Espeak:
+    """The loaded library. Reach it through `speaking`, which holds the lock."""
+
+    def __init__(self, library_path: str, data_path: str) -> None:
+        if len(os.fsencode(data_path)) > _LONGEST_PATH:
+            self._nearby = TemporaryDirectory()
+            data_path = str(shutil.copytree(data_path, Path(self._nearby.name, "espeak-ng-data")))
+        self.library = ctypes.CDLL(library_path)
+        self.library.espeak_TextToPhonemes.restype = ctypes.c_char_p
+        self.library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
+        self.sample_rate: int = self.library.espeak_Initialize(
+            _SYNCHRONOUS, 0, os.fsencode(data_path), _DO_NOT_EXIT
+        )
+        if self.sample_rate <= 0:
+            raise OSError(f"its data in {data_path} cannot be read")
+        self._voices, self._names = self._list_voices()
+        self._language: str | None = None
+
+    def select(self, language: str) -> None:
+        """Choose the voice of a language code. `de-AT` falls back on `de`."""
+        if language == self._language:
+            return
+        code = language.strip().lower().replace("_", "-")
+        voice = self._voices.get(code) or self._voices.get(code.partition("-")[0])
+        if voice is None:
+            named = self._names.get(code)
+            advice = f"Did you mean {named!r}?" if named else suggest(code, self._voices)
+            raise SettingsError(
+                f"espeak-ng has no language {language!r}. {advice} "
+                "For a language that it lacks, use --set text.frontend=characters."
+            )
+        self._language = None
+        if self.library.espeak_SetVoiceByName(voice):
+            raise SettingsError(f"espeak-ng cannot load {language!r}. Reinstall espeakng-loader.")
+        self._language = language
+
+    def transcribe(self, text: str) -> str:
+        """Return IPA with `_` between phonemes, spaces between words, and flags such as `(en)`."""
+        buffer = ctypes.create_string_buffer(text.encode())
+        cursor = ctypes.c_void_p(ctypes.addressof(buffer))
+        clauses = []
+        while cursor.value:
+            clause = self.library.espeak_TextToPhonemes(
+                ctypes.byref(cursor), _UTF8, _IPA_WITH_SEPARATOR
+            )
+            clauses.append((clause or b"").decode(errors="ignore"))
+        return " ".join(clauses)
+
+    def _list_voices(self) -> tuple[dict[str, bytes], dict[str, str]]:
+        """Return the best voice for each language code, and the code for each language's name."""
+        ranked, names = [], {}
+        for pointer in self.library.espeak_ListVoices(None):
+            if not pointer:
+                break
+            voice = pointer.contents
+            # Each language is a priority byte and a C string. A zero priority ends the list.
+            address = voice.languages
+            while priority := ctypes.string_at(address, 1)[0]:
+                code = ctypes.string_at(address + 1).decode().lower()
+                ranked.append((priority, code, voice.identifier))
+                names.setdefault(re.split("[ ,_]", voice.name.decode().lower())[0], code)
+                address += len(code) + 2
+        return {code: voice for _, code, voice in sorted(ranked, reverse=True)}, names
+
+
+@cache
+def _load() -> Espeak:
+    try:
+        import espeakng_loader
+
+        return Espeak(espeakng_loader.get_library_path(), espeakng_loader.get_data_path())
+    except (ImportError, OSError, RuntimeError) as error:
+        state = "is not installed" if isinstance(error, ImportError) else f"fails ({error})"
+        raise SettingsError(
+            f"Phonemes for this language need espeak-ng, which {state}. "
+            'Install the espeak extra with: pip install "tensorflow-tts[espeak]". '
+            "A new voice can learn from letters instead, with --set text.frontend=characters."
+        ) from None
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[Espeak]:
+    """Hold the library, set to a language, for this thread alone."""
+    with _LOCK:
+        espeak = _load()
+        espeak.select(language)
+        yield espeak
