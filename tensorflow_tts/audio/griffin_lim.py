@@ -12,9 +12,9 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.spectra import analysis_window, left_padding, mel_filters
 
 _INVERSION_ROUNDS = 20
-_FIXED_ROUNDS = 12
+_FIXED_ROUNDS = 4
 _BAND_ROUNDS = 28
-_MOMENTUM = 0.9
+_MOMENTUM = 0.8
 _TINY = 1e-12
 # Far outside real speech. An untrained model's output must not overflow float32.
 _LOG_RANGE = (-25.0, 10.0)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.errors import InputError, StoredError, listing
 from tensorflow_tts.core.files import LOCK_NAME, locked, remove_partials, write_bytes, write_text
 from tensorflow_tts.core.stored import read_metadata
 from tensorflow_tts.corpus.rows import Skip
@@ -32,9 +32,15 @@ def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
     for path in inputs:
         if path.resolve().is_relative_to(folder.resolve()):
             raise StoredError(f"The dump would be written over its own input, {path}. {advice}")
+    ours = (folder / JOURNAL).is_file()
     if (folder / METADATA).is_file():
-        read_metadata(folder / METADATA, "dump", FORMAT)
-    elif not (folder / JOURNAL).is_file():
+        try:
+            read_metadata(folder / METADATA, "dump", FORMAT)
+        except InputError as error:
+            # A damaged description of ours is written again. One of a newer format is not.
+            if isinstance(error, StoredError) or not ours:
+                raise StoredError(f"{error} {advice}") from None
+    elif not ours:
         others = sorted(path.name for path in folder.iterdir() if path.name not in _HARMLESS)
         if others:
             raise StoredError(f"{folder} is not a dump, and holds {listing(others)}. {advice}")

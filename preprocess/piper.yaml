@@ -1,0 +1,3 @@
+# Piper style: `name|text` or `name|speaker|text` rows. Add --language unless it is English.
+corpus:
+  layout: piper
