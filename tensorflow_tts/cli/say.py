@@ -1,0 +1,75 @@
+"""`tensorflow-tts say`: speak text with a voice."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tensorflow_tts.core.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("text", nargs="?", metavar="TEXT", help="what to say (default: standard input)")
+    add("--file", type=Path, metavar="F", help="a text file to say")
+    add("-o", "--out", metavar="OUT", help="a .wav, .flac, .ogg or .mp3 file, or - for raw samples")
+    add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
+    add("--voice", type=Path, metavar="V", help="a voice, run, model or export")
+    add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
+    add("--speaker", metavar="S", help="a speaker's name (default: the first)")
+    add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast")
+    add("--pitch", type=float, default=0.0, metavar="SEMITONES", help="above or below the voice's")
+    add("--seed", type=int, default=0, metavar="N", help="for Griffin-Lim and models that sample")
+    add("--lexicon", type=Path, metavar="F", help="your own pronunciations")
+    add("--strict", action="store_true", help="refuse characters that the voice cannot say")
+    add("--timings", type=Path, metavar="F", help="write word and phoneme times as JSON")
+    add("--show-tokens", action="store_true", help="print what the model is given")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Speak, and say what was written."""
+    from tensorflow_tts.synthesis import say
+
+    piped = args.out == "-"
+    if piped and sys.stdout.isatty():
+        raise InputError("-o - writes raw samples. Pipe them to a player, or give a file's name.")
+    results = sys.stderr if piped else sys.stdout
+
+    def report(line: str) -> None:
+        # A console with a narrow encoding must not fail on a phoneme or a file's name.
+        encoding = results.encoding or "utf-8"
+        print(line.encode(encoding, "backslashreplace").decode(encoding), file=results)
+
+    from_stdin = args.text == "-" or (args.text is None and args.file is None)
+    said = say(
+        _read_stdin() if from_stdin else args.text,
+        file=args.file,
+        out=args.out,
+        out_dir=args.out_dir,
+        voice=args.voice,
+        vocoder=args.vocoder,
+        speaker=args.speaker,
+        speed=args.speed,
+        pitch=args.pitch,
+        seed=args.seed,
+        lexicon=args.lexicon,
+        strict=args.strict,
+        timings=args.timings,
+        show_tokens=report if args.show_tokens else None,
+    )
+    if said.files:
+        count = len(said.files)
+        place = f"{count} file{'s' * (count > 1)} in {args.out_dir}" if args.out_dir else args.out
+        report(f"Wrote {place}: {said.seconds:.1f} seconds at {said.sample_rate} Hz.")
+
+
+def _read_stdin() -> str:
+    from tensorflow_tts.core.decoding import decode_text
+    from tensorflow_tts.synthesis.saying import MAX_TEXT_BYTES
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("Give the text as an argument, with --file, or through a pipe.")
+    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(f"Standard input is over the limit of {MAX_TEXT_BYTES:,} bytes. Split it.")
+    return decode_text(data, "Standard input")

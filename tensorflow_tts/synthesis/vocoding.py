@@ -1,0 +1,56 @@
+"""From one piece's frames to audio, a chunk at a time."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.griffin_lim import griffin_lim
+from tensorflow_tts.synthesis.backend import Backend, run_one
+
+# Chunks start small so that sound comes early, and grow so that little work is spent on overlap.
+_FIRST_FRAMES, _GROWTH, _MAX_FRAMES = 32, 3, 384
+# Where Griffin-Lim's first chunk may end, and the frames that it looks past that place.
+_CUT_RANGE, _CUT_MARGIN = (40, 120), 8
+
+
+def vocode(
+    vocoder: Backend, frames: Mapping[str, np.ndarray], seed: int, hurry: bool
+) -> Iterator[np.ndarray]:
+    """Yield chunks that join to what the vocoder gives for all the frames at once.
+
+    Args:
+        vocoder: Its declared context is computed again on both sides of each chunk.
+        frames: An acoustic model's outputs, with time first.
+        seed: For a vocoder that takes one.
+        hurry: Whether a listener is waiting, so that the first chunks should be short.
+    """
+    info, count = vocoder.info, len(frames["mel"])
+    context, hop = info.context_frames or 0, info.features.hop
+    start, size = 0, _FIRST_FRAMES if hurry else _MAX_FRAMES
+    while start < count:
+        end = count if start + size + context >= count else start + size
+        left = max(start - context, 0)
+        window = {name: value[left : end + context] for name, value in frames.items()}
+        audio = run_one(vocoder, {**window, "seed": seed})["audio"]
+        yield audio[(start - left) * hop : (end - left) * hop]
+        start, size = end, min(size * _GROWTH, _MAX_FRAMES)
+
+
+def reconstruct(mel: np.ndarray, features: Features, seed: int) -> Iterator[np.ndarray]:
+    """Yield Griffin-Lim audio: a short first chunk, then the rest.
+
+    Two reconstructions agree in everything but phase, so they meet at the quietest frame, and
+    one fades into the other there.
+    """
+    (low, high), hop = _CUT_RANGE, features.hop
+    if len(mel) < high + low:
+        yield griffin_lim(mel, features, seed=seed)
+        return
+    cut = low + int(np.argmin(np.logaddexp.reduce(mel[low:high], axis=1)))
+    head = griffin_lim(mel[: cut + _CUT_MARGIN], features, seed=seed)
+    yield head[: cut * hop]
+    tail = griffin_lim(mel[cut - _CUT_MARGIN :], features, seed=seed)[_CUT_MARGIN * hop :]
+    angle = np.linspace(0, np.pi / 2, hop, dtype=np.float32)
+    tail[:hop] = head[cut * hop :][:hop] * np.cos(angle) + tail[:hop] * np.sin(angle)
+    yield tail

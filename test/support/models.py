@@ -1,0 +1,74 @@
+"""Tiny models of every architecture, with random weights."""
+
+import keras
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.registry import find_architecture
+from tensorflow_tts.core.settings import from_dict, merge
+from tensorflow_tts.models.base import DataSpec
+from tensorflow_tts.models.weights import named_weights
+from tensorflow_tts.preprocessing.dump import Statistics
+from tensorflow_tts.text.frontends import make_frontend
+from tensorflow_tts.text.settings import TextSettings
+
+FEATURES = Features(sample_rate=8000, fft_size=256, hop=64, window=256, bands=20, fmax=4000.0)
+
+_STACK = {"layers": 1, "channels": 16, "inner_channels": 24, "heads": 2, "head_channels": 8}
+_FASTSPEECH = {
+    "encoder": _STACK,
+    "decoder": _STACK,
+    "predictor": {"layers": 1, "channels": 8},
+    "postnet": {"layers": 2, "channels": 8},
+    "aligner": {"channels": 8, "cepstra": 8},
+}
+# The `model` section of each architecture. Between them they use both kinds of block.
+SETTINGS = {
+    "fastspeech": _FASTSPEECH,
+    "fastspeech2": merge(
+        _FASTSPEECH,
+        {"decoder.block": "convolution", "postnet.layers": 0, "pitch_level": "frame"},
+    ),
+    "melgan": {"channels": 16, "scales": [8, 8], "stacks": 2},
+    "mb-melgan": {"channels": 16, "scales": [4, 4], "stacks": 2, "weight_norm": True},
+}
+ACOUSTIC = ("fastspeech", "fastspeech2")
+VOCODERS = ("melgan", "mb-melgan")
+
+
+def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=None):
+    """Return a description of data, by default English from two speakers."""
+    text = text or TextSettings("english")
+    statistics = Statistics(
+        mel_mean=tuple(np.linspace(-4, -7, features.bands).tolist()),
+        mel_std=tuple(np.linspace(1.5, 1, features.bands).tolist()),
+        f0_mean=180.0,
+        f0_std=40.0,
+        energy_mean=20.0,
+        energy_std=10.0,
+    )
+    return DataSpec(features, statistics, text, symbols or make_frontend(text).symbols, speakers)
+
+
+def tiny_settings(architecture, changes=None):
+    """Return an architecture's tiny settings, with `changes` under dotted keys."""
+    settings_class = find_architecture(architecture, "test").model_class().settings_class
+    return from_dict(settings_class, merge(SETTINGS[architecture], changes or {}), "test")
+
+
+def tiny_model(architecture, spec=None, changes=None, *, seed=0):
+    """Return a model as training would start it."""
+    keras.utils.set_random_seed(seed)
+    model_class = find_architecture(architecture, "test").model_class()
+    return model_class(tiny_settings(architecture, changes), spec or tiny_spec())
+
+
+def lively_model(architecture, spec=None, changes=None, *, seed=0):
+    """Return a model in which every weight matters, and whose tokens last a few frames."""
+    model, random = tiny_model(architecture, spec, changes, seed=seed), np.random.default_rng(seed)
+    for name, weight in named_weights(model).items():
+        value = weight.numpy() + random.normal(0, 0.03, weight.shape)
+        if name.startswith("duration_predictor/") and weight.shape[-1] == 1:
+            value = np.full(weight.shape, 1.6) if name.endswith("bias") else 0.3 * value
+        weight.assign(value)
+    return model
