@@ -84,7 +84,8 @@ class Espeak:
 
     def _list_voices(self) -> tuple[dict[str, bytes], dict[str, str]]:
         """Return the best voice for each language code, and the code for each language's name."""
-        ranked, names = [], {}
+        ranked = []
+        names: dict[str, str] = {}
         for pointer in self.library.espeak_ListVoices(None):
             if not pointer:
                 break

@@ -33,6 +33,7 @@ _PLAIN = str.maketrans(
         "\u200b": " ",
     }
 )
+_LONG_RUN = re.compile(r"([^\w\x00-\x7f]{32})")
 _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[´`](?=\w)")
 
 
@@ -40,7 +41,14 @@ def tidy(text: str, removed: list[str]) -> str:
     """Return composed text with plain quotes, and note the invisible characters taken out."""
     removed += _INVISIBLE.findall(text)
     text = _ACCENT_AS_APOSTROPHE.sub("'", _INVISIBLE.sub("", text).translate(_PLAIN))
-    return unicodedata.normalize("NFC", text)
+    return compose(text)
+
+
+def compose(text: str) -> str:
+    """Return text in NFC."""
+    # Ordering a run of combining marks takes quadratic time, so runs longer than any real one
+    # are cut.
+    return "".join(unicodedata.normalize("NFC", part) for part in _LONG_RUN.split(text))
 
 
 def is_letter(char: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tensorflow_tts.text.stops import ends_sentence
+from tensorflow_tts.text.tables import word_set
 
 _CLOSERS = "\"'”’»)\\]」』）】》*_"
 _BRACES = r"\{[^{}]*\}"
@@ -18,9 +19,9 @@ _RULE = re.compile(r"[-=*_~ ]{3,}")
 _FINISHED = re.compile(rf"[.!?…:。！？][{_CLOSERS}]*$")
 # Nobody wraps prose at fewer columns than this, or at more than that.
 _NARROWEST, _WIDEST = 30, 130
-_OPEN_ENDED = frozenset(
+_OPEN_ENDED = word_set(
     "a an the and or but of to in on at by for with from as is are was were that than his her "
-    "their my your our mr. mrs. ms. dr. st.".split()
+    "their my your our mr. mrs. ms. dr. st."
 )
 
 
@@ -94,7 +95,7 @@ def _is_wrapped(line: str, following: str, width: int) -> bool:
 
 
 def _join(lines: list[str]) -> str:
-    parts = []
+    parts: list[str] = []
     for line in lines:
         # No space belongs after the hyphen of a compound, or between Chinese or Japanese lines.
         parts += line, "" if re.search("(?:[^\\W\\d]-|[\u3001-\u9fff，])$", line[-2:]) else " "

@@ -2,29 +2,26 @@
 
 import re
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from tensorflow_tts.text.tables import word_set
 
 # These lead on to something, so they end no sentence. A few are German, French and Spanish.
-_LEADING = _words(
+_LEADING = word_set(
     "Mr Mrs Ms Mx Messrs Mme Mlle Prof Capt Col Gen Lt Lieut Sgt Cpl Pvt Maj Adm Cmdr Gov Sen Rep "
     "Pres Rev Hon Fr Supt Insp Det Msgr Mt Hr Sra Srta MM MR MRS PROF "
     "e.g i.e E.g I.e cf Cf viz vs Vs v approx Approx ca z.B d.h bzw vgl ggf evtl sog"
 )
-_BEFORE_NUMBER = _words(
+_BEFORE_NUMBER = word_set(
     "no nos nr fig figs vol vols p pp ch chap sec art eq op para pt ver ext tel apt ste rm est ref "
     "jan feb mar apr jun jul aug sep sept oct nov dec abs"
 )
 # These may also be the last word of a sentence.
-_TRAILING = _words(
+_TRAILING = word_set(
     "etc al inc ltd co corp bros jr sr esq dept univ assn govt ave blvd rd ln hwy pkwy dr st ft "
     "oz lb lbs hr hrs mins yd yds yr yrs sq tsp tbsp misc incl esp asst usw av "
     "jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri"
 )
 # A capital on one of these can only mean that a sentence begins.
-OPENERS = _words(
+OPENERS = word_set(
     "a an the this that these those there here then thus i he she it we you they his her its our "
     "your their my but and or so yet if when while after before because although though however "
     "meanwhile now later next what who why how where which whose in on at by for from with to as "
@@ -32,11 +29,13 @@ OPENERS = _words(
     "please do does did don't is are was were can could would should have has had let let's "
     "still also perhaps maybe today tomorrow yesterday since once even come go see call take"
 )
-_AFTER_ORDINAL = _words(
+_NOT_NAMES = OPENERS | word_set("ask tell meet visit dear thank thanks hello hi near contact of")
+_AFTER_ORDINAL = word_set(
     "Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert"
 )
 _LAST_WORD = re.compile(r"(?<![\w.'’])[\w.'’]+$")
 _FIRST_WORD = re.compile(r"[\W_]*(\w*(?:'t)?)(\.?)")
+_LABELLED = re.compile(r"(?i)\b(?:plan|vitamin|appendix|grade|type|option|letter|group) \w$")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
 
 
@@ -65,14 +64,13 @@ def ends_sentence(before: str, after: str) -> bool:
     if word.lower() in _TRAILING or _DOTTED.fullmatch(word):
         return opens
     if len(word) == 1 and (word.isupper() or word.islower()):
+        if _LABELLED.search(before):
+            return True
         return opens or (word.islower() and following[0].isupper() and not is_initial)
     return True
 
 
 def follows_name(before: str) -> bool:
     """Whether text ends in a word, such as "Willow" or "5th", that could name a street."""
-    match = re.search(r"(?:^|(\S+) |\W)([A-Z][\w'’]*|\d+(?:st|nd|rd|th)) $", before[-40:])
-    return bool(match and match[2].lower() not in OPENERS and match[2].lower() not in _VERBS)
-
-
-_VERBS = _words("ask tell meet visit dear thank thanks hello hi near contact phone email of")
+    match = re.search(r"\b([A-Z][\w'’]*|\d+(?:st|nd|rd|th)) $", before[-40:])
+    return bool(match and match[1].lower() not in _NOT_NAMES)

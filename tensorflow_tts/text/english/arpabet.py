@@ -1,7 +1,9 @@
 """The phones of CMUdict."""
 
-VOWELS = tuple("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split())
-CONSONANTS = tuple("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split())
+from tensorflow_tts.text.tables import word_list
+
+VOWELS = word_list("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW")
+CONSONANTS = word_list("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH")
 PHONES = tuple(sorted([vowel + stress for vowel in VOWELS for stress in "012"] + [*CONSONANTS]))
 
 

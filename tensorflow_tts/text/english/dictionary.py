@@ -7,6 +7,16 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import TextError
 
+# Words that the normaliser writes or the homograph rules need, and CMUdict lacks or has otherwise.
+_ADDITIONS = {
+    "miz": "M IH1 Z",
+    "quadrillion": "K W AA0 D R IH1 L Y AH0 N",
+    "quintillion": "K W IH0 N T IH1 L Y AH0 N",
+    "sextillion": "S EH0 K S T IH1 L Y AH0 N",
+    "house(2)": "HH AW1 Z",
+    "export(2)": "IH0 K S P AO1 R T",
+}
+
 
 def package_file(package: str, name: str) -> Path:
     """Find a data file of an installed package without running any of its code."""
@@ -28,6 +38,8 @@ def _lines() -> list[str]:
 
 def look_up(word: str) -> tuple[str, ...] | None:
     """Return the first pronunciation of a lower-case word, if it is listed."""
+    if word in _ADDITIONS:
+        return tuple(_ADDITIONS[word].split())
     lines, key = _lines(), word + " "
     index = bisect_left(lines, key)
     if index == len(lines) or not lines[index].startswith(key):

@@ -6,46 +6,48 @@ from typing import NamedTuple
 
 from tensorflow_tts.text.english.dictionary import look_up
 from tensorflow_tts.text.english.words import Phones, add_s
+from tensorflow_tts.text.tables import word_set
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_DETERMINERS = _words("a an the my your his her its our their every each no another any some whose")
-_PREPOSITIONS = _words("of in on at by for from with without into under over about against through")
-_AUXILIARIES = _words(
+_DETERMINERS = word_set(
+    "a an the my your his her its our their every each no another any some whose"
+)
+_PREPOSITIONS = word_set(
+    "of in on at by for from with without into under over about against through"
+)
+_AUXILIARIES = word_set(
     "to will would shall should can could may might must do does did don't doesn't didn't won't "
     "wouldn't shouldn't can't cannot couldn't mustn't please let's i'll you'll he'll she'll we'll "
     "they'll"
 )
-_SUBJECTS = _words("i you we they he she it who people")
-_OBJECTS = _words("me him us them it you this these those myself yourself himself herself")
-_BE = _words("am is are was were be been being isn't aren't wasn't weren't it's i'm we're they're")
-_HAVE = _words("have has had having haven't hasn't hadn't i've you've we've they've he's she's")
-_ADVERBS = _words(
+_SUBJECTS = word_set("i you we they he she it who people")
+_OBJECTS = word_set("me him us them it you this these those myself yourself himself herself")
+_BE = word_set(
+    "am is are was were be been being isn't aren't wasn't weren't it's i'm we're they're"
+)
+_HAVE = word_set("have has had having haven't hasn't hadn't i've you've we've they've he's she's")
+_ADVERBS = word_set(
     "not never always often also just already ever still really only usually sometimes now then "
     "all both even first once"
 )
-_ADJECTIVES = _words("new old good bad big small great world best first last early large high")
-_PAST = _words("yesterday ago last was were had did said earlier once already when")
+_ADJECTIVES = word_set("new old good bad big small great world best first last early large high")
+_PAST = word_set("yesterday ago last was were had did said earlier once already when")
 
 # The noun or adjective has the stress on its first syllable, and the verb has it later. The first
 # group is taken as a noun when nothing tells, and the second as a verb.
-_STRESS_NOUNS = _words(
+_STRESS_NOUNS = word_set(
     "addict ally attribute combat compound conduct conflict console contest "
     "contract contrast convict decrease defect desert digest discharge escort export extract "
-    "frequent impact import incline increase insult object perfect permit present progress project "
+    "impact import incline increase insult object perfect permit present progress project "
     "protest rebel record refund subject survey suspect transfer transport upgrade"
 )
-_STRESS_VERBS = _words("combine compress construct convert insert produce recall refuse reject")
+_STRESS_VERBS = word_set("combine compress construct convert insert produce recall refuse reject")
 # The verb ends in a full "ate".
-_ATE = _words(
+_ATE = word_set(
     "advocate alternate appropriate approximate associate delegate deliberate duplicate elaborate "
     "estimate graduate intimate moderate separate"
 )
 # The verb ends in "z".
-_VOICED = _words("abuse excuse house misuse use")
+_VOICED = word_set("abuse excuse house misuse use")
 _REGULAR = _STRESS_NOUNS | _STRESS_VERBS | _ATE | _VOICED
 
 
@@ -70,7 +72,7 @@ class _Context(NamedTuple):
         return [*kept, "", "", ""]
 
     def mentions(self, words: str) -> bool:
-        return not _words(words).isdisjoint((*self.before, *self.after))
+        return not word_set(words).isdisjoint((*self.before, *self.after))
 
     def is_verb(self, default: bool) -> bool:
         """Guess the part of speech."""
@@ -106,7 +108,7 @@ def _read(context: _Context) -> str:
 
 
 def _live(context: _Context) -> str:
-    broadcast = _words(
+    broadcast = word_set(
         "music show shows concert broadcast stream performance coverage audience band tv "
         "television recording album event wire ammunition bait feed demo animals"
     )
@@ -121,20 +123,22 @@ def _live(context: _Context) -> str:
 
 
 def _lives(context: _Context) -> str:
-    place = context.next in _words("in at on with near here there alone next by abroad nearby")
-    owned = context.previous in _DETERMINERS | _PREPOSITIONS | _words("many save saved saves lost")
+    place = context.next in word_set("in at on with near here there alone next by abroad nearby")
+    owned = context.previous in _DETERMINERS | _PREPOSITIONS | word_set(
+        "many save saved saves lost"
+    )
     verb = not owned and (place or context.is_verb(False))
     return "L IH1 V Z" if verb else "L AY1 V Z"
 
 
 def _lead(context: _Context) -> str:
-    things = _words(
+    things = word_set(
         "pipe pipes paint poisoning pencil pencils weight weights acid bullet bullets shot levels "
         "exposure ore oxide balloon content free"
     )
     metal = (
         context.next in things
-        or context.previous in _words("of like as contains contain molten pencil solid with")
+        or context.previous in word_set("of like as contains contain molten pencil solid with")
         or context.mentions("metal metals toxic zinc copper tin mercury heavy")
     )
     verb = context.governors[0] in _AUXILIARIES | _SUBJECTS
@@ -147,28 +151,28 @@ def _wind(context: _Context) -> str:
 
 
 def _wound(context: _Context) -> str:
-    turned = context.next in _words("up down around round through its") | _DETERMINERS
+    turned = context.next in word_set("up down around round through its") | _DETERMINERS
     noun = context.previous in _DETERMINERS or context.governors[0] in _AUXILIARIES
     return "W AW1 N D" if turned and not noun else "W UW1 N D"
 
 
 def _tear(context: _Context) -> str:
-    ripped = context.next in _words("up down apart off open in") or context.previous == "and"
+    ripped = context.next in word_set("up down apart off open in") or context.previous == "and"
     wept = context.mentions("eye eyes cheek shed gas")
     return "T EH1 R" if (ripped or context.is_verb(False)) and not wept else "T IH1 R"
 
 
 def _tears(context: _Context) -> str:
-    ripped = context.next in _words("up apart off open") or context.previous in _SUBJECTS
+    ripped = context.next in word_set("up apart off open") or context.previous in _SUBJECTS
     return "T EH1 R Z" if ripped else "T IH1 R Z"
 
 
 def _close(context: _Context) -> str:
-    near = context.next in _words("to by enough together") or context.previous in _words(
+    near = context.next in word_set("to by enough together") or context.previous in word_set(
         "so too very how quite as came come get got stay"
     )
     ending = context.previous in ("a", "the") and context.next in ("", "of")
-    shut = context.is_verb(context.next in _words("at on down early for") or not context.before)
+    shut = context.is_verb(context.next in word_set("at on down early for") or not context.before)
     return "K L OW1 Z" if ending or (shut and not near) else "K L OW1 S"
 
 
@@ -200,12 +204,12 @@ _IRREGULAR: dict[str, Callable[[_Context], str]] = {
     "dove": lambda c: "D OW1 V" if c.is_verb(c.next in ("into", "off", "under")) else "D AH1 V",
     "content": lambda c: (
         "K AH0 N T EH1 N T"
-        if c.governors[0] in _BE | _words("feel felt seemed quite") or c.next == "with"
+        if c.governors[0] in _BE | word_set("feel felt seemed quite") or c.next == "with"
         else "K AA1 N T EH0 N T"
     ),
     "minute": lambda c: (
         "M AY0 N UW1 T"
-        if c.next in _words("detail details amount amounts particles traces quantities")
+        if c.next in word_set("detail details amount amounts particles traces quantities")
         else "M IH1 N AH0 T"
     ),
 }

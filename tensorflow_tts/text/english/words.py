@@ -61,10 +61,10 @@ def say_word(word: str) -> Phones:
     if stem and "'" not in stem and clitic in _CLITICS:
         phones, ending = say_word(stem), _CLITICS[clitic].split()
         return (*phones, *(ending[-1:] if phones[-1][-1].isdigit() else ending))
-    # A drawn-out "nooooo" is still "no".
     letters = word.replace("'", "")
     if not re.search("[aeiouy]", letters):
         return say_letters(letters)
+    # A drawn-out "nooooo" is still "no".
     for kept in (r"\1\1", r"\1"):
         if phones := look_up(re.sub(r"(.)\1{2,}", kept, letters)):
             return phones
@@ -94,7 +94,7 @@ def _inflect(word: str, find: Callable[[str], Phones | None]) -> Phones | None:
         return add_s(phones)
     if word.endswith("ed") and (phones := first(_stems(word, "ed"))):
         return add_ed(phones)
-    if word.endswith("in") and (phones := look_up(word + "g")) and find is look_up:
+    if word.endswith("in") and (phones := find(word + "g")) and phones[-1] == "NG":
         return (*phones[:-1], "N")
     for ending, sounds in _ENDINGS.items():
         if word.endswith(ending) and (phones := first(_stems(word, ending))):
@@ -131,10 +131,10 @@ def _guess(letters: str) -> Phones:
     from tensorflow_tts.text.english.network import guess
 
     # Two listed words, as in "lighthousekeeper", are a safer guess than the network's.
-    if 8 <= len(letters) <= 2 * _LONGEST_GUESS:
+    if 10 <= len(letters) <= 2 * _LONGEST_GUESS:
         for cut in sorted(range(4, len(letters) - 3), key=lambda cut: abs(2 * cut - len(letters))):
             head, tail = look_up(letters[:cut]), look_up(letters[cut:])
-            if head and tail and len(letters) >= 10:
+            if head and tail:
                 return (*head, *(phone.replace("1", "2") for phone in tail))
     count = -(-len(letters) // _LONGEST_GUESS)
     size = -(-len(letters) // count)

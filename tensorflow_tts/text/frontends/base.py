@@ -1,14 +1,13 @@
 """What all front ends share: pronunciations that the user gave, inline or in a lexicon."""
 
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.text.lexicon import Lexicon
-from tensorflow_tts.text.marks import GIVEN, tidy
+from tensorflow_tts.text.marks import GIVEN, compose, tidy
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import Pronunciation, TokenWriter, is_pause
 
@@ -81,4 +80,4 @@ class Frontend(ABC):
                     f"{where} holds {token!r}, which is a pause and not a sound. "
                     "Write punctuation in the text around the word."
                 )
-        return self._parse(unicodedata.normalize("NFC", spelling), where)
+        return self._parse(compose(spelling), where)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tensorflow_tts.text.frontends.base import Frontend, Given
-from tensorflow_tts.text.marks import GIVEN, SPELLED, is_letter, plain_dashes, write_mark
+from tensorflow_tts.text.marks import GIVEN, SPELLED, compose, is_letter, plain_dashes, write_mark
 from tensorflow_tts.text.normalization import expand
 from tensorflow_tts.text.tokens import TokenWriter
 
@@ -42,5 +42,5 @@ class CharactersFrontend(Frontend):
         word = _VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)
         if re.match(r"(tr|az)([-_]|$)", self.settings.language.lower()):
             word = word.translate(_DOTLESS)
-        word = unicodedata.normalize("NFC", word.lower().replace(" ", ""))
+        word = compose(word.lower().replace(" ", ""))
         return _HANGUL.sub(lambda match: unicodedata.normalize("NFD", match[0]), word)

@@ -30,6 +30,7 @@ class EspeakFrontend(Frontend):
 
     def __init__(self, settings: TextSettings) -> None:
         super().__init__(settings)
+        # An absent library or an unknown language is refused now, before any work is done.
         with speaking(settings.language):
             self._language = settings.language
 

@@ -15,9 +15,9 @@ from tensorflow_tts.text.normalization.rules import (
     next_word,
     previous_word,
     rule,
-    table,
 )
 from tensorflow_tts.text.stops import OPENERS, follows_name
+from tensorflow_tts.text.tables import table, word_set
 
 # Said wherever they stand, with or without a full stop.
 _ALWAYS = table(
@@ -54,19 +54,17 @@ _BEFORE_NUMBER = table(
     "ref=reference, est=established, c|ca=circa, b=born, d=died, ep=episode, rte|rt=route, "
     "max=maximum, min=minimum"
 )
-_ALSO_WORDS = frozenset("no fig art apt chap sect sec max min".split())
+_ALSO_WORDS = word_set("no fig art apt chap sect sec max min")
 _COMPASS = table("N=north, S=south, E=east, W=west")
-_SHORT_WORDS = frozenset(
-    "AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH OK ON OR SO TO UP WE".split()
-)
+_SHORT_WORDS = word_set("AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH OK ON OR SO TO UP WE")
 # CMUdict lists these as ordinary words, which in capitals they seldom are.
-_INITIALISMS = frozenset(
+_INITIALISMS = word_set(
     "ADA AKA API APR CIO COO DOA DOE DOJ EST ETA EPA FAQ IRA ISO LED MIA NEA POW PTA ROI "
-    "SAT SEC SOS UAE URL USA DIY ASAP UCLA NYSE IEEE".split()
+    "SAT SEC SOS UAE URL USA DIY ASAP UCLA NYSE IEEE"
 )
 _SAYABLE = re.compile(
-    r"(?:[^AEIOUY]?|[BCFGPS]L|[BCDFGPT]R|S[CKMNPTW]|[CSTWP]H|STR)"
-    r"(?:[AEIOUY]{1,2}(?:[^AEIOUY]|[LMNRS][^AEIOUY]{1,2}|C[KHT]|[TP][HRS]|[BDGK][LRS])?)+"
+    r"(?!.*[AEIOU]{3})(?:[^AEIOUY]?|[BCFGPS]L|[BCDFGPT]R|S[CKMNPTW]|[CSTWP]H|STR)"
+    r"(?:[AEIOUY](?:[^AEIOUY]|[LMNRS][^AEIOUY]{1,2}|C[KHT]|[TP][HRS]|[BDGK][LRS])?)+"
 )
 
 
@@ -147,16 +145,15 @@ def _joined_letters(match: Match) -> str:
 @rule(r"(?<![\w'])([A-Z]{2,12})(s|'s|'S)?(?!\w|'[A-Za-z])")
 def _acronym(match: Match) -> str | None:
     word = match[1]
-    neighbours = re.findall(r"[A-Za-z]{2,}", before(match))[-1:]
-    neighbours += re.findall(r"[A-Za-z]{2,}", after(match))[:1]
+    neighbours = re.findall(r"\b([A-Za-z]{2,})(?:'[A-Z]+)? (?:[AI] )?$", before(match))
+    neighbours += re.findall(r"^ (?:[AI] )?([A-Za-z]{2,})", after(match))
     shouted = any(other.isupper() and _is_word(other) for other in neighbours)
     listed = derive(word.lower(), look_up)
     if shouted and re.search("[AEIOUY]", word) and not _sounds_spelled(word):
         return None
-    if word in _SHORT_WORDS or (word not in _INITIALISMS and len(word) > 2 and _is_word(word)):
-        if not (word == "WHO" and previous_word(match) == "the"):
-            return None
-    if not listed and len(word) > 3 and word not in _INITIALISMS and _SAYABLE.fullmatch(word):
+    is_initialism = word in _INITIALISMS or (word == "WHO" and previous_word(match) == "the")
+    is_sayable = not listed and len(word) > 3 and _SAYABLE.fullmatch(word)
+    if not is_initialism and (_is_word(word) or is_sayable):
         return None
     return numbers.letters(word) + ("'s" if match[2] else "")
 
@@ -178,15 +175,17 @@ def _sounds_spelled(word: str) -> bool:
 def _letter_a(match: Match) -> str | None:
     """Tell the letter, as in "plan A" or "a m", from the article."""
     preceding, following = before(match), after(match)
-    if match[0] == "a":
-        is_letter = re.match(r" [b-z](?![\w'-])|[.,;:!?)]|$", following)
-        is_letter = is_letter or re.search(r"(?<![\w'])[b-z] [b-z] $", preceding)
+    if re.match(r"[.,;:!?)]|$", following):
+        is_letter = True
+    elif match[0] == "a":
+        in_run = re.search(r"(?<![\w'])[b-z] [b-z] $", preceding)
+        is_letter = bool(in_run or re.match(r" [b-z](?![\w'-])", following))
     else:
-        inside = re.search(rf"(?:[a-z]|\b[A-Z]{SPELLED}?|\d)[ -]$", preceding)
+        inside = re.search(rf"(?:[a-z]|\b[A-Z]{SPELLED}?)[ -]$", preceding)
         title_case = re.search(r"\b[A-Z][a-z]+ $", preceding) and next_word(match).istitle()
-        is_letter = (
-            inside and not title_case and not re.match(" [A-Z]{2}", following)
-        ) or re.match(r"[-+.,;:!?)]|$| (?:[B-HJ-Z](?![\w'-])|(?:and|or|is|to)\b)", following)
+        is_article = not inside or title_case or re.match(" [A-Z]{2}", following)
+        no_noun = re.match(r"[-+]| (?:[B-HJ-Z](?![\w'-])|(?:and|or|is|to)\b)", following)
+        is_letter = bool(no_noun or not is_article)
     return match[0] + SPELLED if is_letter else None
 
 

@@ -11,12 +11,13 @@ from tensorflow_tts.text.normalization.rules import (
     Match,
     after,
     any_of,
+    before,
     final_stop,
     is_modifier,
     next_word,
     rule,
-    table,
 )
+from tensorflow_tts.text.tables import table, word_list
 
 # The main unit, then its hundredth if that is in use.
 _CURRENCIES = table(
@@ -41,7 +42,7 @@ _UNITS = table(
     "gal=gallon, qt=quart, pt|pts=point, tsp=teaspoon, tbsp|Tbsp=tablespoon, "
     "fl oz|fl. oz=fluid ounce, s|sec|secs=second, ms=millisecond, µs=microsecond, ns=nanosecond, "
     "min|mins=minute, h|hr|hrs=hour, wk|wks=week, mo|mos=month, yr|yrs=year, "
-    "mph|MPH=mile per hour, kph|kmh=kilometer per hour, rpm|RPM=revolution per minute, "
+    "mph|MPH|m.p.h=mile per hour, kph|kmh=kilometer per hour, rpm|RPM=revolution per minute, "
     "bpm|BPM=beat per minute, mpg|MPG=mile per gallon, fps=frame per second, "
     "psi|PSI=pound per square inch, ppm=part per million, dpi=dot per inch, px=pixel, "
     "kB|KB|kb=kilobyte, MB|mb=megabyte, GB|gb=gigabyte, TB|tb=terabyte, PB=petabyte, "
@@ -58,7 +59,7 @@ _PLURALS = table(
     "foot=feet, inch=inches, penny=pence, paisa=paise, real=reais, percent=percent, yen=yen, "
     "yuan=yuan, won=won, baht=baht, dong=dong, naira=naira, lira=lira, horsepower=horsepower"
 )
-_PER = _UNITS | {name: name for name in "second minute hour day night week month year".split()}
+_PER = _UNITS | {name: name for name in word_list("second minute hour day night week month year")}
 _PER |= table("d=day, person=person, head=head, gallon=gallon, pound=pound, mile=mile, unit=unit")
 _SHAPES = table("sq|^2=square, cu|^3=cubic")
 
@@ -66,6 +67,7 @@ _CURRENCY = any_of(_CURRENCIES)
 _SCALE = rf"(?:(?:[ -](?=\w{{2}})|)(?P<scale>{any_of(_SCALES)})\b)?"
 _RATE = r"(?:/(?P<per>[A-Za-z]{1,6})\b(?P<per_shape>\^[23])?)?"
 _PRICE = rf"\d{{1,3}},\d\d(?![\d,])|{NUMBER}"
+_SPELLED_OUT = "cup|teaspoon|tablespoon|pound|ounce|mile|inch|hour|gallon|pint|acre"
 _FRACTION = r"(?:\d{1,9}[ -])?\d{1,3}[/⁄]\d{1,3}"
 
 
@@ -118,7 +120,8 @@ def _price_range(match: Match) -> str:
 
 @rule(
     rf"(?:(?<![A-Za-z])|(?![A-Za-z]))(?P<currency>{_CURRENCY}) ?(?P<sign>-)?"
-    rf"(?P<amount>{_PRICE})(?:[-–](?P<last>{NUMBER}))?(?!\d){_SCALE}{_RATE}(?: (?:dollars|pounds|euros|USD)\b)?"
+    rf"(?P<amount>{_PRICE})(?:[-–](?P<last>{NUMBER}))?(?!\d){_SCALE}{_RATE}"
+    r"(?: (?:dollars|pounds|euros|USD)\b)?"
 )
 def _money(match: Match) -> str:
     return ("minus " if match["sign"] else "") + _say_money(match, match["currency"])
@@ -148,7 +151,7 @@ def _height(match: Match) -> str:
     rf"(?P<amount>{_FRACTION}|{NUMBER})"
     rf"(?P<scale> (?:thousand|million|billion|trillion))?(?P<gap>[ -]?)(?:(?P<shape>sq|cu)\.? ?)?"
     rf"(?P<unit>{any_of(_UNITS)})(?P<power>\^[23])?(?:(?<=[%°′″¢])|(?![^\W\d]|'\w|\d\w?\b|\.\w))"
-    rf"{_RATE}(?P<stop>\.(?= [a-z\d]|[,;]))?"
+    rf"{_RATE}(?P<stop>\.(?= [a-z\d]|[,;]))?(?P<onward>[-–](?=\d))?"
 )
 def _measure(match: Match) -> str | None:
     amount, unit = match["amount"], match["unit"]
@@ -156,25 +159,22 @@ def _measure(match: Match) -> str | None:
         return None
     if unit == "s" and not (match["gap"] == " " or "." in amount or match["per"]):
         return None
-    name = _UNITS[unit]
+    name = "minute" if unit == "m" and re.search(r"\d ?h ?$", before(match)) else _UNITS[unit]
+    onward = " to " if match["onward"] else ""
     if shape := match["shape"] or match["power"]:
         name = f"{_SHAPES[shape]} {name}"
     ratio = re.fullmatch(r"(?:(\d+)[ -])?(\d+)[/⁄](\d+)", amount)
-    if ratio and not ratio[1] and unit != "%":
-        article = "an" if re.match("[aeio]|hour", name) else "a"
-        half = ratio.group(2, 3) == ("1", "2")
-        words = "half" if half else numbers.fraction(ratio[2], ratio[3]) + " of"
-        return f"{words} {article} {name}{_rate(match)}"
+    if ratio and not ratio[1] and unit != "%" and not is_modifier(match):
+        return numbers.part_of(ratio[2], ratio[3], name) + _rate(match) + onward
     if ratio:
         words = numbers.fraction(ratio[2], ratio[3], mixed=bool(ratio[1]))
-        words = f"{numbers.cardinal(ratio[1])} {words}" if ratio[1] else words
+        words = f"{numbers.cardinal(ratio[1])} {words}" if ratio[1] else words.removeprefix("one ")
     else:
         words = numbers.decimal(amount) + (match["scale"] or "")
     if match["first"]:
         words = f"{numbers.decimal(match['first'])} to {words}"
     singular = match["gap"] == "-" or is_modifier(match)
     name = _named(name, "" if match["first"] or match["scale"] else amount, singular)
-    onward = " to " if re.match(r"[-–]\d", after(match)) else ""
     return f"{words} {name}{_rate(match)}{onward}"
 
 
@@ -183,12 +183,29 @@ def _is_inches(match: Match) -> bool:
     following = next_word(match)
     return bool(
         match["gap"] == ""
+        or "/" in match["amount"]
+        or after(match)[:1] == "."
         or match["shape"]
         or match["power"]
         or (match["stop"] and following not in FUNCTION_WORDS - {"of", "by"})
         or following in ("long", "wide", "tall", "high", "deep", "thick", "x")
-        or match.string.endswith(("feet ", "foot ", " ft "), 0, match.start())
+        or match.string.endswith(("feet ", "foot ", " ft ", " ft. "), 0, match.start())
     )
+
+
+@rule(rf"{BEGIN}({NUMBER})([\"'])(?!\w)")
+def _quote_as_unit(match: Match) -> str | None:
+    # The mark may as well close a quotation, unless a word such as "tall" or "a" says otherwise.
+    sized = next_word(match) in ("long", "wide", "tall", "high", "deep", "thick", "by")
+    if match[2] in before(match) or not (sized or is_modifier(match)):
+        return None
+    name = "inch" if match[2] == '"' else "foot"
+    return f"{numbers.decimal(match[1])} {_named(name, match[1], is_modifier(match))}"
+
+
+@rule(rf"{BEGIN}(?<!\d[ -])(?<!\b[Aa] )([1-7])[/⁄]([2348]) ({_SPELLED_OUT})\b")
+def _part_of_unit(match: Match) -> str:
+    return numbers.part_of(match[1], match[2], match[3])
 
 
 @rule(r"\b(sq|cu)\.? ?(ft|km|mi|m|yd|in)\b\.?")
@@ -203,5 +220,5 @@ def _lone_unit(match: Match) -> str:
 
 
 MONEY_RULES = (_price_range, _money, _money_after)
-RULES = (_pence, _height, _measure)
+RULES = (_pence, _height, _quote_as_unit, _part_of_unit, _measure)
 LATE_RULES = (_lone_area, _lone_unit)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from tensorflow_tts.text.marks import GIVEN, PAUSES, is_spoken
-from tensorflow_tts.text.normalization.rules import table
+from tensorflow_tts.text.tables import table
 
 _LETTERS = table(
     "ß=ss, ẞ=SS, æ=ae, Æ=Ae, œ=oe, Œ=Oe, ø=o, Ø=O, đ=d, Đ=D, ð=th, Ð=Th, þ=th, Þ=Th, ł=l, Ł=L, "

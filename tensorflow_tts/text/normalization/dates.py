@@ -15,12 +15,12 @@ from tensorflow_tts.text.normalization.rules import (
     next_word,
     previous_word,
     rule,
-    table,
 )
+from tensorflow_tts.text.tables import table, word_list
 
-MONTHS = (
+MONTHS = word_list(
     "January February March April May June July August September October November December"
-).split()
+)
 _NAMES = {name[:length]: name for name in MONTHS for length in (3, None)} | {"Sept": "September"}
 _NAMES |= {short.upper(): name for short, name in _NAMES.items()}
 _NAMES |= {name.lower(): name for name in MONTHS if name not in ("March", "May", "August")}
@@ -36,6 +36,7 @@ _DAYS = rf"(?P<day>{_DAY})(?:(?P<link>{DASH}| to | and | or )(?P<last>{_DAY}))?"
 _YEAR = rf"(?:(?P<comma>,?) (?P<year>[12]\d{{3}}){FINISH})?"
 _MERIDIEM = r"[AaPp](?:\. ?[Mm]\b\.?|[Mm]\b)"
 _CLOCK = rf"\d{{1,2}}(?:[:.]\d\d)?(?: ?{_MERIDIEM})?"
+_PARTS_OF_DAY = ("morning", "afternoon", "evening", "night")
 _LENGTH_CUES = re.compile(r"\b(?:in|took|lasted|lasts|ran|time of|duration|record of) $")
 
 
@@ -65,6 +66,7 @@ def _weekday(match: Match) -> str | None:
     if re.match(rf",? (?:\d|{any_of(_NAMES)}\b)", after(match)):
         return first
     is_word = match["first"] in ("Sun", "Sat", "Wed", "Mon", "Thu")
+    is_word = is_word and not (match[0][-1] == "." and next_word(match) in _PARTS_OF_DAY)
     if is_word and previous_word(match) not in ("on", "next", "last", "every", "until", "by"):
         return None
     return first + ("" if next_word(match).islower() else final_stop(match))

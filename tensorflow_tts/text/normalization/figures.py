@@ -16,8 +16,8 @@ from tensorflow_tts.text.normalization.rules import (
     next_word,
     previous_word,
     rule,
-    table,
 )
+from tensorflow_tts.text.tables import table, word_set
 
 _CODE_CUE = re.compile(
     r"(?i)\b(?:code|pin|zip|postcode|passcode|password|extension|ext\.?|serial|id|isbn|"
@@ -27,32 +27,41 @@ _CODE_CUE = re.compile(
 _CALL_CUE = re.compile(
     r"(?i)\b(?:call|called|calling|dial|dialed|dialled|ring|phone|text|tel|fax)[.:]? $"
 )
-_LABELS = frozenset("room flight route highway suite apartment interstate boeing gate".split())
+_LABELS = word_set("room flight route highway suite apartment interstate boeing gate")
 _STREET = re.compile(
     r"[A-Z]? (?:[A-Z][\w.]*|\d+(?:st|nd|rd|th)) (?:[A-Z]\w+ ){0,2}"
     r"(?i:street|avenue|road|lane|drive|boulevard|court|place|way|terrace|parkway)\b"
 )
-_YEAR_CUES = frozenset(
+_YEAR_CUES = word_set(
     "in since until till year years during circa early late mid spring summer autumn fall winter "
     "the born died dated copyright january february march april may june july august september "
-    "october november december".split()
+    "october november december"
 )
-_WEAK_YEAR_CUES = frozenset("of by from to before after around between and through".split())
-_COUNT_CUES = frozenset(
+_WEAK_YEAR_CUES = word_set(
+    "of by from to before after around between and through his her its their our"
+)
+_COUNT_CUES = word_set(
     "about over nearly almost only exactly approximately roughly than page pages number plus "
-    "minus times equals scored counted sold cost costs totals add multiply divide".split()
+    "minus times equals scored counted sold cost costs totals add multiply divide"
 )
-_COUNTED = frozenset(
+_COUNTED = word_set(
     "people men women children feet sheep fish deer cattle staff square cubic more million billion "
-    "thousand percent per".split()
+    "thousand percent per"
 )
 _SCALES = table("k|K=thousand, M=million, bn=billion")
 _OPERATORS = table("+=plus, -|–=minus, *|x|×=times, /|÷=divided by")
 
 
-@rule(r"(?<!\d)\d{41,}")
+@rule(r"(?:(?<=\d)\.|(?<!\d))\d{41,}")
 def _endless(match: Match) -> str:
-    return numbers.digits(match[0])
+    return "point " * (match[0][0] == ".") + numbers.digits(match[0])
+
+
+@rule(rf"{BEGIN}(?<!\d )[1-9]\d{{0,2}}(?:(?: \d{{3}}){{1,6}}|(?:\.\d{{3}}){{2,6}}){FINISH}(?! \d)")
+def _grouped(match: Match) -> str | None:
+    """Put commas in "1 000 000", which a list of numbers such as "100 200" does not resemble."""
+    is_one = re.search(r" 0|\.", match[0]) and not _CALL_CUE.search(before(match))
+    return re.sub("[ .]", ",", match[0]) if is_one else None
 
 
 @rule(rf"(?<=[\d)]) ([-–/*]) (?=[\d(][^=a-z]{{0,30}}=)|(?<=\d)([-*])(?={NUMBER} ?=)")
@@ -69,7 +78,7 @@ def _sign(match: Match) -> str:
     r"(?<![\w.,$£€-])(?:\+\d{1,3}(?:[ .-]?\(?\d{1,4}\)?)(?:[ .-]\d{2,8}){1,4}|\+\d{9,15}"
     r"|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"
     r"|\(?0\d{2,4}\)? \d{3,6}(?:[ -]\d{3,4})?|\d{4}(?: \d{4}){3}"
-    r"|\d{3}-\d{4}|\d{5}-\d{4})(?![\w%]|[-.,]\d)"
+    r"|\(\d{3}\) ?\d{4}|\d{3} 0\d{3}|\d{3}-\d{4}|\d{5}-\d{4})(?![\w%]|[-.,]\d)"
 )
 def _telephone(match: Match) -> str | None:
     is_range = re.fullmatch(r"[1-9]\d0-[1-9]\d\d0", match[0])
@@ -105,7 +114,7 @@ def _ordinal(match: Match) -> str:
 @rule(
     rf"{BEGIN}(?:(\d{{1,9}})(?:[ -]| and ))?(\d{{1,4}})([/⁄])(\d{{1,4}})(?:st|nd|rd|th)?s?{FINISH}"
 )
-def _fraction(match: Match) -> str | None:
+def _fraction(match: Match) -> str:
     whole, top, slash, bottom = match.groups()
     head = f"{numbers.cardinal(whole)} " if whole else ""
     if len(top) == 4 and 1000 < int(top) < 2100 and len(bottom) in (2, 4):
@@ -117,7 +126,8 @@ def _fraction(match: Match) -> str | None:
         return f"{head}{numbers.cardinal(top)} out of {numbers.cardinal(bottom)}"
     usual = int(bottom) <= 20 or bottom in ("25", "32", "50", "64", "100", "1000")
     if int(bottom) > 1 and (slash == "⁄" or (usual and 0 < int(top) < int(bottom))):
-        return head + numbers.fraction(top, bottom, mixed=bool(whole))
+        words = head + numbers.fraction(top, bottom, mixed=bool(whole))
+        return words.removeprefix("one ") if previous_word(match) == "a" and not whole else words
     return f"{head}{numbers.cardinal(top)} over {numbers.cardinal(bottom)}"
 
 
@@ -142,8 +152,10 @@ def _ratio(match: Match) -> str:
     return f"{numbers.cardinal(match[1])} to {numbers.cardinal(match[2])}"
 
 
-@rule(r"(?<=\d)(?<!\b0) ?[x×] ?(?=\d)")
-def _times(match: Match) -> str:
+@rule(r"(?<=\d)(?<!\b0) ?[x×] ?(?=\d)|(?<=\w )x(?= \d)")
+def _times(match: Match) -> str | None:
+    if not re.search(r"\d ?[a-z]{0,3} ?$", before(match)):
+        return None
     return " times " if "=" in after(match) or (match[0] == " × ") else " by "
 
 
@@ -236,6 +248,9 @@ def _is_year(written: str, match: Match, *, lenient: bool = False) -> bool:
     if previous in _YEAR_CUES:
         measured = next_word(match) in ("years", "days", "hours", "words", "pieces", "cases")
         return not measured and (int(written) < 2200 or previous in ("in", "year"))
+    # A count as exact as this is seldom so near the present.
+    if previous in _WEAK_YEAR_CUES and 1700 < int(written) < 2050 and int(written) % 100:
+        return True
     if previous in _COUNT_CUES or _is_counted(match) or int(written) > 2100:
         return False
     return (
@@ -244,7 +259,7 @@ def _is_year(written: str, match: Match, *, lenient: bool = False) -> bool:
 
 
 # These look at the characters around a number, so they run before any number becomes words.
-EARLY_RULES = (_endless, _telephone, _arithmetic, _sign)
+EARLY_RULES = (_endless, _grouped, _telephone, _arithmetic, _sign)
 RULES = (_serial, _version, _fraction, _ordinal, _scientific, _range, _ratio, _suffixed, _mixed)
 DIMENSION_RULES = (_times,)
 LAST_RULES = (_power, _number)

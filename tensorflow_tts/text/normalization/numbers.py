@@ -3,13 +3,14 @@
 import re
 
 from tensorflow_tts.text.marks import SPELLED
+from tensorflow_tts.text.tables import word_list
 
-_SMALL = (
+_SMALL = word_list(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_SCALES = ["", *"thousand million billion trillion quadrillion quintillion sextillion".split()]
+)
+_TENS = word_list("twenty thirty forty fifty sixty seventy eighty ninety")
+_SCALES = ["", *word_list("thousand million billion trillion quadrillion quintillion sextillion")]
 _ORDINALS = {
     "one": "first",
     "two": "second",
@@ -99,6 +100,12 @@ def fraction(top: str, bottom: str, *, mixed: bool = False) -> str:
     else:
         words = f"one {name}"
     return f"and {words}" if mixed else words
+
+
+def part_of(top: str, bottom: str, unit: str) -> str:
+    """Say "half an inch" or "three quarters of a cup"."""
+    share = "half" if (top, bottom) == ("1", "2") else f"{fraction(top, bottom)} of"
+    return f"{share} {'an' if re.match('[aeio]|hour', unit) else 'a'} {unit}"
 
 
 def roman(written: str) -> int | None:

@@ -5,29 +5,30 @@ import re
 from tensorflow_tts.text.normalization import numbers
 from tensorflow_tts.text.normalization.rules import Match, after, before, next_word, rule
 from tensorflow_tts.text.stops import OPENERS
+from tensorflow_tts.text.tables import word_set
 
-_COUNTERS = frozenset(
+_COUNTERS = word_set(
     "chapter part book volume act scene section article appendix war bowl phase stage type class "
     "grade level title episode canto psalm figure table plate schedule tier division mark number "
     "round unit lesson page pages chapters parts volumes acts series season category group version "
-    "apollo vatican rocky fantasy saturn olympiad amendment annex module step".split()
+    "apollo vatican rocky fantasy saturn olympiad amendment annex module step "
+    "rule law clause item exhibit sonnet symphony block zone region district model form year"
 )
-_RANKS = frozenset(
+_ALSO_LETTERED = word_set("number model form year block zone group exhibit item")
+_RANKS = word_set(
     "king queen pope emperor empress tsar czar prince princess duke duchess sultan pharaoh kaiser "
-    "count countess earl lord lady shah saint".split()
+    "count countess earl lord lady shah saint"
 )
-_MONARCHS = frozenset(
+_MONARCHS = word_set(
     "henry edward george william charles james richard louis elizabeth mary philip frederick "
     "napoleon nicholas alexander peter catherine ivan pius leo benedict gregory paul john francis "
-    "ferdinand wilhelm constantine darius ramses ramesses otto isabella".split()
+    "ferdinand wilhelm constantine darius ramses ramesses otto isabella"
 )
 _AFTER_PRONOUN = re.compile(
     r"'|\b(?:am|have|think|know|want|love|will|would|can|could|should|do|don't|need|like|"
     r"said|saw|met|knew|thought|read|wrote|see|guess|believe|hope|mean)\b"
 )
-_ACRONYMS = frozenset(
-    "CD DC MD MC MM CV CM DL ML MI DI LI CI CC XL MIX DIV MCI CLI MDC DCI".split()
-)
+_ACRONYMS = word_set("CD DC MD MC MM CV CM DL ML MI DI LI CI CC XL MIX DIV MCI CLI MDC DCI")
 
 
 @rule(
@@ -67,6 +68,8 @@ def _numeral(match: Match) -> str | None:
 
 
 def _counts(written: str, counter: str, match: Match) -> bool:
+    if len(written) == 1 and counter.lower() in _ALSO_LETTERED:
+        return False
     if written == "I":
         # "The part I like" holds a pronoun; "Part I" and "in part I." do not.
         return counter[0].isupper() or not next_word(match) or next_word(match) in ("of", "and")

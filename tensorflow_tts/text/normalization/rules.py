@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from tensorflow_tts.text.marks import SPELLED
 from tensorflow_tts.text.stops import ends_sentence
+from tensorflow_tts.text.tables import word_set
 
 Match = re.Match[str]
 
@@ -21,10 +22,10 @@ BEGIN = r"(?<!\w)(?<!\d[.,:/])"
 FINISH = r"(?!\w|[.,:/]\d)"
 DASH = r"(?: ?[-–] ?|—)"
 
-FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = word_set(
     "a an the and or but nor of to in on at by for from with as per each is was are were has had "
     "have will would can could does if so than that this these those it its his hers thus plus "
-    "minus times versus across towards perhaps unless always sometimes when while".split()
+    "minus times versus across towards perhaps unless always sometimes when while"
 )
 
 _CONTEXT = 48
@@ -56,12 +57,6 @@ class Rule:
 def rule(pattern: str) -> Callable[[Callable[[Match], str | None]], Rule]:
     """Make a rule of the function that follows."""
     return lambda say: Rule(pattern, say)
-
-
-def table(entries: str) -> dict[str, str]:
-    """Read `short=its words` entries with commas between them. `a|b=words` gives two."""
-    pairs = (entry.strip().split("=") for entry in entries.split(","))
-    return {key: words for keys, words in pairs for key in keys.split("|")}
 
 
 def any_of(words: "dict[str, str] | frozenset[str] | list[str]") -> str:
@@ -101,6 +96,6 @@ def is_modifier(match: Match) -> bool:
 
 def final_stop(match: Match) -> str:
     """Return the full stop that ends a match if it also ends the sentence, or else nothing."""
-    if not match[0].endswith(".") or re.match(r"[\"')]* ?[,;:!?]", after(match)):
+    if not match[0].endswith(".") or re.match(r"[\"')]* ?[,;:!?a-z]", after(match)):
         return ""
     return "." if ends_sentence(before(match) + match[0][:-1], after(match)) else ""

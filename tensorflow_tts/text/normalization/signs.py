@@ -2,7 +2,9 @@
 
 import re
 
-from tensorflow_tts.text.normalization.rules import Match, any_of, rule, table
+from tensorflow_tts.text.marks import GIVEN, SPELLED
+from tensorflow_tts.text.normalization.rules import Match, any_of, rule
+from tensorflow_tts.text.tables import table
 
 _WORDS = table(
     "&=and, +=plus, @=at, %=percent, ‰=per mille, ×=times, ÷=divided by, ±|+/-=plus or minus, "
@@ -11,6 +13,7 @@ _WORDS = table(
     "$=dollars, £=pounds, €=euros, ¥=yen, ¢=cents, ⁄=over, µ=micro"
 ) | {"=": "equals", "==": "equals", "<=": "less than or equal to", ">=": "greater than or equal to"}
 _GREEK = table("α=alpha, β=beta, γ=gamma, δ|Δ=delta, θ=theta, λ=lambda, π=pi, σ=sigma, Ω|ω=omega")
+_SILENT = re.compile(r"[*_#^~|\\/<>`{}′″]")
 _BESIDE_NUMBER = table("#=number, ~=about, <=less than, >=greater than")
 
 
@@ -43,9 +46,9 @@ def _symbol(match: Match) -> str:
 
 def clean_up(text: str, removed: list[str]) -> str:
     """Drop silent marks and single quotes, and leave one space between words."""
-    silent = re.compile(r"[*_#^~|\\/<>`{}′″]")
-    removed += silent.findall(text)
-    text = re.sub(r"(?<![\w\ufdd0\ufdd1])'|'(?!\w)", "", silent.sub(" ", text))
+    removed += _SILENT.findall(text)
+    text = re.sub(rf"(?<![\w{GIVEN}{SPELLED}])'|'(?!\w)", "", _SILENT.sub(" ", text))
+    text = re.sub(r",(?=[A-Za-z])", ", ", text)
     text = re.sub("[—–]|--+", " - ", text)
     return re.sub(r" (?=[,.;:!?)](?!\w))", "", " ".join(text.split()))
 

@@ -3,7 +3,8 @@
 import re
 
 from tensorflow_tts.text.normalization import numbers
-from tensorflow_tts.text.normalization.rules import Match, rule, table
+from tensorflow_tts.text.normalization.rules import Match, rule
+from tensorflow_tts.text.tables import table, word_set
 
 _ENDINGS = (
     "com|org|net|edu|gov|mil|int|info|biz|io|ai|app|dev|xyz|tv|fm|co|uk|ca|au|nz|de|fr|jp|cn|eu|"
@@ -16,7 +17,7 @@ _MARKS = table(
     ".=dot, /=slash, @=at, -=dash, _=underscore, :=colon, ?=question mark, #=hash, &=and, "
     "%=percent, +=plus, ~=tilde"
 ) | {"=": "equals"}
-_SPELLED = frozenset("io ai uk us ca au eu de ie edu api faq en id exe py".split())
+_SPELLED = word_set("io ai uk us ca au eu de ie edu api faq en id exe py")
 
 
 def _say(address: str) -> str:

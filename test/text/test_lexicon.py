@@ -1,0 +1,53 @@
+import pytest
+
+from tensorflow_tts.core.errors import InputError, TextError
+from tensorflow_tts.text.lexicon import read_lexicon
+
+ENTRIES = {"café": "K AE0 F EY1", "C++": "S IY1"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, encoding="utf-8"):
+        (tmp_path / "words.txt").write_bytes(text.encode(encoding))
+        return read_lexicon(tmp_path / "words.txt")
+
+    return write_and_read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *(f"%s{gap}%s" for gap in ("\t", " ", "  ", ",", ", ", ";", "|", " = ", ": ", "\t0.9\t")),
+        '"%s","%s"',
+        "%s  {%s}.",
+        "%s,%s,a note",
+        "%s %s # a note",
+    ],
+)
+def test_ordinary_ways_of_saving_agree(read, form, encoding):
+    rows = [form % row for row in [("Word", "Pronunciation"), *ENTRIES.items()]]
+    assert read("# Mine\r\n\r\n" + "\r\n".join(rows), encoding) == ENTRIES
+
+
+def test_cmudict_style_keeps_the_first_variant(read):
+    assert read(";;; x\nREAD  R IY1 D\nREAD(1)  R EH1 D\n") == {"READ": "R IY1 D"}
+
+
+def test_phrases_and_marks_in_words(read):
+    assert read("New York\tN UW1\n1,000 G R AE1 N D\n#1\tT AA1 P") == {
+        "New York": "N UW1",
+        "1,000": "G R AE1 N D",
+        "#1": "T AA1 P",
+    }
+
+
+def test_every_bad_line_is_named(read):
+    with pytest.raises(TextError, match=r"words.txt, line 2 \('lonely'\).*line 4 is over"):
+        read("a AH0\nlonely\n\n" + "x " * 600)
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(InputError, match="absent"):
+        read_lexicon(tmp_path / "absent")
