@@ -58,7 +58,7 @@ def audio_writer(path: Path, sample_rate: int) -> Iterator[Callable[[np.ndarray]
 
 
 class _Output:
-    """An open file. A WAV that outgrows 4 GiB carries on as RF64, which is WAV without the limit."""
+    """An open file. A WAV that outgrows 4 GiB carries on as RF64, its 64-bit form."""
 
     def __init__(self, path: Path, sample_rate: int, kind: str, subtype: str) -> None:
         self.path = path
@@ -76,9 +76,11 @@ class _Output:
     def _widen(self) -> None:
         rate = self.file.samplerate
         self.file.close()
-        with atomic_file(self.path) as wider:
-            with soundfile.SoundFile(wider, "w", rate, 1, "PCM_16", format="RF64") as copy:
-                for block in soundfile.blocks(self.path, _BLOCK, dtype="int16"):
-                    copy.write(block)
+        with (
+            atomic_file(self.path) as wider,
+            soundfile.SoundFile(wider, "w", rate, 1, "PCM_16", format="RF64") as copy,
+        ):
+            for block in soundfile.blocks(self.path, _BLOCK, dtype="int16"):
+                copy.write(block)
         self.file = soundfile.SoundFile(self.path, "r+")
         self.file.seek(0, soundfile.SEEK_END)

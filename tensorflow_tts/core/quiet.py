@@ -1,6 +1,7 @@
 """Hiding what native libraries print straight to file descriptor 2."""
 
 import contextlib
+import logging
 import os
 import sys
 import tempfile
@@ -22,7 +23,7 @@ def silenced_stderr(*explained: type[BaseException]) -> Iterator[None]:
     """
     with _LOCK, tempfile.TemporaryFile() as held:
         try:
-            with _diverted(held.fileno()):
+            with _diverted(held.fileno()), _root_logger_kept():
                 yield
         except explained:
             raise
@@ -47,3 +48,14 @@ def _diverted(target: int) -> Iterator[None]:
         sys.stderr.flush()
         os.dup2(original, 2)
         os.close(original)
+
+
+@contextlib.contextmanager
+def _root_logger_kept() -> Iterator[None]:
+    # absl gives a root logger without handlers one of its own, which would print all else twice.
+    placeholder = logging.NullHandler()
+    logging.root.addHandler(placeholder)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(placeholder)

@@ -123,7 +123,7 @@ class Reader:
             self._warnings += 1
             if self._warnings <= _MAX_WARNINGS:
                 _log.warning(
-                    f"Left out {describe(new)}, which this voice cannot say, first in {_quote(text)}."
+                    f"Left out {describe(new)} in {_quote(text)}: this voice cannot say that."
                 )
             elif self._warnings == _MAX_WARNINGS + 1:
                 _log.warning("More characters are left out. Use a voice for the text's language.")

@@ -1,0 +1,30 @@
+"""`tensorflow-tts export`: write a model as TFLite or SavedModel."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a voice, run or model")
+    add("out", type=Path, metavar="OUT", help="a new folder, or an earlier export to replace")
+    add("--format", choices=["tflite", "savedmodel"], default="tflite", help="(default: tflite)")
+    add("--vocoder", metavar="V", help="a vocoder's run or model, or griffin-lim for none")
+    add("--quantize", choices=["float16", "int8"], help="store TFLite weights in fewer bits")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Write the export, and report each model's size, error and speed."""
+    from tensorflow_tts.export import export
+
+    result = export(
+        args.model, args.out, format=args.format, vocoder=args.vocoder, quantize=args.quantize
+    )
+    print(f"Wrote {result.path}:")
+    for model in result.models:
+        print(
+            f"  {model.path.name}: {model.quantize or 'float32'}, {model.size / 1e6:.2f} MB; "
+            f"error {model.error:.1e} at most and {model.relative_error:.2%} of the signal; "
+            f"speed {model.speed:.1f} times real time"
+        )

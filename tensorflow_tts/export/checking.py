@@ -1,0 +1,141 @@
+"""The self-check: an export, loaded again, against the model that it was made from."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tensorflow_tts.core.errors import RunError
+from tensorflow_tts.models.backend import KerasBackend
+from tensorflow_tts.synthesis.backend import Backend, run_one
+
+# Tokens or frames, through one interpreter. Long, short, long shows a length that got stuck.
+LENGTHS = (90, 3, 130)
+MAX_ERROR = 1e-3
+# Quantised weights are held to a share of the signal: root mean square against its deviation.
+MAX_RELATIVE_ERROR = {"float16": 0.1, "int8": 0.5}
+_MAX_LENGTH_CHANGE = 0.1
+_ATTEMPTS = 5
+
+Outputs = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Check:
+    """What the self-check measured on the mel or the audio.
+
+    Attributes:
+        error: The largest difference in one value.
+        relative_error: The root mean square difference, over the signal's standard deviation.
+        speed: Seconds of speech made in a second, on this machine.
+    """
+
+    error: float
+    relative_error: float
+    speed: float
+
+
+class _Mismatch(Exception):
+    """How an export differs from its source."""
+
+
+def check_export(source: KerasBackend, exported: Backend, quantize: str | None) -> Check:
+    """Compare at several lengths, and raise `RunError` if the export is not faithful."""
+    try:
+        return _measure(source, exported, quantize)
+    except _Mismatch as fault:
+        advice = "Try less quantisation." if quantize else "Try the other --format."
+        raise RunError(
+            f"The export of {source.info.name} failed its self-check, and was not kept: "
+            f"{fault}. {advice}"
+        ) from None
+
+
+def _measure(source: KerasBackend, exported: Backend, quantize: str | None) -> Check:
+    random, features = np.random.default_rng(0), source.info.features
+    main = "mel" if source.info.vocabulary else "audio"
+    pairs, speed = [], 0.0
+    for length in LENGTHS:
+        for _ in range(_ATTEMPTS):
+            inputs = _probe(source, length, random)
+            wanted, started = run_one(source, inputs), time.perf_counter()
+            try:
+                found = run_one(exported, inputs)
+            except (RuntimeError, ValueError) as error:
+                raise _Mismatch(f"it cannot run at length {length} ({error})") from None
+            elapsed = time.perf_counter() - started
+            if quantize or not _is_tie(wanted, found):
+                break
+        if quantize:
+            found = _realigned(wanted, found)
+        _compare(wanted, found, length, np.inf if quantize else MAX_ERROR)
+        pairs.append((wanted[main], found[main]))
+        samples = len(wanted[main]) * (features.hop if main == "mel" else 1)
+        speed = max(speed, samples / features.sample_rate / elapsed)
+
+    reference, result = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    difference = result - reference
+    relative = float(np.sqrt(np.mean(difference**2)) / max(reference.std(), 1e-9))
+    if quantize and relative > MAX_RELATIVE_ERROR[quantize]:
+        limit = MAX_RELATIVE_ERROR[quantize]
+        raise _Mismatch(f"its {main} is off by {relative:.0%}, and {limit:.0%} is allowed")
+    return Check(float(np.abs(difference).max()), relative, speed)
+
+
+def _probe(source: KerasBackend, length: int, random: np.random.Generator) -> dict[str, Any]:
+    """Draw inputs in the range of real ones, with every control away from neutral."""
+    spec = source.model.spec
+    mean, deviation = np.array(spec.statistics.mel_mean), np.array(spec.statistics.mel_std)
+    # Loudness and spectral detail each take half of a band's variance.
+    scores = (random.normal(size=(length, 1)) + random.normal(size=(length, len(mean)))) / 2**0.5
+    values = {
+        "ids": random.integers(1, len(spec.symbols), length),
+        "speaker": random.integers(len(spec.speakers)),
+        "speed": random.uniform(0.8, 1.25),
+        "pitch": random.uniform(-2, 2),
+        "seed": random.integers(1000),
+        "mel": spec.features.to_natural_log * (mean + deviation * scores),
+        "f0": spec.statistics.f0_mean * random.choice([0.0, 0.8, 1.0, 1.25], length),
+    }
+    for name, tensor in source.info.inputs.items():
+        if name not in values:
+            values[name] = random.normal(size=[size or length for size in tensor.shape[1:]])
+    return values
+
+
+def _is_tie(wanted: Outputs, found: Outputs) -> bool:
+    """Whether rounding alone has tipped a duration or a voicing decision the other way."""
+    for name, decide in (("durations", np.asarray), ("f0", np.sign)):
+        if name in wanted and wanted[name].shape == found[name].shape:
+            tipped = np.abs(decide(wanted[name]) - decide(found[name]))
+            if tipped.any():
+                return bool(tipped.max() == 1 and tipped.sum() <= 2 + len(tipped) // 50)
+    return False
+
+
+def _realigned(wanted: Outputs, found: Outputs) -> Outputs:
+    """Stretch a quantised model's frames onto the source's durations, which it may round away."""
+    if "durations" not in wanted or wanted["durations"].shape != found["durations"].shape:
+        return found
+    ours, theirs = (np.cumsum([0, *side["durations"]]) for side in (wanted, found))
+    if abs(theirs[-1] - ours[-1]) > 2 + _MAX_LENGTH_CHANGE * ours[-1]:
+        raise _Mismatch(f"its durations come to {theirs[-1]} frames, not {ours[-1]}")
+    frames = np.interp(np.arange(len(wanted["mel"])) + 0.5, ours, theirs).astype(int)
+    return {
+        name: value if name == "durations" else value.take(frames, 0, mode="clip")
+        for name, value in found.items()
+    }
+
+
+def _compare(wanted: Outputs, found: Outputs, length: int, limit: float) -> None:
+    for name, value in wanted.items():
+        if found[name].shape != value.shape:
+            shapes = f"{found[name].shape}, not {value.shape}"
+            raise _Mismatch(f"at length {length}, its {name} has the shape {shapes}")
+        # Hertz are compared as a ratio, since float32 cannot hold 200 to a thousandth for long.
+        scale = np.maximum(np.abs(value), 1) if name == "f0" else 1
+        if (error := np.max(np.abs(found[name] - value) / scale)) > limit:
+            raise _Mismatch(
+                f"at length {length}, its {name} is off by {error:.2g}, and {limit:g} is allowed"
+            )

@@ -1,0 +1,152 @@
+"""`export`: from model folders to a folder that runs without them."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, cast
+
+from tensorflow_tts.core.errors import InputError, RunError, SettingsError, VoiceError, suggest
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.export.destination import earlier_files, staged
+from tensorflow_tts.export.text_kit import write_text_kit
+from tensorflow_tts.synthesis.backend import check_pair
+from tensorflow_tts.synthesis.exported import Graph, Manifest, weights_crc32
+from tensorflow_tts.synthesis.loading import Source, find_voice
+
+if TYPE_CHECKING:
+    from tensorflow_tts.models.backend import KerasBackend
+
+Runtime = Literal["tflite", "savedmodel"]
+FORMATS = ("tflite", "savedmodel")
+QUANTIZATIONS = ("float16", "int8")
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ExportedModel:
+    """One model of an export, and what its self-check measured on the mel or the audio.
+
+    Attributes:
+        size: Bytes on disk.
+        error: The largest difference from the source model in one value.
+        relative_error: The root mean square difference, over the signal's standard deviation.
+        speed: Seconds of speech made in a second, on this machine.
+    """
+
+    path: Path
+    quantize: str | None
+    size: int
+    error: float
+    relative_error: float
+    speed: float
+
+
+@dataclass(frozen=True)
+class Exported:
+    """An export's folder and its models, the acoustic one first."""
+
+    path: Path
+    models: tuple[ExportedModel, ...]
+
+
+def export(
+    model: PathLike,
+    out: PathLike,
+    *,
+    format: str = "tflite",
+    vocoder: PathLike | None = None,
+    quantize: str | None = None,
+) -> Exported:
+    """Write a voice or one model for use elsewhere, and check it against its source.
+
+    Args:
+        model: A voice, run or model folder. It may be a vocoder alone.
+        out: A new or empty folder, or an earlier export to replace.
+        format: `tflite` or `savedmodel`.
+        vocoder: A folder whose vocoder replaces the voice's own, or `"griffin-lim"` for none.
+        quantize: `float16` or `int8`, for TFLite. `int8` leaves a voice's vocoder at `float16`.
+
+    Raises:
+        RunError: A model cannot be converted, or fails the check. `out` is left as it was.
+    """
+    _check_options(format, quantize)
+    out, sources = Path(out), find_voice(model, vocoder, exports=False)
+    earlier_files(out)
+    first, second = (cast("KerasBackend", source and source.open()) for source in sources)
+    if second:
+        check_pair(first.info, second.info)
+    vocabulary, features = first.info.vocabulary, first.info.features
+    manifest = Manifest(cast(Runtime, format), features.sample_rate, features)
+    jobs = [("acoustic" if vocabulary else "vocoder", first, quantize)]
+    if second:
+        # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
+        jobs.append(("vocoder", second, quantize and "float16"))
+
+    reports = []
+    with staged(out) as stage:
+        for role, source, precision in jobs:
+            _log.info(f"Exporting {source.info.name} and checking the result.")
+            path = stage / (f"{role}.tflite" if format == "tflite" else role)
+            with silenced_stderr(InputError, RunError):
+                graph, report = _write_model(source, path, manifest.runtime, precision)
+            reports.append(replace(report, path=out / path.name))
+            manifest = _with_graph(manifest, source, graph, stage)
+        manifest.write(stage)
+    return Exported(out, tuple(reports))
+
+
+def _check_options(format: str, quantize: str | None) -> None:
+    if format not in FORMATS:
+        raise SettingsError(f"--format cannot be {format!r}. {suggest(str(format), FORMATS)}")
+    if quantize is not None and quantize not in QUANTIZATIONS:
+        hint = suggest(str(quantize), QUANTIZATIONS)
+        raise SettingsError(f"--quantize cannot be {quantize!r}. {hint}")
+    if quantize and format != "tflite":
+        raise VoiceError("Only TFLite is quantised. Use --format tflite, or leave out --quantize.")
+
+
+def _write_model(
+    source: "KerasBackend", path: Path, runtime: Runtime, quantize: str | None
+) -> tuple[Graph, ExportedModel]:
+    # These import TensorFlow, which a mistake in the arguments should not have to wait for.
+    from tensorflow_tts.export.checking import check_export
+    from tensorflow_tts.export.graphs import write_saved_model, write_tflite
+
+    if runtime == "tflite":
+        write_tflite(source, path, quantize)
+    else:
+        write_saved_model(source, path)
+    info = source.info
+    written = Source(path, runtime, info.features, info.vocabulary, replace(info, name=path.name))
+    check = check_export(source, written.open(), quantize)
+    graph = Graph(
+        file=path.name,
+        architecture=source.model.architecture,
+        inputs=info.inputs,
+        outputs=info.outputs,
+        source_crc32=weights_crc32(Path(info.name)) or 0,
+        quantize=quantize,
+        context_frames=info.context_frames,
+    )
+    size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+    return graph, ExportedModel(
+        path, quantize, size, check.error, check.relative_error, check.speed
+    )
+
+
+def _with_graph(manifest: Manifest, source: "KerasBackend", graph: Graph, stage: Path) -> Manifest:
+    vocabulary = source.info.vocabulary
+    if vocabulary is None:
+        return replace(manifest, vocoder=graph)
+    rules, examples = write_text_kit(vocabulary, stage)
+    return replace(
+        manifest,
+        acoustic=graph,
+        speakers=vocabulary.speakers,
+        symbols=vocabulary.symbols,
+        text=vocabulary.text,
+        rules=rules,
+        examples=examples,
+    )
