@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from tqdm import tqdm
 
+from tensorflow_tts.core.quiet import silenced_stderr
+
 
 class _Handler(logging.Handler):
     """Prints above any progress bar."""
@@ -30,3 +32,12 @@ def show_notices() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+
+
+def import_tensorflow_quietly() -> None:
+    """Import TensorFlow, whose native code prints some start-up lines whatever the log level."""
+    with silenced_stderr():
+        import tensorflow as tf
+
+        tf.config.list_physical_devices()
+    tf.get_logger().setLevel(logging.ERROR)

@@ -73,7 +73,9 @@ class SelfAttention(Layer):
         )
         scores = tf.cast(tf.matmul(query * width**-0.5, key, transpose_b=True), tf.float32)
         scores += tf.reshape(tf.cast(valid, tf.float32) - 1, [batch, 1, 1, -1]) * 1e9
-        weights = dropout(self.cast(tf.nn.softmax(scores)), self.settings.attention_dropout, training)
+        weights = dropout(
+            self.cast(tf.nn.softmax(scores)), self.settings.attention_dropout, training
+        )
         mixed = tf.transpose(tf.matmul(weights, value), [0, 2, 1, 3])
         return self.merge(tf.reshape(mixed, [batch, -1, heads * width]))
 

@@ -1,0 +1,49 @@
+"""Distances between waveforms that ignore phase."""
+
+import math
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.spectra import mel_filters
+
+# FFT size, hop and window.
+Resolution = tuple[int, int, int]
+
+# Below this root-mean-square level a recording counts as silence, and is not divided by.
+_SILENCE = 0.005
+
+
+def magnitudes(audio: tf.Tensor, resolution: Resolution) -> tf.Tensor:
+    """Map `[batch, samples]` to `[batch, frames, bins]`, with a finite gradient at silence."""
+    size, hop, window = resolution
+    spectrum = tf.signal.stft(tf.cast(audio, tf.float32), window, hop, size)
+    return tf.sqrt(tf.square(tf.math.real(spectrum)) + tf.square(tf.math.imag(spectrum)) + 1e-7)
+
+
+def stft_loss(fake: tf.Tensor, real: tf.Tensor, resolutions: Sequence[Resolution]) -> tf.Tensor:
+    """Average spectral convergence and log-magnitude error over resolutions (arXiv 1910.11480)."""
+    total = 0.0
+    for resolution in resolutions:
+        made, heard = magnitudes(fake, resolution), magnitudes(real, resolution)
+        floor = _SILENCE * math.sqrt(resolution[2] * 3 / 8)
+        convergence = _rms(made - heard) / tf.maximum(_rms(heard), floor)
+        total += (convergence + _log_distance(made, heard)) / 2
+    return total / len(resolutions)
+
+
+def mel_loss(fake: tf.Tensor, real: tf.Tensor, features: Features) -> tf.Tensor:
+    """Return the mean absolute difference of natural-log mels."""
+    filters = tf.constant(mel_filters(features).T, tf.float32)
+    resolution = (features.fft_size, features.hop, features.window)
+    made, heard = (tf.matmul(magnitudes(audio, resolution), filters) for audio in (fake, real))
+    return _log_distance(made, heard)
+
+
+def _rms(values: tf.Tensor) -> tf.Tensor:
+    return tf.sqrt(tf.reduce_mean(tf.square(values), [1, 2]) + 1e-12)
+
+
+def _log_distance(made: tf.Tensor, heard: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_mean(tf.abs(tf.math.log(made / heard)), [1, 2])

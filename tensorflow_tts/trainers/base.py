@@ -1,0 +1,94 @@
+"""What a trainer says about its task. The step and the loop do the rest."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any, ClassVar
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_tts.models.base import Model
+from tensorflow_tts.optimizers.optimizer import OptimizerSettings
+from tensorflow_tts.preprocessing.dump import DumpInfo
+from tensorflow_tts.trainers.settings import RunSettings
+
+
+class Batch(SimpleNamespace):
+    """The arrays that the trainer named, and `speaker`, `mel_lengths` and `token_lengths`."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A network with an optimiser of its own.
+
+    Attributes:
+        name: Prefixes its weights in checkpoints, and its figures in logs.
+        terms: The loss terms that train it. Those that no part claims train the model.
+        start: The step from which its schedule counts.
+    """
+
+    name: str
+    network: keras.layers.Layer
+    optimizer: OptimizerSettings
+    terms: tuple[str, ...] = ()
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Things to look at and listen to, by name.
+
+    Attributes:
+        pictures: For each picture, its `[time, height]` panels by title.
+        sounds: Waveforms at the features' sample rate.
+    """
+
+    pictures: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    sounds: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+class BaseTrainer:
+    """Chooses the losses for a model.
+
+    Attributes:
+        settings_class: `RunSettings` with this task's `model` and `loss` sections.
+        fixed_settings: The keys and sections that cannot change when a run resumes.
+        arrays: The arrays to load for each clip.
+        segments: Whether to train on random pieces of clips instead of whole ones.
+        score: The validation figure by which the best model is chosen; lower is better.
+    """
+
+    settings_class: ClassVar[type[RunSettings]] = RunSettings
+    fixed_settings: ClassVar[tuple[str, ...]] = ("architecture", "model", "train.optimizer.name")
+    arrays: tuple[str, ...] = ()
+    segments = False
+    score = "loss"
+
+    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+        self.model: Any = model
+        self.settings, self.dump = settings, dump
+
+    def compute_losses(self, batch: Batch, training: bool, phase: Any) -> dict[str, tf.Tensor]:
+        """Return float32 `[batch]` values by name.
+
+        Those that the `loss` settings name are weighted and minimised. The rest are only logged.
+        """
+        raise NotImplementedError
+
+    def parts(self) -> list[Part]:
+        """Return the networks to train, the model first."""
+        return [Part("model", self.model, self.settings.train.optimizer)]
+
+    def phase(self, step: int) -> Hashable:
+        """Return what `compute_losses` needs to know of the step. Each value is traced once."""
+        return None
+
+    def preview(self, batch: Batch) -> Preview:
+        """Show the model's work on a batch of one whole clip."""
+        return Preview()
+
+    def concern(self, step: int, figures: Mapping[str, float]) -> str | None:
+        """Return a warning if the recent training figures look wrong."""
+        return None

@@ -1,0 +1,100 @@
+"""Choosing the devices that a run trains on."""
+
+import json
+import logging
+import os
+import shutil
+from dataclasses import dataclass
+
+import tensorflow as tf
+
+from tensorflow_tts.core.errors import SettingsError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Devices:
+    """A strategy, and this process's place in it."""
+
+    strategy: tf.distribute.Strategy
+    workers: int = 1
+    worker: int = 0
+
+    @property
+    def is_writer(self) -> bool:
+        """Whether this is the one process that writes to the run folder."""
+        return self.worker == 0
+
+    @property
+    def local_replicas(self) -> int:
+        """The number of devices in this process."""
+        return int(self.strategy.num_replicas_in_sync // self.workers)
+
+    def describe(self) -> str:
+        """Name the devices for the user."""
+        kind = "GPU" if tf.config.list_logical_devices("GPU") else "CPU"
+        count = self.strategy.num_replicas_in_sync
+        devices = f"the {kind}" if count == 1 else f"{count} {kind} devices"
+        return devices if self.workers == 1 else f"{devices} in {self.workers} workers"
+
+    def agree_on(self, value: int) -> bool:
+        """Tell whether every worker holds the same value. All workers must ask together."""
+        if self.workers == 1:
+            return True
+        own = self.strategy.run(lambda: tf.constant([value], tf.int64))
+        return bool(tf.reduce_all(self.strategy.gather(own, 0) == value))
+
+
+def choose_devices(strategy: tf.distribute.Strategy | None = None) -> Devices:
+    """Use the workers of `TF_CONFIG`, or else every visible GPU, or else the CPU."""
+    workers, worker = _read_cluster()
+    if strategy is not None:
+        spans_workers = isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy)
+        return Devices(strategy, workers, worker) if spans_workers else Devices(strategy)
+    gpus = _prepare_gpus()
+    if workers > 1:
+        log.info("This is worker %d of %d. Waiting for the others.", worker, workers)
+        return Devices(tf.distribute.MultiWorkerMirroredStrategy(), workers, worker)
+    return Devices(tf.distribute.MirroredStrategy() if gpus > 1 else tf.distribute.get_strategy())
+
+
+def _prepare_gpus() -> int:
+    # Threads of its own keep a GPU's kernel launches from queueing behind tf.data.
+    os.environ.setdefault("TF_GPU_THREAD_MODE", "gpu_private")
+    gpus = tf.config.get_visible_devices("GPU")
+    for gpu in gpus:
+        try:
+            tf.config.experimental.set_memory_growth(gpu, True)
+        except (RuntimeError, ValueError):
+            log.debug("%s was set up by the caller, and is left as it is.", gpu.name)
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    if not gpus and not hidden and shutil.which("nvidia-smi"):
+        log.warning(
+            "An NVIDIA driver is installed, but TensorFlow can use no GPU. "
+            'To train on one, install the extra: pip install ".[gpu]".'
+        )
+    return len(gpus)
+
+
+def _read_cluster() -> tuple[int, int]:
+    """Return the number of workers and our index, counting a `chief` first as TensorFlow does."""
+    try:
+        config = json.loads(os.environ.get("TF_CONFIG") or "{}")
+        if "cluster" not in config:
+            return 1, 0
+        tasks = [
+            (role, index)
+            for role in ("chief", "worker")
+            for index in range(len(config["cluster"].get(role, ())))
+        ]
+        return len(tasks), tasks.index((config["task"]["type"], int(config["task"]["index"])))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        example = {
+            "cluster": {"worker": ["host-a:2222", "host-b:2222"]},
+            "task": {"type": "worker", "index": 0},
+        }
+        raise SettingsError(
+            "The TF_CONFIG variable does not name this process as one of a cluster's workers. "
+            f"Unset it, or write it like {json.dumps(example)}."
+        ) from None

@@ -1,0 +1,123 @@
+"""Trainers for FastSpeech and FastSpeech 2."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_tts.core.settings import require
+from tensorflow_tts.layers.durations import frame_owners
+from tensorflow_tts.losses.masked import masked_l1, masked_l2, masked_mean
+from tensorflow_tts.models.base import Model
+from tensorflow_tts.models.fastspeech import FastSpeechSettings
+from tensorflow_tts.models.fastspeech2 import FastSpeech2Settings
+from tensorflow_tts.preprocessing.dump import DumpInfo
+from tensorflow_tts.trainers.acoustic import AcousticTrainer
+from tensorflow_tts.trainers.base import Batch
+from tensorflow_tts.trainers.settings import LossWeights, RunSettings
+
+Tensors = dict[str, tf.Tensor]
+
+
+@dataclass(frozen=True)
+class FastSpeechLoss(LossWeights):
+    mel: float = 1.0
+    coarse_mel: float = 1.0
+    duration: float = 1.0
+    alignment: float = 1.0
+
+
+@dataclass(frozen=True)
+class FastSpeechRun(RunSettings):
+    model: FastSpeechSettings = FastSpeechSettings()
+    loss: FastSpeechLoss = FastSpeechLoss()
+
+
+@dataclass(frozen=True)
+class FastSpeech2Loss(FastSpeechLoss):
+    pitch: float = 0.1
+    voicing: float = 0.1
+    energy: float = 0.1
+
+
+@dataclass(frozen=True)
+class FastSpeech2Run(RunSettings):
+    model: FastSpeech2Settings = FastSpeech2Settings()
+    loss: FastSpeech2Loss = FastSpeech2Loss()
+
+
+class FastSpeechTrainer(AcousticTrainer):
+    """Fits mel frames and token durations, which are the dump's own or else the aligner's."""
+
+    settings_class: Any = FastSpeechRun
+    arrays: tuple[str, ...] = ("ids", "mel")
+
+    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+        super().__init__(model, settings, dump)
+        if dump.has_durations:
+            self.arrays += ("durations",)
+        require(
+            dump.has_durations or settings.model.aligner is not None,
+            "model.aligner is null and the dump has no durations. Keep the aligner, or run "
+            "`tensorflow-tts preprocess CORPUS DUMP --durations DIR`.",
+        )
+
+    def compute_losses(self, batch: Batch, training: bool, phase: Any) -> Tensors:
+        durations, losses = self._align(batch)
+        output = self._forward(batch, durations, training)
+        frames = tf.sequence_mask(batch.mel_lengths, tf.shape(batch.mel)[1])
+        tokens = tf.not_equal(batch.ids, 0)
+        for name in ("mel", "coarse_mel"):
+            if name in output:
+                losses[name] = masked_l1(output[name], batch.mel, frames)
+        log_durations = tf.math.log1p(tf.cast(durations, tf.float32))
+        losses["duration"] = masked_l2(output["log_durations"], log_durations, tokens)
+        return losses | self._variance_losses(batch, output, frames, tokens)
+
+    def teacher_forced(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+        durations, _ = self._align(batch)
+        mel = self._forward(batch, durations, False)["mel"]
+        return mel, frame_owners(durations, tf.shape(mel)[1])
+
+    def _align(self, batch: Batch) -> tuple[tf.Tensor, Tensors]:
+        if self.dump.has_durations:
+            return batch.durations, {}
+        aligned = self.model.aligner(
+            batch.ids, batch.token_lengths, batch.speaker, batch.mel, batch.mel_lengths
+        )
+        return aligned.durations, {"alignment": aligned.loss, "alignment_score": aligned.score}
+
+    def _forward(self, batch: Batch, durations: tf.Tensor, training: bool) -> Tensors:
+        frames = tf.shape(batch.mel)[1]
+        return self.model(batch.ids, batch.speaker, durations, frames, training=training)
+
+    def _variance_losses(
+        self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
+    ) -> Tensors:
+        return {}
+
+
+class FastSpeech2Trainer(FastSpeechTrainer):
+    """Also fits pitch and energy."""
+
+    settings_class = FastSpeech2Run
+    arrays = ("ids", "mel", "f0", "energy")
+
+    def _forward(self, batch: Batch, durations: tf.Tensor, training: bool) -> Tensors:
+        return self.model(
+            batch.ids, batch.speaker, durations, batch.f0, batch.energy, training=training
+        )
+
+    def _variance_losses(
+        self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
+    ) -> Tensors:
+        losses = {"energy": masked_l2(output["energy"], output["energy_target"], tokens)}
+        if "voicing" not in output:
+            return losses | {"pitch": masked_l2(output["pitch"], output["pitch_target"], tokens)}
+        voiced = batch.f0 > 0
+        labels = tf.cast(voiced, tf.float32)
+        surprise = tf.nn.sigmoid_cross_entropy_with_logits(labels, output["voicing"])
+        return losses | {
+            "pitch": masked_l2(output["pitch"], output["pitch_target"], voiced),
+            "voicing": masked_mean(surprise, frames),
+        }

@@ -1,0 +1,82 @@
+"""Building all that a run needs in memory, from its settings and its dump."""
+
+import contextlib
+from collections.abc import Iterator
+
+import keras
+
+from tensorflow_tts.core.registry import find_architecture
+from tensorflow_tts.datasets.pipeline import Batches, Batching
+from tensorflow_tts.datasets.selection import select_clips, verify_clips
+from tensorflow_tts.models.base import DataSpec
+from tensorflow_tts.preprocessing.dump import Clip, Dump
+from tensorflow_tts.trainers.base import BaseTrainer, Batch
+from tensorflow_tts.trainers.devices import Devices
+from tensorflow_tts.trainers.settings import RunSettings
+from tensorflow_tts.trainers.state import TrainingState
+from tensorflow_tts.trainers.step import Stepper
+
+
+class Job:
+    """A trainer with its variables, its data and its step. It writes nothing.
+
+    Attributes:
+        batches: The training data.
+        valid: The validation data, which this process computes alone; None if there is none.
+    """
+
+    def __init__(self, settings: RunSettings, spec: DataSpec, dump: Dump, devices: Devices) -> None:
+        self.dump, self.devices, self._spec = dump, devices, spec
+        architecture, train = find_architecture(settings.architecture, "the run"), settings.train
+        keras.utils.set_random_seed(train.seed)
+        with devices.strategy.scope(), _precision(train.precision):
+            model = architecture.model_class()(settings.model, spec)
+            self.trainer: BaseTrainer = architecture.trainer_class()(model, settings, dump.info)
+            self.state = TrainingState(self.trainer.parts(), train.freeze)
+
+        arrays, segments = self.trainer.arrays, self.trainer.segments
+        aligning = "ids" in arrays and "durations" not in arrays
+        clips, held_out = select_clips(dump, settings.data, segments=segments, aligning=aligning)
+        verify_clips(dump, clips + held_out, arrays)
+        batching = Batching(
+            size=train.batch_size,
+            frames=train.batch_frames,
+            segment=settings.data.segment_frames if segments else None,
+            fixed=settings.data.batching == "fixed",
+            static=train.xla,
+            workers=devices.workers,
+            worker=devices.worker,
+            pieces=devices.local_replicas * train.accumulate,
+        )
+        self.batches = self._batches(clips, batching)
+        self.valid = self._validation_batches(held_out, batching) if held_out else None
+        self._shown = (held_out or clips)[0]
+        element_spec = self.batches.array_specs()
+        self.stepper = Stepper(self.trainer, self.state, devices, element_spec)
+
+    def _batches(self, clips: list[Clip], batching: Batching) -> Batches:
+        return Batches(self.dump, clips, self.trainer.arrays, batching, self._spec.statistics)
+
+    def _validation_batches(self, clips: list[Clip], batching: Batching) -> Batches:
+        # No larger than what one device takes at a time in training.
+        parts = batching.workers * batching.pieces
+        frames = batching.frames and max(1, batching.frames // parts)
+        alone = Batching(max(1, batching.size // parts), frames, batching.segment)
+        if batching.segment:
+            # One short crop of each of a few clips would be a noisy score.
+            clips = clips * -(-64 // len(clips))
+        return self._batches(clips, alone)
+
+    def preview_batch(self) -> Batch:
+        """Return one whole clip, held out if any is."""
+        return Batch(**self._batches([self._shown], Batching(1)).largest().arrays)
+
+
+@contextlib.contextmanager
+def _precision(policy: str) -> Iterator[None]:
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)

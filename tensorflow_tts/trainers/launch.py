@@ -1,0 +1,165 @@
+"""`train`: from its arguments to a finished run."""
+
+import contextlib
+import logging
+import math
+import signal
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
+from tensorflow_tts.core.files import LOCK_NAME, PathLike, locked, remove_partials
+from tensorflow_tts.core.locating import enclosing_run
+from tensorflow_tts.models.base import Vocoder
+from tensorflow_tts.models.transfer import transfer_weights
+from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.trainers.budget import Budget
+from tensorflow_tts.trainers.devices import Devices, choose_devices
+from tensorflow_tts.trainers.job import Job
+from tensorflow_tts.trainers.loop import Loop
+from tensorflow_tts.trainers.run_folder import RunConfig, holds_run, new_config, resumed_config
+from tensorflow_tts.trainers.start import read_start
+
+log = logging.getLogger(__name__)
+
+_LOST_WORKER = (
+    tf.errors.UnavailableError,
+    tf.errors.AbortedError,
+    tf.errors.CancelledError,
+    tf.errors.DeadlineExceededError,
+    tf.errors.InternalError,
+    tf.errors.FailedPreconditionError,
+)
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    """Where a run stands. `best_step` and `best_score` are None without held-out clips."""
+
+    path: Path
+    step: int
+    best_step: int | None
+    best_score: float | None
+    skipped_steps: int
+    is_vocoder: bool
+
+
+def train(
+    start: PathLike,
+    dump: PathLike,
+    run: PathLike,
+    *,
+    steps: int | None = None,
+    minutes: float | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    strategy: tf.distribute.Strategy | None = None,
+) -> TrainResult:
+    """Train a model, or resume the run that `run` holds.
+
+    Ctrl-C and SIGTERM save the run, then raise `KeyboardInterrupt` and `SystemExit`.
+
+    Args:
+        start: A preset's name, a YAML file, or a model to fine-tune.
+        dump: A folder made by `preprocess`.
+        run: The folder to write.
+        steps: The step to reach. It does not change the learning-rate schedule.
+        minutes: The time allowed. Given alone for a new run, it also sets `train.steps`.
+        overrides: Settings by dotted key, such as `{"train.batch_size": 8}`.
+        strategy: Replaces the one that is chosen from the visible GPUs and `TF_CONFIG`.
+    """
+    if steps is not None and steps < 0:
+        raise SettingsError(f"--steps must be zero or more, not {steps}.")
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
+    budget = Budget(steps, None if minutes is None else 60 * minutes)
+    data, folder = Dump.open(dump), enclosing_run(Path(run)) or Path(run)
+    if folder.is_file():
+        raise StoredError(f"{folder} is a file. Name a folder for the run.")
+    devices = choose_devices(strategy)
+    try:
+        with _claim(folder) if devices.is_writer else contextlib.nullcontext():
+            loop = _prepare(start, data, folder, overrides or {}, budget, devices)
+            with budget.catching_signals(), contextlib.closing(loop.keeper.monitor):
+                loop.run()
+    except _LOST_WORKER:
+        if devices.workers == 1:
+            raise
+        raise RunError(
+            "Lost contact with another worker. Start all workers again with the same command, "
+            f"and they resume from the last checkpoint in {folder}."
+        ) from None
+
+    position = loop.position
+    if loop.interrupted:
+        log.info("Saved step %d. Run the same command to resume.", position.step)
+        raise KeyboardInterrupt if budget.received == signal.SIGINT else SystemExit(143)
+    is_vocoder = isinstance(loop.job.trainer.model, Vocoder)
+    return TrainResult(
+        folder, position.step, position.best_step, position.best_score, position.skipped, is_vocoder
+    )
+
+
+@contextlib.contextmanager
+def _claim(folder: Path) -> Iterator[None]:
+    """Lock the run folder, and leave no trace if the run is refused before it starts."""
+    existed = folder.exists()
+    holds_run(folder)
+    with locked(folder):
+        remove_partials(folder)
+        try:
+            yield
+        finally:
+            if not existed and {path.name for path in folder.iterdir()} <= {LOCK_NAME}:
+                with contextlib.suppress(OSError):
+                    (folder / LOCK_NAME).unlink(missing_ok=True)
+                    folder.rmdir()
+
+
+def _prepare(
+    start: PathLike,
+    dump: Dump,
+    folder: Path,
+    overrides: Mapping[str, Any],
+    budget: Budget,
+    devices: Devices,
+) -> Loop:
+    """Check everything and build the run. Its folder is written to only at the end."""
+    resuming = holds_run(folder)
+    own = enclosing_run(Path(start))
+    source = None if own is not None and own.resolve() == folder.resolve() else read_start(start)
+    where = f"{start} with --set" if overrides else str(start)
+    if source is None or resuming:
+        config = resumed_config(folder, source, dump, overrides, where)
+    else:
+        config = new_config(source, dump, overrides, where)
+
+    job = Job(config.settings, config.origin.spec, dump, devices)
+    planned = "steps" in config.origin.overrides.get("train", {})
+    fit_length = budget.seconds is not None and budget.steps is None and not planned
+    loop = Loop(job, folder, config, budget, fit_length and not resuming)
+    if source is not None and source.base is not None and not loop.keeper.checkpoints.steps():
+        transfer_weights(source.base, job.trainer.model)
+    if devices.is_writer:
+        config.write(folder)
+    _announce(job, config)
+    return loop
+
+
+def _announce(job: Job, config: RunConfig) -> None:
+    clips, sizes = job.batches.clips, [bucket.batch_size for bucket in job.batches.buckets]
+    minutes = sum(clip.frames for clip in clips) * job.dump.info.features.frame_seconds / 60
+    batch = str(max(sizes)) if min(sizes) == max(sizes) else f"{min(sizes)} to {max(sizes)}"
+    log.info(
+        "Training %s (%.2f M weights, %s) on %s, with %d clips (%.1f minutes) in global batches "
+        "of %s.",
+        config.settings.architecture,
+        job.trainer.model.count_params() / 1e6,
+        config.settings.train.precision,
+        *(job.devices.describe(), len(clips), minutes, batch),
+    )
+    if job.valid is None:
+        log.warning("No clip is held out, so there will be no validation and no best/ model.")
