@@ -33,10 +33,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Listing:
-    """Every row that was read, in one list or the other."""
+    """Every row that was read, in one list or the other, and what was assumed in reading."""
 
     rows: list[Row]
     skipped: list[Skip]
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Facts:
 
     Attributes:
         seconds: Length of the file.
-        speech_seconds: Length after trimming.
+        speech_seconds: Length without the silence at the ends.
         sample_rate: The file's own rate.
-        sounds: Number of tokens that are not pauses.
-        symbols: The distinct ones among those tokens, separated by spaces.
+        sounds: Number of tokens that are not pauses. One for a whole syllable counts as two.
+        symbols: The distinct tokens that are not pauses, separated by spaces.
         removed: Unspoken marks that were dropped from the text.
         clipped: Share of samples held at the peak.
         rescaled: The samples lay outside -1 to 1.

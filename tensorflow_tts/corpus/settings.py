@@ -1,7 +1,7 @@
 """The settings that `check`, `preprocess` and `make-voice` share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -80,10 +80,10 @@ class PrepareSettings:
         valid_fraction: The share of clips held out for validation.
     """
 
-    features: Features = Features()
-    text: TextSettings = TextSettings()
-    corpus: CorpusSettings = CorpusSettings()
-    trim: TrimSettings = TrimSettings()
+    features: Features = field(default_factory=Features)
+    text: TextSettings = field(default_factory=TextSettings)
+    corpus: CorpusSettings = field(default_factory=CorpusSettings)
+    trim: TrimSettings = field(default_factory=TrimSettings)
     valid_fraction: float = 0.05
 
     def __post_init__(self) -> None:

@@ -3,6 +3,7 @@
 import collections
 import functools
 import math
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from tensorflow_tts.audio.reading import (
     resample,
     resampled_length,
 )
-from tensorflow_tts.audio.trimming import speech_bounds
+from tensorflow_tts.audio.trimming import TrimSettings, speech_bounds
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.corpus.overview import describe_symbols, judge_corpus
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
@@ -25,12 +26,15 @@ from tensorflow_tts.text.tokens import Pronunciation, is_pause
 
 __all__ = ["Facts", "Usable", "judge_audio", "judge_corpus", "judge_text"]
 
-# People say 10 to 16 phones or letters a second, or 3 to 5 Chinese characters. These bounds lie
-# far outside that, so that only a wrong transcript crosses them.
-MAX_SOUNDS_A_SECOND = 50
-MIN_SOUNDS_A_SECOND = 1.0
-# Time that even one short word may take, with a breath and a pause.
-_GRACE_SECONDS = 3.0
+# People say 10 to 16 phones or letters a second. These bounds lie far outside that, so that only
+# a wrong transcript crosses them. Short clips vary most, so each bound allows some extra time.
+MAX_SOUNDS_A_SECOND, _EXTRA_WHEN_FAST = 35, 1.0
+MIN_SOUNDS_A_SECOND, _EXTRA_WHEN_SLOW = 1.5, 3.0
+# A Chinese character, a kana or an Ethiopic letter stands for a whole syllable.
+_SYLLABLE = re.compile(
+    "[\u1200-\u137f\u13a0-\u13ff\u3040-\u30ff\u3400-\u9fff\ua000-\ua48f\uac00-\ud7a3]"
+)
+_SOUNDS_A_SYLLABLE = 2
 # Three steps of 16-bit audio, which dither alone can span.
 _SILENT_RANGE = 1e-4
 
@@ -94,16 +98,21 @@ def judge_audio(row: Row, pronunciation: Pronunciation, settings: PrepareSetting
     seconds = (stop - start) / features.sample_rate
     if stop - start < shortest:
         return _too_short(row, seconds, shortest / features.sample_rate)
-    sounds = [token for token in pronunciation.tokens if not is_pause(token)]
+    if not settings.trim.enabled:
+        # Silence that the user chooses to keep is still not slow speech.
+        first, last = speech_bounds(samples, rate, TrimSettings())
+        seconds = (last - first) / rate
+    spoken = [token for token in pronunciation.tokens if not is_pause(token)]
+    sounds = len(spoken) + (_SOUNDS_A_SYLLABLE - 1) * len(_SYLLABLE.findall("".join(spoken)))
     frames = (stop - start) // features.hop
-    if mismatch := _judge_pace(row, len(sounds), len(pronunciation.tokens), seconds, frames):
+    if mismatch := _judge_pace(row, sounds, len(pronunciation.tokens), seconds, frames):
         return mismatch
     facts = Facts(
         seconds=len(samples) / rate,
         speech_seconds=seconds,
         sample_rate=rate,
-        sounds=len(sounds),
-        symbols=" ".join(sorted(set(sounds))),
+        sounds=sounds,
+        symbols=" ".join(sorted(set(spoken))),
         removed="".join(pronunciation.removed),
         clipped=_clipped_share(recording),
         rescaled=recording.rescaled,
@@ -124,10 +133,10 @@ def _judge_pace(row: Row, sounds: int, tokens: int, seconds: float, frames: int)
     if tokens > frames:
         detail = f"{pace}, and {tokens} tokens cannot be aligned with {frames} frames. {advice}"
         return row.skip("text_too_long_for_audio", detail)
-    if sounds > MAX_SOUNDS_A_SECOND * seconds:
-        detail = f"{pace}; the limit is {MAX_SOUNDS_A_SECOND}. {advice}"
+    if sounds > MAX_SOUNDS_A_SECOND * (seconds + _EXTRA_WHEN_FAST):
+        detail = f"{pace}, which is too many. {advice}"
         return row.skip("text_too_long_for_audio", detail)
-    if sounds < MIN_SOUNDS_A_SECOND * (seconds - _GRACE_SECONDS):
+    if sounds < MIN_SOUNDS_A_SECOND * (seconds - _EXTRA_WHEN_SLOW):
         return row.skip("text_too_short_for_audio", f"{pace}, which is too few. {advice}")
     return None
 
@@ -140,4 +149,4 @@ def _clipped_share(recording: Recording) -> float:
     if recording.peak < 0.99:
         # The clip may have been turned down after it clipped. Only flat tops show that.
         held = held[2:] & held[1:-1] & held[:-2]
-    return np.count_nonzero(held) / len(recording.samples)
+    return int(np.count_nonzero(held)) / len(recording.samples)

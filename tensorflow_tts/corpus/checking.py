@@ -1,0 +1,94 @@
+"""`check`: the verdicts of `preprocess`, without its features."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tensorflow_tts.core.errors import InputError
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.parallel import ordered_map
+from tensorflow_tts.core.progress import progress
+from tensorflow_tts.corpus.folders import split_extension
+from tensorflow_tts.corpus.page import write_page
+from tensorflow_tts.corpus.reading import read_corpora
+from tensorflow_tts.corpus.report import Report
+from tensorflow_tts.corpus.rows import Facts, Row, Skip
+from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
+from tensorflow_tts.corpus.verdicts import judge_audio, judge_corpus, judge_text
+from tensorflow_tts.text.frontends import make_frontend
+from tensorflow_tts.text.tokens import Pronunciation
+
+
+def check(
+    corpora: PathLike | Sequence[PathLike],
+    *,
+    config: PathLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    json: PathLike | None = None,
+    html: PathLike | None = None,
+    workers: int | None = None,
+) -> Report:
+    """Find out which rows of a corpus `preprocess` would keep, and why it would skip the others.
+
+    Args:
+        corpora: One corpus or several, each a folder or a file of transcripts.
+        config: A YAML file of settings.
+        overrides: Settings by dotted key, such as `{"text.language": "de"}`.
+        json: Where to write the kept and the skipped rows.
+        html: Where to write a page with plots, and with the suspect clips to listen to.
+        workers: Number of processes. The default is one for each core.
+
+    Raises:
+        InputError: The settings are wrong, or the corpus as a whole cannot be used.
+    """
+    settings = load_settings(config, overrides)
+    frontend = make_frontend(settings.text)
+    listing = read_corpora(corpora, settings)
+    files = list(
+        dict.fromkeys(row.file for rows in (listing.rows, listing.skipped) for row in rows)
+    )
+    _check_outputs([Path(path) for path in (json, html) if path is not None], [*files, config])
+
+    # Texts are pronounced here while the workers read audio, and only a few are held at a time.
+    def jobs() -> Iterator[tuple[Row, Pronunciation | Skip]]:
+        return ((row, judge_text(row, frontend)) for row in listing.rows)
+
+    verdicts = ordered_map(functools.partial(_judge, settings=settings), jobs(), workers=workers)
+    clips, skipped, rejected = [], list(listing.skipped), {}
+    bar = progress(verdicts, total=len(listing.rows), desc="Checking", unit="clip", leave=False)
+    for row, verdict in zip(listing.rows, bar, strict=True):
+        if isinstance(verdict, Skip):
+            skipped.append(verdict)
+            rejected[row.file, row.line] = row
+        else:
+            clips.append((row, verdict))
+    skipped.sort(key=lambda skip: (skip.file, skip.line))
+    warnings = judge_corpus(clips, skipped, settings)
+    report = Report(clips, skipped, rejected, list(listing.notices), warnings)
+    if json is not None:
+        report.write_json(json)
+    if html is not None:
+        write_page(report, Path(html))
+    return report
+
+
+def _judge(job: tuple[Row, Pronunciation | Skip], settings: PrepareSettings) -> Facts | Skip:
+    row, pronunciation = job
+    if isinstance(pronunciation, Skip):
+        return pronunciation
+    verdict = judge_audio(row, pronunciation, settings)
+    return verdict if isinstance(verdict, Skip) else verdict.facts
+
+
+def _check_outputs(outputs: list[Path], inputs: Sequence[PathLike | None]) -> None:
+    """Refuse to write a report over the corpus, the settings or the other report."""
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError(f"--json and --html are both {outputs[0]}. Give each its own file.")
+    for path in outputs:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file to write.")
+        if path.exists() and (
+            split_extension(path.name)[1] or any(other and path.samefile(other) for other in inputs)
+        ):
+            raise InputError(f"The report would overwrite {path}. Write it to another file.")

@@ -1,0 +1,73 @@
+"""Rows as a transcript file gives them, before their audio is looked for."""
+
+import collections
+import contextlib
+import re
+from dataclasses import dataclass, field
+
+from tensorflow_tts.core.decoding import is_damaged
+from tensorflow_tts.core.errors import listing
+
+MAX_ROW_CHARACTERS = 20_000
+
+_BREAKS = re.compile("[\t\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
+# What UTF-8 looks like after a program has read it as cp1252 and saved it again.
+_GARBLED = re.compile("[ÃÂ][^\0-\x7f]|â€")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of a transcript file.
+
+    Attributes:
+        line: Its number, from 1.
+        reference: What the row calls its audio: an id, a file name or a path.
+        fault: If the row cannot be used, the reason and a sentence about it.
+    """
+
+    line: int
+    reference: str
+    text: str = ""
+    speaker: str = ""
+    fault: tuple[str, str] | None = None
+
+
+@dataclass
+class Notices:
+    """What was assumed in reading, gathered so that a thousand files give one line."""
+
+    places: dict[str, list[str]] = field(default_factory=lambda: collections.defaultdict(list))
+
+    def add(self, message: str, place: str) -> None:
+        """Note that a message holds for a file or line."""
+        self.places[message].append(place)
+
+    def lines(self) -> list[str]:
+        """Return each message with the first few of its places."""
+        return [f"{message}: {listing(places, 3)}" for message, places in self.places.items()]
+
+
+def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry:
+    """Tidy a row's fields, and mark it if they are damaged or too long."""
+    if len(text) + len(reference) + len(speaker) > MAX_ROW_CHARACTERS:
+        return too_long(line, reference)
+    if is_damaged(reference + text + speaker):
+        detail = "The row has bytes that are not text. Retype it, or check --encoding."
+        return faulty(line, reference, "bad_encoding", detail)
+    if _GARBLED.search(text):
+        with contextlib.suppress(UnicodeError):
+            text = text.encode("cp1252").decode("utf-8")
+    text, speaker = (_BREAKS.sub(" ", value).strip() for value in (text, speaker))
+    return Entry(line, reference.strip(), text, speaker)
+
+
+def faulty(line: int, reference: str, reason: str, detail: str) -> Entry:
+    """Return a row that cannot be used."""
+    printable = reference[:200].strip().encode("utf-8", "replace").decode()
+    return Entry(line, printable, fault=(reason, detail))
+
+
+def too_long(line: int, text: str) -> Entry:
+    """Return the entry for a row past the limit, named after its first field."""
+    detail = f"The row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters. Split it."
+    return faulty(line, re.split(r"[|\t,;]", text[:200])[0], "row_too_long", detail)

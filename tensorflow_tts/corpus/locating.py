@@ -1,0 +1,93 @@
+"""Pairing each entry of a corpus with its audio file."""
+
+import dataclasses
+import posixpath
+from dataclasses import dataclass
+from pathlib import Path
+
+from tensorflow_tts.corpus.discovery import Corpus, Source
+from tensorflow_tts.corpus.entries import Entry, Notices
+from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, clip_name, fold, split_extension
+
+
+@dataclass(frozen=True)
+class Located:
+    """An entry and its audio file, which is None only if the entry has a fault."""
+
+    entry: Entry
+    file: str
+    audio: Path | None
+
+
+def locate_audio(
+    corpus: Corpus, entries: list[tuple[Source, Entry]], notices: Notices
+) -> tuple[list[Located], list[str]]:
+    """Find each entry's audio. Also return the audio files that no row names."""
+    folder, takes = corpus.folder, corpus.layout.takes
+    files = {source.file: str(folder.path / source.file) for source in corpus.sources}
+    places: dict[tuple[str, str], list[str]] = {}
+    exact = []
+    for source, entry in entries:
+        key = posixpath.dirname(source.file), entry.speaker
+        if key not in places:
+            places[key] = _places(corpus, *key)
+        tries = (folder.find(entry.reference + take, places[key]) for take in takes)
+        exact.append(next(filter(None, tries), None))
+    claimed = set(exact)
+    used = {file for file in exact if file}
+    located = []
+    for (source, entry), file in zip(entries, exact, strict=True):
+        audio = folder.path / file if file else None
+        if audio is None and entry.fault is None:
+            base = posixpath.dirname(source.file)
+            near = places[base, entry.speaker]
+            searches = (folder.search(entry.reference + take, base, near) for take in takes)
+            matches = next(filter(None, searches), [])
+            where = f"{files[source.file]}, line {entry.line}"
+            if len(matches) == 1 and matches[0] not in claimed:
+                audio = folder.path / matches[0]
+                used.add(matches[0])
+                notices.add("Audio found by its file name alone", where)
+            elif audio := folder.find_outside(entry.reference, base):
+                notices.add("Audio lies outside the corpus's folder", where)
+            else:
+                detail = _missing(corpus, entry.reference, near, matches)
+                entry = dataclasses.replace(entry, fault=("audio_missing", detail))
+        located.append(Located(entry, files[source.file], audio))
+    clips = {_clip(file, takes) for file in used}
+    return located, [file for file in folder.under(corpus.base) if _clip(file, takes) not in clips]
+
+
+def without_take(name: str, takes: tuple[str, ...]) -> str:
+    """Remove the ending that tells one recording of a sentence from another."""
+    return next((name.removesuffix(take) for take in takes if take and name.endswith(take)), name)
+
+
+def _clip(file: str, takes: tuple[str, ...]) -> str:
+    """Return what a clip's copies in other formats, or from other microphones, have in common."""
+    return without_take(fold(split_extension(file)[0]), takes)
+
+
+def _places(corpus: Corpus, base: str, speaker: str) -> list[str]:
+    """Return the folders, among those that exist, in which a row's audio is looked for."""
+    own = [posixpath.join(corpus.base, f.format(speaker=speaker)) for f in corpus.layout.folders]
+    usual = [posixpath.join(base, name) for name in AUDIO_FOLDERS] + [base]
+    # A clip's own text file lies beside it, and a list lies above its clips.
+    if corpus.layout.form == "clips":
+        usual.insert(0, base)
+    by_speaker = [posixpath.join(place, speaker) for place in usual] if speaker else []
+    above = [posixpath.join(corpus.base, name) for name in AUDIO_FOLDERS] + [corpus.base]
+    places = dict.fromkeys(own + by_speaker + usual + above)
+    return [place for place in places if corpus.folder.has_audio_in(place)] or usual[:1]
+
+
+def _missing(corpus: Corpus, reference: str, places: list[str], matches: list[str]) -> str:
+    if len(matches) > 1:
+        return (
+            f"The name {clip_name(reference)} fits both {matches[0]} and {matches[1]}. "
+            "Write its folder in the row."
+        )
+    name = reference[:300].replace("\\", "/")
+    place = places[0] if "/" not in name else places[-1]
+    tried = corpus.folder.path / place / (name if split_extension(name)[1] else f"{name}.wav")
+    return f"There is no {tried}, in any audio format. Add it, or correct the row."
