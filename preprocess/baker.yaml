@@ -1,7 +1,10 @@
-# Baker (BZNSYP, CSMSC): one Mandarin speaker. Needs the `espeak` extra.
+# Baker (BZNSYP, CSMSC): one Mandarin speaker. The tokens are the corpus's own pinyin syllables,
+# so the voice is given pinyin with tone digits. For a voice that reads Chinese characters,
+# install the `espeak` extra and add `--set text.frontend=espeak`.
 corpus:
   layout: baker
 text:
+  frontend: phonemes
   language: cmn
 features:
   sample_rate: 24000

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tensorflow_tts.audio.features import Features
-from tensorflow_tts.audio.spectra import analysis_window, left_padding, mel_filters
+from tensorflow_tts.audio.spectra import analysis_window, left_padding, mel_filters, transform
 
 _INVERSION_ROUNDS = 20
 _FIXED_ROUNDS = 4
@@ -25,7 +25,7 @@ class _Transform:
 
     def __init__(self, features: Features, frames: int) -> None:
         self.size, self.hop, self.frames = features.fft_size, features.hop, frames
-        self.window = analysis_window(features).astype(np.float32)
+        self.window = analysis_window(features)
         weight = self._overlap(np.broadcast_to(self.window**2, (frames, self.size)))
         self.gain = 1 / np.maximum(weight, 0.01)
 
@@ -44,9 +44,7 @@ class _Transform:
 
     def to_spectra(self, audio: np.ndarray) -> np.ndarray:
         pieces = sliding_window_view(audio, self.size)[:: self.hop][: self.frames]
-        # NumPy 2 transforms float32 several times faster when it is asked to scale the result.
-        spectra = np.fft.rfft(pieces * (self.window * self.size), norm="forward")
-        return spectra.astype(np.complex64, copy=False)
+        return transform(pieces, self.window)
 
 
 class _Bands:
@@ -82,15 +80,15 @@ def griffin_lim(mel: np.ndarray, features: Features, *, seed: int = 0) -> np.nda
     frames = len(mel)
     if frames == 0:
         return np.zeros(0, np.float32)
-    transform, bands = _Transform(features, frames), _Bands(mel, features)
+    stft, bands = _Transform(features, frames), _Bands(mel, features)
     smooth = bands.invert()
     phases = 2 * np.pi * np.random.default_rng(seed).random(smooth.shape, np.float32)
     spectra = previous = smooth * np.exp(1j * phases)
     for step in range(_FIXED_ROUNDS + _BAND_ROUNDS):
-        possible = transform.to_spectra(transform.to_audio(spectra))
+        possible = stft.to_spectra(stft.to_audio(spectra))
         spectra = possible + _MOMENTUM * (possible - previous) if step else possible.copy()
         previous = possible
         found = np.abs(spectra)
         spectra *= smooth / (found + _TINY) if step < _FIXED_ROUNDS else bands.gains(found)
     start = left_padding(features)
-    return transform.to_audio(spectra)[start : start + frames * features.hop]
+    return stft.to_audio(spectra)[start : start + frames * features.hop]

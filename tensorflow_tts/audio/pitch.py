@@ -12,7 +12,7 @@ import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tensorflow_tts.audio.features import Features
-from tensorflow_tts.audio.spectra import frame_count, left_padding
+from tensorflow_tts.audio.spectra import frame_count, left_padding, transform
 
 MIN_HZ, MAX_HZ = 50.0, 900.0
 
@@ -29,7 +29,8 @@ _CANDIDATES = 6
 _CONTEXT_SECONDS = 0.035
 # A frame's own share of the pool rises from the least to all as its best peak crosses this range.
 _LEAST_SHARE, _CLEAR_RANGE = 0.15, (0.88, 1.0)
-_REFINE_WITHIN, _REFINE_ABOVE = 0.15, 0.5
+# A peak of the frame's own that is this high, and this near the path, replaces the pooled one.
+_FIRM_HEIGHT, _NEAR_OCTAVES = 0.5, 0.22
 
 # Scores are correlations, summed over frames of this length.
 _SCORE_SECONDS = 0.01
@@ -42,6 +43,9 @@ _USUAL_OCTAVES, _UNUSUAL_COST_PER_OCTAVE = 0.7, 0.4
 _LEAP_COST_PER_OCTAVE = 1.5
 _SWITCH_COST = 0.5
 
+# The frame, Hz and height of correlation peaks, in the order of frames.
+_Peaks = tuple[np.ndarray, np.ndarray, np.ndarray]
+
 
 def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
     """Return the pitch at the centre of each mel frame in Hz, 0 if unvoiced: float32 `[frames]`."""
@@ -50,7 +54,8 @@ def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
         return np.zeros(0, np.float32)
     own, level = _autocorrelate(_low_rate_frames(audio, features, count))
     context = round(_CONTEXT_SECONDS / features.frame_seconds)
-    hz, strength = _candidates(_pool(own, level, context))
+    firm_peaks = _peaks(own, _FIRM_HEIGHT)
+    hz, strength = _candidates(_pool(own, firm_peaks, level, context))
     octaves = np.log2(hz)
 
     unvoiced = _VOICED_ABOVE + _QUIET_COST_PER_DB * np.maximum(_QUIET_DB - 10 * np.log10(level), 0)
@@ -61,10 +66,8 @@ def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
 
     scores = np.column_stack([strength, unvoiced]) * (features.frame_seconds / _SCORE_SECONDS)
     path = _best_path(scores, octaves)
-    voiced = np.flatnonzero(path < _CANDIDATES)
-    pitch = np.zeros(count, np.float32)
-    pitch[voiced] = _refine(own[voiced], hz[voiced, path[voiced]])
-    return pitch
+    pitch = _refine(hz[np.arange(count), path % _CANDIDATES], firm_peaks)
+    return np.where(path < _CANDIDATES, pitch, 0).astype(np.float32)
 
 
 def _low_rate_frames(audio: np.ndarray, features: Features, count: int) -> np.ndarray:
@@ -80,11 +83,11 @@ def _low_rate_frames(audio: np.ndarray, features: Features, count: int) -> np.nd
 @functools.cache
 def _analysis() -> tuple[np.ndarray, np.ndarray]:
     """Return the window, and the `[bins, lags]` matrix from power to corrected correlation."""
-    window = np.hanning(_WINDOW + 2)[1:-1]
+    window = np.pad(np.hanning(_WINDOW + 2)[1:-1], (0, _FFT_SIZE - _WINDOW))
     hz = np.fft.rfftfreq(_FFT_SIZE, 1 / _RATE)[:, None]
     cosines = np.cos(2 * np.pi * hz * np.arange(_LAGS) / _LAG_RATE)
     cosines[[0, -1]] /= 2
-    taper = np.abs(np.fft.rfft(window, _FFT_SIZE)) ** 2 @ cosines
+    taper = np.abs(np.fft.rfft(window)) ** 2 @ cosines
     # Rumble correlates at every short lag, and a strong formant at its own period.
     weight = (1 - np.exp(-((hz / MIN_HZ) ** 4))) / (1 + (hz / _ROLL_OFF_HZ) ** 2)
     return window.astype(np.float32), (cosines * weight * taper[0] / taper).astype(np.float32)
@@ -93,14 +96,15 @@ def _analysis() -> tuple[np.ndarray, np.ndarray]:
 def _autocorrelate(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return normalised correlations `[frames, lags]`, and power relative to the loud frames."""
     window, to_lags = _analysis()
-    centred = frames - frames.mean(axis=1, keepdims=True)
-    spectra = np.fft.rfft(centred * window, _FFT_SIZE, norm="ortho")
+    padded = np.zeros((len(frames), _FFT_SIZE), np.float32)
+    padded[:, :_WINDOW] = frames - frames.mean(axis=1, keepdims=True)
+    spectra = transform(padded, window)
     products = (spectra.real**2 + spectra.imag**2) @ to_lags
     power = products[:, 0] + 1e-20
-    return products / power[:, None], power / np.quantile(power, 0.98)
+    return products / power[:, None], power / np.sort(power)[int(0.98 * len(power))]
 
 
-def _pool(own: np.ndarray, level: np.ndarray, context: int) -> np.ndarray:
+def _pool(own: np.ndarray, peaks: _Peaks, level: np.ndarray, context: int) -> np.ndarray:
     """Mix each frame's correlation with that of `context` frames on each side.
 
     A chance peak, as in a room's echo, does not last and is averaged away. So would a fast glide
@@ -110,21 +114,25 @@ def _pool(own: np.ndarray, level: np.ndarray, context: int) -> np.ndarray:
     pooled = weighted[: len(own)].copy()
     for shift in range(1, 2 * context + 1):
         pooled += weighted[shift : shift + len(own)]
-    pooled /= pooled[:, :1] + 1e-20
-    past_first_lobe = np.logical_or.accumulate(own < 0, axis=1)
-    clarity = (own * past_first_lobe).max(axis=1) * (level > 10 ** (_QUIET_DB / 10))
+    frame, _, height = peaks
+    clarity = np.zeros_like(level)
+    np.maximum.at(clarity, frame, height * (level[frame] > 10 ** (_QUIET_DB / 10)))
     share = np.interp(clarity, _CLEAR_RANGE, (_LEAST_SHARE, 1)).astype(np.float32)
-    return pooled + share[:, None] * (own - pooled)
+    pooled *= ((1 - share) / (pooled[:, 0] + 1e-20))[:, None]
+    pooled += np.multiply(own, share[:, None], out=weighted[: len(own)])
+    return pooled
 
 
-def _peaks(correlation: np.ndarray, above: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the frame, Hz and height of every peak, in the order of frames."""
-    first = int(_LAG_RATE / MAX_HZ)
-    left, middle, right = (correlation[:, first + i : _LAGS - 1 + i] for i in (-1, 0, 1))
-    frame, lag = np.nonzero((middle > left) & (middle >= right) & (middle > above))
-    before, at, after = left[frame, lag], middle[frame, lag], right[frame, lag]
+def _peaks(correlation: np.ndarray, above: float) -> _Peaks:
+    flat = correlation.ravel()
+    left, middle, right = flat[:-2], flat[1:-1], flat[2:]
+    found = np.flatnonzero((middle > left) & (middle >= right) & (middle > above)) + 1
+    frame, lag = np.divmod(found, _LAGS)
+    inside = (lag >= _LAG_RATE // MAX_HZ) & (lag < _LAGS - 1)
+    found, frame, lag = found[inside], frame[inside], lag[inside]
+    before, at, after = flat[found - 1], flat[found], flat[found + 1]
     shift = 0.5 * (after - before) / ((at - before) + (at - after))
-    return frame, _LAG_RATE / (first + lag + shift), at + 0.25 * (after - before) * shift
+    return frame, _LAG_RATE / (lag + shift), at + 0.25 * (after - before) * shift
 
 
 def _candidates(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +140,7 @@ def _candidates(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     frame, peak_hz, height = _peaks(correlation, 0.05)
     # A height above 1 comes from the window's correction when the level changes fast.
     height = np.minimum(height, 1 / height) + _BONUS_PER_OCTAVE * np.log2(peak_hz / 200)
-    order = np.lexsort((-height, frame))
+    order = np.argsort(4.0 * frame - height)  # By frame, then by falling height.
     rank = np.arange(len(frame)) - np.searchsorted(frame, frame)
     kept = rank < _CANDIDATES
     hz = np.full((len(correlation), _CANDIDATES), MIN_HZ)
@@ -142,10 +150,10 @@ def _candidates(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return hz, strength
 
 
-def _refine(own: np.ndarray, hz: np.ndarray) -> np.ndarray:
+def _refine(hz: np.ndarray, peaks: _Peaks) -> np.ndarray:
     """Move each pitch to the frame's own highest peak near it, where there is a firm one."""
-    frame, peak_hz, height = _peaks(own, _REFINE_ABOVE)
-    near = np.flatnonzero(np.abs(np.log(peak_hz / hz[frame])) < _REFINE_WITHIN)
+    frame, peak_hz, height = peaks
+    near = np.flatnonzero(np.abs(np.log2(peak_hz / hz[frame])) < _NEAR_OCTAVES)
     near = near[np.argsort(-height[near], kind="stable")]
     frames, best = np.unique(frame[near], return_index=True)
     refined = hz.copy()
@@ -155,17 +163,31 @@ def _refine(own: np.ndarray, hz: np.ndarray) -> np.ndarray:
 
 def _best_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     """Return each frame's state on the Viterbi path. The last column of `scores` is unvoiced."""
-    count, states = scores.shape
-    # gains[t, j, i]: from state i in frame t to state j in the next.
-    gains = np.full((count - 1, states, states), -_SWITCH_COST)
-    gains[:, -1, -1] = 0
-    gains[:, :-1, :-1] = -_LEAP_COST_PER_OCTAVE * np.abs(octaves[1:, :, None] - octaves[:-1, None])
-    gains += scores[1:, :, None]
-    total = scores[0]
-    for step in gains:
-        step += total
-        total = np.maximum.reduce(step, axis=1)
-    path = [int(total.argmax())]
-    for sources in reversed(gains.argmax(axis=2).tolist()):
+    scores, octaves = (np.ascontiguousarray(values.T, np.float32) for values in (scores, octaves))
+    states, count = scores.shape
+    # gains[i, j, t]: from state i in frame t to state j in the next.
+    gains = np.full((states, states, count - 1), -_SWITCH_COST, np.float32)
+    gains[-1, -1] = 0
+    gains[:-1, :-1] = -_LEAP_COST_PER_OCTAVE * np.abs(octaves[:, None, :-1] - octaves[:, 1:])
+    gains += scores[:, 1:]
+    totals = _best_totals(scores[:, :1], gains)
+    path = [int(totals[:, -1].argmax())]
+    for sources in reversed((totals[:, None, :-1] + gains).argmax(axis=0).T.tolist()):
         path.append(sources[path[-1]])
     return np.array(path[::-1])
+
+
+def _best_totals(first: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Return `[states, steps + 1]`, the best score with which each state of each frame is reached.
+
+    Steps are joined in pairs, recursively, which takes far fewer array operations than one a frame.
+    """
+    steps = gains.shape[-1]
+    if steps == 0:
+        return first
+    even, odd = (np.ascontiguousarray(gains[..., start::2]) for start in (0, 1))
+    pairs = (even[:, :, None, : steps // 2] + odd).max(axis=1)
+    totals = np.empty((len(first), steps + 1), np.float32)
+    totals[:, ::2] = _best_totals(first, pairs)
+    totals[:, 1::2] = (totals[:, None, :steps:2] + even).max(axis=0)
+    return totals

@@ -56,10 +56,17 @@ def mel_filters(features: Features) -> np.ndarray:
 
 
 def analysis_window(features: Features) -> np.ndarray:
-    """Return the periodic Hann window, centred in float64 `[fft_size]`."""
-    hann = np.hanning(features.window + 1)[:-1]
+    """Return the periodic Hann window, centred in float32 `[fft_size]`."""
+    hann = np.hanning(features.window + 1)[:-1].astype(np.float32)
     spare = features.fft_size - features.window
     return np.pad(hann, (spare // 2, spare - spare // 2))
+
+
+def transform(frames: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """Return the complex64 spectra `[frames, bins]` of `[frames, fft_size]` samples."""
+    # NumPy 2 transforms float32 several times faster when it is asked to scale the result.
+    spectra = np.fft.rfft(frames * (window * len(window)), norm="forward")
+    return spectra.astype(np.complex64, copy=False)
 
 
 def left_padding(features: Features) -> int:
@@ -87,7 +94,7 @@ def magnitudes(audio: np.ndarray, features: Features) -> np.ndarray:
     # the term vanishes for definitions that have a far lower one and add nothing.
     least_power = 10 * features.floor**2
     for start in range(0, count, _BLOCK):
-        spectra = np.fft.rfft(frames[start : start + _BLOCK] * window)
+        spectra = transform(frames[start : start + _BLOCK], window)
         result[start : start + _BLOCK] = spectra.real**2 + spectra.imag**2 + least_power
     return np.sqrt(result, out=result)
 

@@ -1,6 +1,6 @@
 """The work on one clip, which runs in a worker process."""
 
-import hashlib
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,17 +70,16 @@ def extract(folder: Path, settings: PrepareSettings, job: Job) -> Extracted | Sk
     split: Split = "valid" if was_valid else "train"
     paths = [folder / array_name(split, row.id, array) for array in AUDIO_ARRAYS]
     # One digest covers input and output: it notices a changed clip and a damaged file alike.
-    source = hashlib.sha256(f"{_REVISION} {features}".encode())
-    source.update(audio.data)
+    source = zlib.crc32(audio.data, zlib.crc32(f"{_REVISION} {features}".encode()))
     digest = None
     if job.digest and all(path.is_file() for path in paths):
-        digest = _digest(source.digest(), map(Path.read_bytes, paths))
+        digest = _digest(source, map(Path.read_bytes, paths))
     reused = digest is not None and digest == job.digest
     if digest is None or not reused:
         files = [array_bytes(array) for array in _analyse(audio, features)]
         for path, data in zip(paths, files, strict=True):
             write_bytes(path, data)
-        digest = _digest(source.digest(), files)
+        digest = _digest(source, files)
     frames = frame_count(len(audio), features)
     return Extracted(row, usable.facts, tokens, durations, frames, split, digest, reused)
 
@@ -92,8 +91,6 @@ def _analyse(audio: np.ndarray, features: Features) -> tuple[np.ndarray, ...]:
     return wave, to_log_mel(spectra, features), track_pitch(audio, features), to_energy(spectra)
 
 
-def _digest(source: bytes, files: Iterable[bytes]) -> str:
-    digest = hashlib.sha256(source)
-    for data in files:
-        digest.update(data)
-    return digest.hexdigest()[:32]
+def _digest(source: int, files: Iterable[bytes]) -> str:
+    # Checksums are enough against accidents, and a cryptographic hash would be a tenth of the work.
+    return "".join(f"{checksum:08x}" for checksum in (source, *map(zlib.crc32, files)))

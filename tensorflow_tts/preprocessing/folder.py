@@ -104,9 +104,10 @@ def remove_stale(folder: Path, clips: Sequence[Clip], arrays: Collection[str]) -
                 for name in [array_name(split, clip.id, array)]
             }
             for path in list((folder / split / subfolder).glob(f"*-{suffix}.npy")):
+                found = f"{split}/{subfolder}/{path.name}"
                 # Where case is ignored, a renamed clip's files keep their earlier spelling.
-                name = wanted.get(f"{split}/{subfolder}/{path.name}".casefold())
-                if name is None or not path.samefile(folder / name):
+                name = wanted.get(found.casefold())
+                if name is None or not (name == found or path.samefile(folder / name)):
                     path.unlink()
             with contextlib.suppress(OSError):
                 (folder / split / subfolder).rmdir()

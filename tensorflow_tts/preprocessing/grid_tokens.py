@@ -86,8 +86,8 @@ def grid_timing(
 
 def _matches(file: str, sounds: list[str], labels: list[str]) -> list[tuple[int, int]]:
     """Return the index pairs at which two readings agree, between one before and one after both."""
-    unstressed = ([name.rstrip("012") for name in names] for names in (sounds, labels))
-    matcher = difflib.SequenceMatcher(None, *unstressed, autojunk=False)
+    ours, theirs = ([name.rstrip("012") for name in names] for names in (sounds, labels))
+    matcher = difflib.SequenceMatcher(None, ours, theirs, autojunk=False)
     # A word or two can differ wholly between dictionaries, so a few phones prove nothing.
     if not labels or (matcher.ratio() < _LEAST_AGREEMENT and len(sounds) + len(labels) > 16):
         raise TimingError(

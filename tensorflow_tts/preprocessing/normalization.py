@@ -26,7 +26,7 @@ class _Moments:
         self._sums = np.zeros((2, columns))
 
     def add(self, rows: np.ndarray) -> None:
-        values = rows.astype(np.float64).reshape(-1, self._sums.shape[1])
+        values = rows.astype(np.float64)
         self._count += len(values)
         self._sums += values.sum(axis=0), np.einsum("rc,rc->c", values, values)
 
@@ -40,21 +40,24 @@ class _Moments:
 def normalize_dump(folder: Path, clips: Sequence[Clip], features: Features) -> None:
     """Write the statistics files and every clip's normalised mel, holding one clip at a time."""
 
-    def load(clip: Clip, array: str) -> np.ndarray:
-        return np.load(folder / array_name(clip.split, clip.id, array), allow_pickle=False)
+    def load(clip: Clip, array: str, columns: int = 1) -> np.ndarray:
+        # The values end the file. Parsing each header would take longer than the arithmetic.
+        data = (folder / array_name(clip.split, clip.id, array)).read_bytes()
+        offset = len(data) - 4 * clip.frames * columns
+        return np.frombuffer(data, "<f4", offset=offset).reshape(-1, columns)
 
     mel = _Moments(features.bands, _LEAST_MEL_STD / features.to_natural_log)
     f0, energy = _Moments(1, _LEAST_F0_STD), _Moments(1, _LEAST_ENERGY_STD)
     training = [clip for clip in clips if clip.split == "train"]
     for clip in progress(training, desc="statistics", unit="clip", delay=2):
-        mel.add(load(clip, "raw_mel"))
+        mel.add(load(clip, "raw_mel", features.bands))
         energy.add(load(clip, "energy"))
         pitch = load(clip, "f0")
-        f0.add(pitch[pitch > 0])
+        f0.add(pitch[pitch[:, 0] > 0])
     for name, moments in (("stats", mel), ("stats_f0", f0), ("stats_energy", energy)):
         store_array(folder / f"{name}.npy", moments.result())
 
     mean, std = mel.result()
     for clip in progress(clips, desc="normalising", unit="clip", delay=2):
-        normalised = (load(clip, "raw_mel") - mean) / std
+        normalised = (load(clip, "raw_mel", features.bands) - mean) / std
         store_array(folder / array_name(clip.split, clip.id, "mel"), normalised)

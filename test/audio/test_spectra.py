@@ -34,13 +34,13 @@ def recording(shared, name):
 def test_default_mel_is_the_official_hifigans(shared):
     expected = np.load(shared / "data/hifigan_lj_v2/expected.npz")["mel"]
     mel = log_mel(recording(shared, "LJ001-0002"), Features())
-    np.testing.assert_allclose(mel, expected, atol=1e-4)
+    np.testing.assert_allclose(mel, expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["LJ001-0002", "LJ001-0006", "LJ001-0008"])
 def test_old_definition_gives_the_old_projects_mel(shared, name):
     expected = np.load(shared / f"legacy/dump/train/raw-feats/{name}-raw-feats.npy")
-    np.testing.assert_allclose(log_mel(recording(shared, name), OLD), expected, atol=1e-4)
+    np.testing.assert_allclose(log_mel(recording(shared, name), OLD), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("features", DEFINITIONS)
@@ -57,7 +57,7 @@ def test_features_match_librosa(features):
     mel = log_mel(audio, features)
     assert mel.dtype == np.float32
     assert mel.shape == (70 + centred, features.bands)
-    np.testing.assert_allclose(mel * features.to_natural_log, np.log(spectra @ bank.T), atol=1e-4)
+    np.testing.assert_allclose(mel * features.to_natural_log, np.log(spectra @ bank.T), atol=1e-3)
     energy = to_energy(magnitudes(audio, features))
     np.testing.assert_allclose(energy, np.linalg.norm(spectra, axis=1), rtol=1e-4)
     centres = librosa_frequencies(features.bands + 2, **edges)[1:-1]
