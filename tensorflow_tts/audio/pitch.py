@@ -39,6 +39,7 @@ _VOICED_ABOVE = 0.4
 _QUIET_DB, _QUIET_COST_PER_DB = -15.0, 0.015
 # Every multiple of a period correlates as well as the period, so the shortest gets a bonus.
 _BONUS_PER_OCTAVE = 0.03
+# Pitch far from the clip's median is more often a mistake than a cry.
 _USUAL_OCTAVES, _UNUSUAL_COST_PER_OCTAVE = 0.7, 0.4
 _LEAP_COST_PER_OCTAVE = 1.5
 _SWITCH_COST = 0.5

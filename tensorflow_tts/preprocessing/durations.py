@@ -82,14 +82,18 @@ class _Files:
                 paths = self._paths.get(name + suffix, [])
                 # Where clips or files share a name, only the folder says which is whose.
                 if len(paths) > 1 or self._stems[name] > 1:
-                    homes = (row.audio.parent.name, row.speaker)
-                    paths = [path for path in paths if path.parent.name in homes]
+                    paths = [path for path in paths if self._is_beside(path, row)]
                 if len(paths) == 1:
                     return paths[0]
         raise TimingError(
             "durations_missing",
             f"{self._folder} has no {row.id}.TextGrid or {row.id}-durations.npy, or has several.",
         )
+
+    def _is_beside(self, path: Path, row: Row) -> bool:
+        """Whether a file is in subfolders named only like the row's speaker or audio folders."""
+        subfolders = set(path.parent.relative_to(self._folder).parts)
+        return bool(subfolders) and subfolders <= {row.speaker, *row.audio.absolute().parts}
 
 
 class _Reader:
