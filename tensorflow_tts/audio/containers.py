@@ -11,7 +11,12 @@ _MAX_CHUNKS = 200
 _MAX_OGG_PAGE = 65_307
 
 # Byte order, and the name of the chunk of samples.
-_CHUNKED = {b"RIFF": ("<", b"data"), b"RIFX": (">", b"data"), b"FORM": (">", b"SSND")}
+_CHUNKED = {
+    b"RIFF": ("<", b"data"),
+    b"RIFX": (">", b"data"),
+    b"RF64": ("<", b"data"),
+    b"FORM": (">", b"SSND"),
+}
 
 _SIGNATURES = (
     (4, b"ftyp", "MP4 or M4A (AAC) audio"),
@@ -73,7 +78,7 @@ def describe_content(head: bytes) -> str:
 
 
 def _inspect_chunks(file: BinaryIO, size: int, order: str, samples: bytes) -> Container:
-    position = 12
+    position, long_length = 12, 0
     for _ in range(_MAX_CHUNKS):
         file.seek(position)
         header = file.read(16)
@@ -82,7 +87,10 @@ def _inspect_chunks(file: BinaryIO, size: int, order: str, samples: bytes) -> Co
         name, length = struct.unpack_from(order + "4sI", header)
         position += 8
         present = size - position
+        if name == b"ds64":  # RF64 keeps the length of its samples here, after that of the file.
+            long_length = int.from_bytes(file.read(8), "little")
         if name == samples:
+            length = long_length or length
             if length == 0 and present and not _starts_chunk(header[8:], order, present):
                 return Container(zero_length_at=position - 4)
             # Some writers count the 44-byte header in this length.

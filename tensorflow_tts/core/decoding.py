@@ -148,7 +148,7 @@ def _narrow_encoding(data: bytes, where: str) -> str:
         return "utf-8"
     if western:
         return "cp1252"
-    if spoilt > 2 and _is_western(sample.decode("mac-roman")):
+    if 2 < spoilt < len(sample) / 4 and _is_western(sample.decode("mac-roman")):
         return "mac-roman"
     if len(bad) <= max(1, len(lines) // 10) and spoilt <= 4 * len(bad):
         return "utf-8"
@@ -174,6 +174,8 @@ def _is_western(text: str) -> bool:
         total += 1
         character, at = match[0], match.start()
         before, after = padded[at - 1], padded[at + 1]
+        if not any(c.isascii() for c in padded[at - 2 : at + 3]):
+            continue
         if character in _PUNCTUATION:
             sensible += 1
         elif character in _SIGNS:

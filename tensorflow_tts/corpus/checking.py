@@ -1,7 +1,8 @@
 """`check`: the verdicts of `preprocess`, without its features."""
 
+import contextlib
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -51,18 +52,17 @@ def check(
     _check_outputs([Path(path) for path in (json, html) if path is not None], [*files, config])
 
     # Texts are pronounced here while the workers read audio, and only a few are held at a time.
-    def jobs() -> Iterator[tuple[Row, Pronunciation | Skip]]:
-        return ((row, judge_text(row, frontend)) for row in listing.rows)
-
-    verdicts = ordered_map(functools.partial(_judge, settings=settings), jobs(), workers=workers)
+    jobs = ((row, judge_text(row, frontend)) for row in listing.rows)
+    work = functools.partial(_judge, settings=settings)
     clips, skipped, rejected = [], list(listing.skipped), {}
-    bar = progress(verdicts, total=len(listing.rows), desc="Checking", unit="clip", leave=False)
-    for row, verdict in zip(listing.rows, bar, strict=True):
-        if isinstance(verdict, Skip):
-            skipped.append(verdict)
-            rejected[row.file, row.line] = row
-        else:
-            clips.append((row, verdict))
+    with contextlib.closing(ordered_map(work, jobs, workers=workers)) as verdicts:
+        bar = progress(verdicts, total=len(listing.rows), desc="check", unit="clip", delay=2)
+        for row, verdict in zip(listing.rows, bar, strict=True):
+            if isinstance(verdict, Skip):
+                skipped.append(verdict)
+                rejected[row.file, row.line] = row
+            else:
+                clips.append((row, verdict))
     skipped.sort(key=lambda skip: (skip.file, skip.line))
     warnings = judge_corpus(clips, skipped, settings)
     report = Report(clips, skipped, rejected, list(listing.notices), warnings)

@@ -13,7 +13,7 @@ Rows = Sequence[Sequence[str]]
 
 IGNORED = "-"
 
-# Header names without case or punctuation. Within a role, the earlier name wins.
+# Header names without case or punctuation. A `raw` column is the text only if no other is.
 _NAMES = {
     "id": r"\w*filename|\w*filepath|(audio|wav|clip)?path|(audio|wav|sound)?file|audio|wavs?|clip"
     r"|(utt|utterance|clip|file|audio|wav|recording)?id|(audio|wav|clip)?name|utt|key|recording",
@@ -25,7 +25,7 @@ _NAMES = {
     "raw": r"(raw|original)(text|transcript|transcription|sentence)?|text(raw|original)"
     r"|texts|transcripts|sentences|utterance|prompt|script|words|caption|content",
 }
-_NUMBERS = re.compile(r"[-+\d.,:\s]*\d[-+\d.,:\s]*")
+_NUMBERS = re.compile(r"[-+.,:\s]*\d[-+\d.,:\s]*")
 _PHONEME_IDS = re.compile(r"\d+( \d+){2,}")
 _SENTENCE_END = tuple(".!?,;。！？、…")
 
@@ -92,14 +92,16 @@ def roles_from_values(
     if width > 2 and all(_PHONEME_IDS.fullmatch(row[-1]) for row in rows):
         shorter = [row[:-1] for row in rows]
         return (*roles_from_values(shorter, id_at, known, separator, where), IGNORED)
-    for reading in known:
-        if reading.count(",") + 1 == width and id_at == 0:
-            return tuple(reading.split(","))
+    for roles in (tuple(reading.split(",")) for reading in known):
+        if len(roles) == width and id_at == 0 and not _contradict(rows, roles):
+            return roles
     columns = {at: _column(rows, at) for at in range(width) if at != id_at}
     filled = [at for at in columns if columns[at]] or [next(iter(columns))]
     wordy = [at for at in filled if not all(map(_NUMBERS.fullmatch, columns[at]))] or filled[:1]
     found = {id_at: "id"}
-    labels = [at for at in filled if _is_label(columns[at])]
+    labels = [
+        at for at in filled if _is_label(columns[at]) or (at > id_at and _counts(columns[at]))
+    ]
     texts = [at for at in wordy if at not in labels]
     # A short text that repeats, like a label, is told from one by its copy in the next column.
     if labels and texts and not _mostly_related(rows, labels[0], texts[0], strictly=True):
@@ -210,6 +212,20 @@ def _is_label(values: list[str]) -> bool:
         )
         for value in distinct
     )
+
+
+def _counts(values: list[str]) -> bool:
+    """Whether a few rows number their speakers, so that no label need repeat."""
+    return len(values) <= 5 and set(values) <= set(map(str, range(len(values) + 1)))
+
+
+def _contradict(rows: Rows, roles: Roles) -> bool:
+    """Whether a layout's own reading would speak a label, or take a sentence for a speaker."""
+    if roles == ("id", "speaker", "text"):
+        return _is_prose(_column(rows, 1)) and _mostly_related(rows, 1, 2)
+    if roles == ("id", "text", "normalized"):
+        return _is_label(_column(rows, 2)) and not _mostly_related(rows, 1, 2)
+    return False
 
 
 def _is_prose(values: list[str]) -> bool:

@@ -109,11 +109,14 @@ def _match(folder: Folder, files: list[str], layout: Layout, detecting: bool) ->
 
 
 def _outermost(corpora: list[Corpus]) -> list[Corpus]:
-    """Drop corpora that lie inside another. Of two in one folder, the earlier layout wins."""
-    by_base: dict[str, Corpus] = {}
-    for corpus in corpora:
-        by_base.setdefault(corpus.base, corpus)
-    return [c for base, c in sorted(by_base.items()) if by_base.keys().isdisjoint(ancestors(base))]
+    """Drop corpora below another's transcripts. Of two in one folder, the earlier layout wins."""
+    found: dict[str, Corpus] = {}
+    taken: set[str] = set()
+    for corpus in sorted(corpora, key=lambda corpus: len(corpus.base)):
+        if corpus.base not in found and taken.isdisjoint(ancestors(corpus.sources[0].file)):
+            found[corpus.base] = corpus
+            taken.update(posixpath.dirname(source.file) for source in corpus.sources)
+    return [found[base] for base in sorted(found)]
 
 
 def _find_sidecars(folder: Folder, others: list[Corpus]) -> list[Corpus]:
@@ -171,9 +174,9 @@ def _lists_audio(folder: Folder, file: str) -> bool:
     lines = (line.strip() for line in _opening(folder, file).split("\n"))
     for line in itertools.islice(filter(None, lines), 20):
         fields = [field.strip() for field in re.split(r'[|\t,;:"]', line) if field.strip()]
-        if len(words := line.split()) > 1 or len(fields) > 1:
-            if any(map(folder.names_audio, [*fields, words[0]])):
-                return True
+        words = line.split()
+        if max(len(words), len(fields)) > 1 and any(map(folder.names_audio, [*fields, words[0]])):
+            return True
     return False
 
 

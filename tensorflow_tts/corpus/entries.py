@@ -52,8 +52,7 @@ def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry
     if len(text) + len(reference) + len(speaker) > MAX_ROW_CHARACTERS:
         return too_long(line, reference)
     if is_damaged(reference + text + speaker):
-        detail = "The row has bytes that are not text. Retype it, or check --encoding."
-        return faulty(line, reference, "bad_encoding", detail)
+        return damaged(line, reference)
     if _GARBLED.search(text):
         with contextlib.suppress(UnicodeError):
             text = text.encode("cp1252").decode("utf-8")
@@ -65,6 +64,12 @@ def faulty(line: int, reference: str, reason: str, detail: str) -> Entry:
     """Return a row that cannot be used."""
     printable = reference[:200].strip().encode("utf-8", "replace").decode()
     return Entry(line, printable, fault=(reason, detail))
+
+
+def damaged(line: int, reference: str) -> Entry:
+    """Return the entry for a row that could not be decoded."""
+    detail = "The row has bytes that are not text. Retype it, or check --encoding."
+    return faulty(line, reference, "bad_encoding", detail)
 
 
 def too_long(line: int, text: str) -> Entry:

@@ -168,9 +168,8 @@ def _walk(root: Path) -> Iterator[str]:
                 raise
             continue
         for entry in entries:
-            if entry.is_symlink() and not os.path.exists(entry):  # noqa: PTH110 (never raises)
-                yield prefix + entry.name
-            elif entry.is_file():
+            broken = entry.is_symlink() and not os.path.exists(entry)  # noqa: PTH110 (never raises)
+            if broken or entry.is_file():
                 yield prefix + entry.name
             elif entry.is_dir():
                 real = Path(entry).resolve() if entry.is_symlink() else above[-1] / entry.name

@@ -99,7 +99,7 @@ def _notices(kept: Kept, settings: PrepareSettings) -> Iterator[str]:
         shown = " ".join(symbols[:200]) + " ..." * (len(symbols) > 200)
         yield f"The corpus has {len(symbols):,} symbols: {shown}"
         if rare := rare_symbols(kept):
-            yield f"Rare symbols, with the number of clips that have them: {describe_symbols(rare)}."
+            yield f"Rare symbols, by number of clips: {describe_symbols(rare)}."
     if names := [row.id for row, facts in kept if facts.rescaled]:
         yield f"Rescaled, because samples lay outside -1 to 1: {listing(names)}."
     if names := [row.id for row, facts in kept if facts.one_channel]:

@@ -11,8 +11,9 @@ from tensorflow_tts.core.errors import CorpusError, listing, suggest
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.corpus.discovery import Corpus, Source, find_corpus
 from tensorflow_tts.corpus.entries import Entry, Notices
-from tensorflow_tts.corpus.folders import clip_name
+from tensorflow_tts.corpus.folders import clip_name, fold
 from tensorflow_tts.corpus.language import other_language
+from tensorflow_tts.corpus.layouts import SIDECAR, TABLE
 from tensorflow_tts.corpus.locating import Located, locate_audio, without_take
 from tensorflow_tts.corpus.naming import unique_names
 from tensorflow_tts.corpus.rows import Listing, Row, Skip
@@ -82,8 +83,12 @@ def _read_corpus(corpus: Corpus, settings: PrepareSettings, notices: Notices) ->
         raise CorpusError(f"{path} {state}. Write a line of id|text for each clip.")
     if layout.choice == "merge":
         entries.sort(key=lambda pair: pair[1].reference)
-    notices.add(f"Layout {layout.name}", str(folder.path / corpus.base))
-    if layout.name == "sidecar" and any(source.speaker for source in corpus.sources):
+    if layout is TABLE:
+        for source in corpus.sources:
+            notices.add("Transcripts read from", str(folder.path / source.file))
+    else:
+        notices.add(f"Read in the {layout.name} layout", str(folder.path / corpus.base))
+    if layout is SIDECAR and any(source.speaker for source in corpus.sources):
         notices.add("Each folder is taken to be one speaker", str(folder.path))
     located, unlisted = locate_audio(corpus, entries, notices)
     for file in unlisted:
@@ -151,13 +156,7 @@ def _make_rows(items: list[_Item]) -> tuple[list[Row], list[Skip]]:
             faults.update(_judge_repeats({index: items[index] for index in group}))
 
     usable = [index for index, fault in faults.items() if not fault]
-    parts = [Path(audio_paths[index]).parts for index in usable]
-    ids = unique_names(
-        [
-            (*path[1:-1], without_take(clip_name(path[-1]), items[index].corpus.layout.takes))
-            for index, path in zip(usable, parts, strict=True)
-        ]
-    )
+    ids = unique_names([_id_parts(items[index], Path(audio_paths[index])) for index in usable])
     rows, skipped = [], []
     for index, name in zip(usable, ids, strict=True):
         located, speaker = items[index].located, items[index].speaker
@@ -169,6 +168,13 @@ def _make_rows(items: list[_Item]) -> tuple[list[Row], list[Skip]]:
             name = clip_name(located.entry.reference)[:200]
             skipped.append(Skip(located.file, located.entry.line, name, *fault))
     return rows, skipped
+
+
+def _id_parts(item: _Item, audio: Path) -> tuple[str, ...]:
+    """Return the audio's folders and name, the latter as the row spells it if only case differs."""
+    name = without_take(clip_name(audio.name), item.corpus.layout.takes)
+    written = clip_name(item.located.entry.reference)
+    return *audio.parts[1:-1], written if fold(written) == fold(name) else name
 
 
 def _judge_repeats(group: dict[int, _Item]) -> dict[int, tuple[str, str]]:

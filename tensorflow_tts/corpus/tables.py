@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tensorflow_tts.core.decoding import is_damaged
 from tensorflow_tts.core.errors import CorpusError
 from tensorflow_tts.corpus import columns
 from tensorflow_tts.corpus.entries import (
     MAX_ROW_CHARACTERS,
     Entry,
     Notices,
+    damaged,
     faulty,
     make_entry,
     too_long,
@@ -208,6 +210,8 @@ class TableReader:
     ) -> Entry:
         fields = _without_empty_end(record.fields, len(roles))
         reference = _field(record, roles.index("id")) or _field(record, 0)
+        if any(map(is_damaged, fields)):
+            return damaged(record.number, reference)
         if doubt_third and len(fields) == 3:
             text, third = fields[1].strip(), fields[2].strip()
             is_pair = not text or not third or columns.is_related(text, third)

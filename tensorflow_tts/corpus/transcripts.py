@@ -13,7 +13,7 @@ from tensorflow_tts.corpus.entries import MAX_ROW_CHARACTERS, Entry, faulty, mak
 from tensorflow_tts.corpus.splitting import Record
 from tensorflow_tts.corpus.tables import TableReader
 
-MAX_METADATA_BYTES = 1024**3
+MAX_METADATA_BYTES = 256 * 1024**2
 
 _MAX_KEYS = 200
 _BAKER_ID = re.compile(r"\s*(\d+)(?:\s+(.*))?")

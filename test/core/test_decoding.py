@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tensorflow_tts.core.decoding import decode_text, read_text
+from tensorflow_tts.core.errors import InputError
+
+UNICODE = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+]
+
+
+@pytest.mark.parametrize("encoding", UNICODE)
+@pytest.mark.parametrize(
+    "text", ["Hi", "a: 1\n", "Утром шёл дождь.\n", "id1|今天一早下雨了。\nid2|谁？\n"]
+)
+def test_unicode_with_or_without_a_mark(text, encoding):
+    assert decode_text(text.replace("\n", "\r\n").encode(encoding), "file") == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "café",
+        "It’s £5 – “cheap”…",
+        "Größere Übungen für müde Bären.",
+        "¿Qué pasó, señor? ¡Él no está!",
+        "A informação não é útil.",
+        "Où est l’œuf ? À côté.",
+        "Perché è così? Però sì.",
+        "Hän ei pääse tänään.",
+    ],
+)
+def test_cp1252(text):
+    assert decode_text(text.encode("cp1252"), "file") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Утром шёл дождь, и я сидел дома.", "cp1251"),
+        ("Утром шёл дождь, и я сидел дома.", "koi8-r"),
+        ("Το πρωί έβρεχε.", "cp1253"),
+        ("Příliš žluťoučký kůň úpěl.", "cp1250"),
+        ("Çocuğun ışığı söndü, üşüdü.", "cp1254"),
+        ("今天早上下雨了。", "gbk"),
+        ("今天早上下雨了。", "big5"),
+        ("今朝は雨でした。", "shift_jis"),
+        ("아침에 비가 왔다.", "euc-kr"),
+    ],
+)
+def test_other_legacy_encodings_are_not_garbled(text, encoding):
+    with pytest.raises(InputError, match="UTF-8"):
+        decode_text(text.encode(encoding), "file")
+
+
+def test_damage_is_refused_with_its_line():
+    with pytest.raises(InputError, match="file, line 2"):
+        decode_text("café\n".encode() + b"ba\xffd\n", "file")
+
+
+def test_size_limit(tmp_path):
+    (tmp_path / "a").write_bytes(b"12345")
+    assert read_text(tmp_path / "a", max_bytes=5) == "12345"
+    with pytest.raises(InputError, match="limit of 4 bytes"):
+        read_text(tmp_path / "a", max_bytes=4)
+
+
+@given(st.binary())
+def test_any_bytes_give_clean_text_or_our_own_error(data):
+    try:
+        text = decode_text(data, "file")
+    except InputError as error:
+        assert "file" in str(error)
+    else:
+        assert not set(text.encode().decode()) & {"\r", "\0", "\ufffd"}
