@@ -97,12 +97,16 @@ def roles_from_values(
             return roles
     columns = {at: _column(rows, at) for at in range(width) if at != id_at}
     filled = [at for at in columns if columns[at]] or [next(iter(columns))]
+    # After the text and its normalised form, a column that is mostly empty holds remarks.
+    filled = filled[:2] + [at for at in filled[2:] if 2 * len(columns[at]) > len(rows)]
     wordy = [at for at in filled if not all(map(_NUMBERS.fullmatch, columns[at]))] or filled[:1]
     found = {id_at: "id"}
     labels = [
         at for at in filled if _is_label(columns[at]) or (at > id_at and _counts(columns[at]))
     ]
     texts = [at for at in wordy if at not in labels]
+    if not texts and len(phrases := [at for at in wordy if _is_phrases(columns[at])]) == 1:
+        texts, labels = phrases, [at for at in labels if at not in phrases]
     # A short text that repeats, like a label, is told from one by its copy in the next column.
     if labels and texts and not _mostly_related(rows, labels[0], texts[0], strictly=True):
         if not (_is_prose(columns[texts[0]]) or len(rows) >= 20):
@@ -204,14 +208,14 @@ def _mostly_related(rows: Rows, first: int, second: int, *, strictly: bool = Fal
 
 def _is_label(values: list[str]) -> bool:
     """Whether a column has short names, or whole numbers, that repeat."""
-    distinct = set(values)
-    return len(distinct) < len(values) and all(
+    names = sum(
         value.isdigit()
         or not (
             _NUMBERS.fullmatch(value) or value.endswith(_SENTENCE_END) or len(value.split()) > 3
         )
-        for value in distinct
+        for value in values
     )
+    return len(set(values)) < len(values) and names >= 0.8 * len(values)
 
 
 def _counts(values: list[str]) -> bool:
@@ -235,6 +239,11 @@ def _is_prose(values: list[str]) -> bool:
         for value in values
     )
     return 2 * several > len(values)
+
+
+def _is_phrases(values: list[str]) -> bool:
+    """Whether most values go on with a word in lower case, which people's names seldom do."""
+    return 2 * sum(bool(re.search(r" [a-z]{2}", value)) for value in values) > len(values)
 
 
 def _could_be_rewording(texts: list[str], normalized: list[str]) -> bool:

@@ -157,7 +157,7 @@ def _best(files: list[str], wanted: str) -> str:
 
 def _walk(root: Path) -> Iterator[str]:
     """Yield files and broken links. Links to folders are followed, unless they lead upwards."""
-    pending = [("", (root.resolve(),))]
+    pending: list[tuple[str, tuple[Path, ...]]] = [("", (root.resolve(),))]
     while pending:
         prefix, above = pending.pop()
         try:

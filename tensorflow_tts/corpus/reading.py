@@ -57,6 +57,7 @@ def read_corpora(paths: PathLike | Sequence[PathLike], settings: PrepareSettings
             _require_english(part[0].corpus, [item.located.entry.text for item in part])
         items += part
     rows, skipped = _make_rows(items)
+    _note_similar_speakers(rows, notices)
     for notice in notices.lines():
         _log.info("%s", notice)
     return Listing(rows, skipped, tuple(notices.lines()))
@@ -129,6 +130,15 @@ def _choose_speaker(parts: list[list[_Item]], wanted: str | None) -> list[list[_
     if any(item.located.entry.speaker for item in items):
         raise CorpusError(f"There is no speaker {wanted!r}. {suggest(wanted, speakers)}")
     return [[dataclasses.replace(item, speaker=wanted) for item in part] for part in parts]
+
+
+def _note_similar_speakers(rows: list[Row], notices: Notices) -> None:
+    spellings = collections.defaultdict(list)
+    for speaker in dict.fromkeys(row.speaker for row in rows):
+        spellings[fold(speaker).strip(".")].append(repr(speaker))
+    for names in spellings.values():
+        if len(names) > 1:
+            notices.add("Taken as different speakers, though spelt alike", " and ".join(names))
 
 
 def _require_english(corpus: Corpus, texts: list[str]) -> None:

@@ -78,7 +78,7 @@ def split_line(text: str, separator: str, keep_quotes: bool = False) -> list[str
         quoted, plain = match.groups()
         if quoted is None:
             fields.append(plain)
-        elif keep_quotes and fields and quoted and '"' not in quoted and separator not in quoted:
+        elif keep_quotes and fields and quoted and {'"', "\n", separator}.isdisjoint(quoted):
             fields.append(f'"{quoted}"')
         else:
             fields.append(quoted.replace('""', '"'))
@@ -157,24 +157,26 @@ def _join_broken_fields(
 ) -> Iterator[Line]:
     """Join the lines of a quoted field with line breaks in it, but never take in another row."""
     mark = re.escape(separator)
-    opens = re.compile(rf'(?:^|{mark})"[^"]*(?:""[^"]*)*\Z')
-    closes = re.compile(rf'[^"]*(?:""[^"]*)*"(?:{mark}|\s*\Z)')
+    # Quoted fields that are closed, or plain ones, and then a quoted field that is left open.
+    is_open = re.compile(rf'(?:(?:{_QUOTED}|(?!")[^{mark}]*){mark})*"[^"]*(?:""[^"]*)*').fullmatch
+    closes = re.compile(rf'[^"]*(?:""[^"]*)*"(?:{mark}|\s*\Z)').match
 
     def is_row(text: str) -> bool:
-        fields = [field.strip(' "') for field in text.split(separator)]
-        has_id = len(fields) > 1 and (separator == "|" or re.fullmatch(r"\S*\d\S*", fields[0]))
-        return bool(has_id) or any(map(names_audio, fields))
+        fields = [field.strip() for field in text.split(separator)]
+        like_id = r'[^"]*' if separator == "|" else r'(?=.*\d)[^\s"]*'
+        has_id = len(fields) > 1 and re.fullmatch(like_id, fields[0][:300])
+        return bool(has_id) or any(names_audio(field.strip('"')) for field in fields)
 
     index = 0
     while index < len(lines):
         number, text = lines[index]
         index += 1
-        if text.count('"') % 2 and opens.search(text):
-            for last in range(index, min(len(lines), index + _MAX_LINES_IN_FIELD)):
-                if is_row(lines[last].text):
-                    break
-                if closes.match(lines[last].text):
-                    text = " ".join([text, *(line.text for line in lines[index : last + 1])])
-                    index = last + 1
-                    break
+        joined = text
+        for last in range(index, min(len(lines), index + _MAX_LINES_IN_FIELD)):
+            following = lines[last].text
+            if '"' not in joined or not is_open(joined) or is_row(following):
+                break
+            joined = f"{joined}\n{following}"
+            if closes(following) and not is_open(joined):
+                text, index = joined, last + 1
         yield Line(number, text)

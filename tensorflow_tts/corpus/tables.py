@@ -54,11 +54,13 @@ class TableReader:
         entries, lines = [], []
         for number, line in enumerate(text.split("\n"), 1):
             line = line.lstrip("\ufeff")  # Joined files leave their marks behind.
+            if not line.strip():
+                continue
             if len(line) > MAX_ROW_CHARACTERS:
                 entries.append(too_long(number, line))
             elif self._is_comment(line):
                 self.notices.add(_IGNORED, f"{file}, line {number}")
-            elif line.strip():
+            else:
                 lines.append(Line(number, line))
         names_audio = self.folder.names_audio
         separator = self.layout.separator or choose_separator(lines, names_audio)
@@ -156,7 +158,7 @@ class TableReader:
         for at, record in enumerate(records[:first_row]):
             name = _field(record, 0)
             alone = len(_without_empty_end(record.fields, 0)) == 1 and first_row < len(records)
-            wordy = any(len(field.split()) > 2 for field in record.fields[1:])
+            wordy = any(re.search(r"\S \S+ \S|[.!?]\s*$", field) for field in record.fields[1:])
             unnumbered = numbered and not wordy and not re.search(r"\d", name)
             like_id = numbered and " " not in name and _shape(name) == _shape(names[0])
             if like_id or not (alone or unnumbered or (spaceless and " " in name)):

@@ -99,6 +99,10 @@ SAME = {
     "M36 another header": "\n".join([*PAIRS[:5], "text|id", f"{TEXTS[5]}|{IDS[5]}"]),
     "trailing separator": lines("{id}|{text}|{text}|"),
     "durations": lines("{id}|{text}|2.5"),
+    "line breaks between pipes": table(
+        ((n, *[t.replace(", and", ",\nand")] * 2) for n, t in CLEAN), delimiter="|"
+    ),
+    "a few remarks": "\n".join(line + "|" + "redo" * (n < 2) for n, line in enumerate(LINES)),
     "id and a space": lines("{id} {text}"),
     "line break in a cell": table((n, t.replace(", and", ",\nand")) for n, t in CLEAN),
 }
@@ -446,3 +450,23 @@ def test_a_named_layout_does_not_make_labels_into_text_or_text_into_labels(corpu
 def test_m46_a_tree_beside_another_corpus(corpus):
     write_corpus(corpus.parent / "en_US/by_book/male/bob/one", CLEAN[:1])
     assert "2 corpora" in refusal(corpus.parent)
+
+
+def test_a_slip_in_a_speaker_label_is_pointed_out(corpus, log):
+    labels = ["Ann.", *SPEAKERS[1:]]
+    write_lines(corpus, map("|".join, zip(IDS, labels, TEXTS, strict=True)))
+    assert kept(run(corpus)) == CLEAN
+    assert "'Ann.' and 'ann'" in log.text
+
+
+def test_m37_short_texts_that_repeat_too(corpus):
+    texts = ["good morning", "see you later", "thank you"] * 2
+    write_lines(corpus, map("|".join, zip(IDS, SPEAKERS, texts, strict=True)))
+    assert [(c.speaker, c.text) for c in run(corpus).kept] == list(
+        zip(SPEAKERS, texts, strict=True)
+    )
+
+
+def test_m40_an_odd_first_row_is_not_taken_for_a_title(corpus):
+    write_lines(corpus, ["intro|Hello there.", *PAIRS])
+    assert skips(run(corpus)) == [(1, "intro", "audio_missing")]
