@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow_tts.core.errors import RunError
+from tensorflow_tts.core.errors import RunError, VoiceError
 from tensorflow_tts.models.backend import KerasBackend
 from tensorflow_tts.synthesis.backend import Backend, run_one
 
@@ -62,6 +62,10 @@ def _measure(source: KerasBackend, exported: Backend, quantize: str | None) -> C
             wanted, started = run_one(source, inputs), time.perf_counter()
             try:
                 found = run_one(exported, inputs)
+            except VoiceError:
+                raise _Mismatch(
+                    f"at length {length}, it gives values that are not finite"
+                ) from None
             except (RuntimeError, ValueError) as error:
                 raise _Mismatch(f"it cannot run at length {length} ({error})") from None
             elapsed = time.perf_counter() - started
@@ -133,7 +137,7 @@ def _compare(wanted: Outputs, found: Outputs, length: int, limit: float) -> None
         if found[name].shape != value.shape:
             shapes = f"{found[name].shape}, not {value.shape}"
             raise _Mismatch(f"at length {length}, its {name} has the shape {shapes}")
-        # Hertz are compared as a ratio, since float32 cannot hold 200 to a thousandth for long.
+        # Pitch is compared as a ratio: a thousandth of a hertz is near float32's own rounding.
         scale = np.maximum(np.abs(value), 1) if name == "f0" else 1
         if (error := np.max(np.abs(found[name] - value) / scale)) > limit:
             raise _Mismatch(

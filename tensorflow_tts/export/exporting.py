@@ -74,23 +74,23 @@ def export(
     _check_options(format, quantize)
     out, sources = Path(out), find_voice(model, vocoder, exports=False)
     earlier_files(out)
-    first, second = (cast("KerasBackend", source and source.open()) for source in sources)
-    if second:
-        check_pair(first.info, second.info)
-    vocabulary, features = first.info.vocabulary, first.info.features
+    # With exports ruled out, every source is a model folder, which Keras runs.
+    models = [(cast("KerasBackend", found.open()), found.path) for found in sources if found]
+    if len(models) > 1:
+        check_pair(*(source.info for source, _ in models))
+    features = sources[0].features
     manifest = Manifest(cast(Runtime, format), features.sample_rate, features)
-    jobs = [("acoustic" if vocabulary else "vocoder", first, quantize)]
-    if second:
-        # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
-        jobs.append(("vocoder", second, quantize and "float16"))
+    # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
+    precisions = quantize, quantize and "float16"
 
     reports = []
     with staged(out) as stage:
-        for role, source, precision in jobs:
+        for (source, folder), precision in zip(models, precisions, strict=False):
+            role = "acoustic" if source.info.vocabulary else "vocoder"
             _log.info(f"Exporting {source.info.name} and checking the result.")
             path = stage / (f"{role}.tflite" if format == "tflite" else role)
             with silenced_stderr(InputError, RunError):
-                graph, report = _write_model(source, path, manifest.runtime, precision)
+                graph, report = _write_model(source, folder, path, manifest.runtime, precision)
             reports.append(replace(report, path=out / path.name))
             manifest = _with_graph(manifest, source, graph, stage)
         manifest.write(stage)
@@ -108,7 +108,7 @@ def _check_options(format: str, quantize: str | None) -> None:
 
 
 def _write_model(
-    source: "KerasBackend", path: Path, runtime: Runtime, quantize: str | None
+    source: "KerasBackend", folder: Path, path: Path, runtime: Runtime, quantize: str | None
 ) -> tuple[Graph, ExportedModel]:
     # These import TensorFlow, which a mistake in the arguments should not have to wait for.
     from tensorflow_tts.export.checking import check_export
@@ -126,7 +126,7 @@ def _write_model(
         architecture=source.model.architecture,
         inputs=info.inputs,
         outputs=info.outputs,
-        source_crc32=weights_crc32(Path(info.name)) or 0,
+        source_crc32=weights_crc32(folder) or 0,
         quantize=quantize,
         context_frames=info.context_frames,
     )

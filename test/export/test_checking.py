@@ -54,6 +54,11 @@ def test_the_error_is_measured_and_bounded():
         check(shift_mel(2e-3), times=1)
 
 
+def test_overflow_fails():
+    with pytest.raises(RunError, match="not finite"):
+        check(shift_mel(np.inf), quantize="float16")
+
+
 def test_a_fixed_length_fails():
     with pytest.raises(RunError, match="shape"):
         check(lambda outputs: {**outputs, "mel": outputs["mel"][:, :50]})

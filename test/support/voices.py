@@ -30,9 +30,13 @@ def write_voice(folder, acoustic, vocoder):
     return folder
 
 
-@cache
 def exported_voice(acoustic="fastspeech2"):
     """Return a voice folder with its `tflite/`. Tests must not change it."""
+    return _exported_voice(acoustic)
+
+
+@cache
+def _exported_voice(acoustic):
     folder = Path(tempfile.mkdtemp(prefix="voice-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     export(write_voice(folder, acoustic, PAIRS[acoustic]), folder / "tflite")
