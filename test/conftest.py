@@ -1,8 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import tensorflow_tts  # noqa: F401  (it sets up the environment that TensorFlow reads at import)
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -17,3 +20,43 @@ def shared():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def dump(tmp_path_factory):
+    """A dump of two speakers with small features. Tests that change it must use `own_dump`."""
+    from support.corpora import make_corpus
+    from support.models import FEATURES
+
+    from tensorflow_tts.core.settings import to_dict
+    from tensorflow_tts.preprocessing import preprocess
+
+    folder = tmp_path_factory.mktemp("data")
+    corpora = [
+        make_corpus(folder / name, 7, rate=FEATURES.sample_rate, prefix=name, pitch=pitch)
+        for name, pitch in (("high", 200.0), ("low", 120.0))
+    ]
+    overrides = {"features": to_dict(FEATURES), "valid_fraction": 0.15}
+    return preprocess(corpora, folder / "dump", overrides=overrides, workers=1).path
+
+
+@pytest.fixture
+def own_dump(dump, tmp_path):
+    return Path(shutil.copytree(dump, tmp_path / "dump"))
+
+
+@pytest.fixture
+def launch():
+    """Starts `tensorflow-tts` commands, and kills those that outlive the test."""
+    from support.training import start_command
+
+    started = []
+
+    def start(*words, env=None):
+        started.append(start_command(*words, env=env))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()

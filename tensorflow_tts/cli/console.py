@@ -8,8 +8,6 @@ from collections.abc import Iterator
 
 from tqdm import tqdm
 
-from tensorflow_tts.core.quiet import silenced_stderr
-
 
 class _Handler(logging.Handler):
     """Prints above any progress bar."""
@@ -23,6 +21,7 @@ class _Handler(logging.Handler):
 def show_notices() -> Iterator[None]:
     """Print the package's log to standard error."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)
     logger, handler = logging.getLogger("tensorflow_tts"), _Handler()
     level = logger.level
     logger.addHandler(handler)
@@ -32,12 +31,3 @@ def show_notices() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
-
-
-def import_tensorflow_quietly() -> None:
-    """Import TensorFlow, whose native code prints some start-up lines whatever the log level."""
-    with silenced_stderr():
-        import tensorflow as tf
-
-        tf.config.list_physical_devices()
-    tf.get_logger().setLevel(logging.ERROR)

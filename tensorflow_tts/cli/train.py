@@ -3,7 +3,7 @@
 import argparse
 import shlex
 
-from tensorflow_tts.cli.console import import_tensorflow_quietly
+from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.yaml_files import parse_assignments
 
 
@@ -26,8 +26,8 @@ def run(args: argparse.Namespace) -> None:
     # Before TensorFlow's slow import, so that these mistakes are answered at once.
     overrides = parse_assignments(args.set)
     Dump.open(args.dump)
-    import_tensorflow_quietly()
-    from tensorflow_tts.trainers import train
+    with silenced_stderr():
+        from tensorflow_tts.trainers import train
 
     result = train(
         args.start,

@@ -11,7 +11,7 @@ from tqdm import tqdm
 def progress(iterable: Iterable[Any] | None = None, **options: Any) -> "tqdm[Any]":
     """Return a bar that is drawn only if our notices are shown, and seldom in a log file."""
     return tqdm(
-        iterable,  # type: ignore[arg-type]
+        iterable,
         file=sys.stderr,
         disable=not logging.getLogger("tensorflow_tts").isEnabledFor(logging.INFO),
         mininterval=0.2 if sys.stderr.isatty() else 30,

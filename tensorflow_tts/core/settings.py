@@ -1,7 +1,9 @@
 """Typed settings: plain data in, frozen dataclasses out, and unknown keys refused."""
 
+import contextlib
 import dataclasses
 import math
+import numbers
 import types
 import typing
 from collections.abc import Mapping
@@ -12,6 +14,7 @@ from tensorflow_tts.core.errors import SettingsError, suggest
 T = TypeVar("T")
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def from_dict(cls: type[T], data: Any, where: str, prefix: str = "") -> T:
@@ -131,14 +134,17 @@ def _convert_tuple(kinds: tuple[Any, ...], value: Any, key: str) -> tuple[Any, .
 
 
 def _convert_scalar(kind: type, value: Any, key: str) -> Any:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if kind in (int, float):
-        if is_number and abs(value) < 1e300 and math.isfinite(value):
-            if kind(value) == value or kind is float:
-                return kind(value)
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if kind in (int, float) and (is_number or isinstance(value, str)):
+        with contextlib.suppress(ValueError, OverflowError):
+            number = float(value)
+            if math.isfinite(number) and (kind is float or number.is_integer()):
+                return kind(number)
     elif kind is str and is_number:
         return str(value)
-    elif isinstance(value, kind):
+    elif kind is bool and str(value).lower() in _TRUTHS:
+        return _TRUTHS[str(value).lower()]
+    elif kind is str and isinstance(value, str):
         return value
     raise _mismatch(key, _KINDS[kind], value)
 

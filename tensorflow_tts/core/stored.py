@@ -7,9 +7,6 @@ from typing import Any
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
 
-# Stored metadata holds symbols, speakers and a lexicon, so it may be larger than a config.
-_MAX_BYTES = 32 * 1024 * 1024
-
 
 def check_format(data: Mapping[str, Any], path: Path, kind: str, known: int) -> dict[str, Any]:
     """Refuse metadata of another kind or a newer format, and return the rest of it."""
@@ -26,12 +23,12 @@ def check_format(data: Mapping[str, Any], path: Path, kind: str, known: int) -> 
 
 def stored_kind(path: Path) -> str | None:
     """Return the kind of folder that a YAML metadata file describes, if it exists."""
-    return read_yaml(path, max_bytes=_MAX_BYTES).get("kind") if path.is_file() else None
+    return read_yaml(path, stored=True).get("kind") if path.is_file() else None
 
 
 def read_metadata(path: Path, kind: str, known: int) -> dict[str, Any]:
     """Read a folder's YAML metadata, less its `kind` and `format`."""
-    return check_format(read_yaml(path, max_bytes=_MAX_BYTES), path, kind, known)
+    return check_format(read_yaml(path, stored=True), path, kind, known)
 
 
 def write_metadata(path: Path, kind: str, version: int, data: Mapping[str, Any]) -> None:

@@ -12,6 +12,8 @@ from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.files import write_text
 
 MAX_CONFIG_BYTES = 256 * 1024
+# Stored metadata holds symbols, speakers and a lexicon, so it may be larger than a config.
+_MAX_STORED_BYTES = 32 * 1024 * 1024
 _MAX_VALUES = 2_000_000
 _EXPONENT = re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$")
 _BOOLEAN = "tag:yaml.org,2002:bool"
@@ -33,7 +35,10 @@ class _Loader(yaml.SafeLoader):
 
 
 class _Dumper(yaml.SafeDumper):
-    """Quotes the text that `_Loader` would read as a number."""
+    """Quotes the text that `_Loader` would read as a number, and writes no aliases."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
 
 
 _Loader.yaml_implicit_resolvers = {
@@ -55,7 +60,9 @@ def parse_yaml(text: str, where: str) -> Any:
             f"{where}{line}: {error.problem}. Write plain YAML, indented with spaces."
         ) from None
     except (yaml.YAMLError, ValueError, KeyError, AttributeError, RecursionError):
-        raise SettingsError(f"{where} is not plain YAML. Check that it is the right file.") from None
+        raise SettingsError(
+            f"{where} is not plain YAML. Check that it is the right file."
+        ) from None
     _refuse_expansion(data, where)
     return data
 
@@ -72,11 +79,24 @@ def _refuse_expansion(data: Any, where: str) -> None:
             raise SettingsError(f"{where} expands to too many values. Remove its YAML aliases.")
 
 
-def read_yaml(path: Path, *, max_bytes: int = MAX_CONFIG_BYTES) -> dict[str, Any]:
-    """Read a file of settings."""
-    data = parse_yaml(read_text(path, max_bytes=max_bytes), str(path))
+def _as_typed(text: str) -> str:
+    """Undo what editors and web pages do to YAML: tabs, no-break spaces and code fences."""
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
+    return re.sub(
+        r"(?m)^[ \t\xa0]+|(?<=:)[ \t\xa0]+|(?<![ \t\xa0])[ \t\xa0]+(?=:|#|$)",
+        lambda blank: blank[0].replace("\xa0", " ").replace("\t", "    "),
+        text,
+    )
+
+
+def read_yaml(path: Path, *, stored: bool = False) -> dict[str, Any]:
+    """Read a file of settings: one that a user typed, or a `stored` one that we wrote."""
+    text = read_text(path, max_bytes=_MAX_STORED_BYTES if stored else MAX_CONFIG_BYTES)
+    data = parse_yaml(text if stored else _as_typed(text), str(path))
     if data is not None and not isinstance(data, dict):
-        raise SettingsError(f"{path} must hold `key: value` lines. Check that it is the right file.")
+        raise SettingsError(
+            f"{path} must hold `key: value` lines. Check that it is the right file."
+        )
     return data or {}
 
 

@@ -47,7 +47,7 @@ class ArrayLoader:
             "token_lengths": tf.gather(self.tokens, rows),
         }
         for array, paths in self.paths.items():
-            files = tf.map_fn(tf.io.read_file, tf.gather(paths, rows), tf.string)
+            files = tf.map_fn(tf.io.read_file, tf.gather(paths, rows))
             if is_per_token(array):
                 batch[array] = _decode(files, tf.zeros_like(starts), tokens, tf.int32)
             else:

@@ -96,7 +96,9 @@ class FastSpeech2(FastSpeech):
             pitch = tf.math.log(tf.where(voiced, f0 / statistics.f0_mean, 1.0)) / _LOG_PITCH_UNIT
         else:
             output["pitch"] = self.predict(self.pitch_predictor, encoded, training)
-            pitch = token_means((f0 - statistics.f0_mean) / statistics.f0_std, voiced, timing.owners)
+            pitch = token_means(
+                (f0 - statistics.f0_mean) / statistics.f0_std, voiced, timing.owners
+            )
         mels = self.render(encoded, timing, energy, pitch, tf.cast(voiced, tf.float32), training)
         return {**output, **mels, "pitch_target": pitch}
 
@@ -138,7 +140,9 @@ class FastSpeech2(FastSpeech):
             hidden = self.decode(frames, timing, encoded.speaker, training)
             return self.refine(self.mel_head(hidden), timing, training)
 
-        frames = timing.expand(tokens) + self.pitch_embedding(tf.stack([pitch * voiced, voiced], -1))
+        frames = timing.expand(tokens) + self.pitch_embedding(
+            tf.stack([pitch * voiced, voiced], -1)
+        )
         hidden = self.decode(frames, timing, encoded.speaker, training)
         # Harmonics ripple across the bands with a period that pitch fixes. Given that ripple,
         # the decoder need only learn how deep it is.
@@ -148,7 +152,9 @@ class FastSpeech2(FastSpeech):
         return self.refine(mel, timing, training)
 
     def _embed(self, embedding: Conv, values: tf.Tensor, training: bool) -> tf.Tensor:
-        return dropout(embedding(tf.expand_dims(values, -1)), self.settings.variance_dropout, training)
+        return dropout(
+            embedding(tf.expand_dims(values, -1)), self.settings.variance_dropout, training
+        )
 
     def _contour(
         self, encoded: Encoded, timing: Timing, training: bool

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import keras
+import tensorflow as tf
 
 from tensorflow_tts.core.settings import require_fraction, require_positive
 from tensorflow_tts.optimizers.schedules import Schedule
@@ -37,6 +38,29 @@ class OptimizerSettings:
         require_fraction(self, "beta_1", "beta_2")
 
 
+class FusedAdam(keras.optimizers.Adam):
+    """Keras's Adam on TensorFlow's fused kernel.
+
+    Keras spends some forty ops on each weight, which is half of the time taken to trace a step.
+    """
+
+    def update_step(self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: Any) -> None:
+        index = self._get_variable_index(variable)
+        count = tf.cast(self.iterations.value, tf.float32) + 1
+        tf.raw_ops.ResourceApplyAdam(
+            var=variable.handle,
+            m=self._momentums[index].value.handle,
+            v=self._velocities[index].value.handle,
+            beta1_power=tf.pow(self.beta_1, count),
+            beta2_power=tf.pow(self.beta_2, count),
+            lr=tf.convert_to_tensor(learning_rate),
+            beta1=self.beta_1,
+            beta2=self.beta_2,
+            epsilon=self.epsilon,
+            grad=gradient,
+        )
+
+
 def make_optimizer(
     settings: OptimizerSettings, weights: Mapping[str, keras.Variable]
 ) -> tuple[keras.Optimizer, dict[str, keras.Variable]]:
@@ -65,4 +89,4 @@ def _choose(settings: OptimizerSettings) -> tuple[Any, dict[str, float]]:
         return keras.optimizers.SGD, {"momentum": first}
     if settings.name == "rmsprop":
         return keras.optimizers.RMSprop, {"momentum": first, "rho": second, "epsilon": epsilon}
-    return keras.optimizers.Adam, {"beta_1": first, "beta_2": second, "epsilon": epsilon}
+    return FusedAdam, {"beta_1": first, "beta_2": second, "epsilon": epsilon}

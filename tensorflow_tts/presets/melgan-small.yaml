@@ -19,7 +19,7 @@ stft_resolutions: [[256, 64, 256], [1024, 256, 1024]]
 train:
   steps: 30000
   batch_size: 8
-  discriminator_start: 6000
+  discriminator_start: 4000
   optimizer:
     learning_rate: 1.5e-3
     beta_1: 0.8

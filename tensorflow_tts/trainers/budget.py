@@ -27,7 +27,7 @@ class Budget:
     steps: int | None = None
     seconds: float | None = None
     received: int | None = None
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=lambda: time.monotonic())
 
     def last_step(self, planned: int) -> float:
         """Return the step at which to stop."""

@@ -1,9 +1,11 @@
 """Choosing the devices that a run trains on."""
 
+import contextlib
 import json
 import logging
 import os
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import tensorflow as tf
@@ -57,6 +59,20 @@ def choose_devices(strategy: tf.distribute.Strategy | None = None) -> Devices:
         log.info("This is worker %d of %d. Waiting for the others.", worker, workers)
         return Devices(tf.distribute.MultiWorkerMirroredStrategy(), workers, worker)
     return Devices(tf.distribute.MirroredStrategy() if gpus > 1 else tf.distribute.get_strategy())
+
+
+@contextlib.contextmanager
+def quick_tracing() -> Iterator[None]:
+    """On a CPU, skip the graph optimiser: it adds seconds to the start and no speed to a step."""
+    option = "disable_meta_optimizer"
+    before = tf.config.optimizer.get_experimental_options().get(option, False)
+    tf.config.optimizer.set_experimental_options(
+        {option: before or not tf.config.list_logical_devices("GPU")}
+    )
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({option: before})
 
 
 def _prepare_gpus() -> int:

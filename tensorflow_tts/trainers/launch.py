@@ -18,7 +18,7 @@ from tensorflow_tts.models.base import Vocoder
 from tensorflow_tts.models.transfer import transfer_weights
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.trainers.budget import Budget
-from tensorflow_tts.trainers.devices import Devices, choose_devices
+from tensorflow_tts.trainers.devices import Devices, choose_devices, quick_tracing
 from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.loop import Loop
 from tensorflow_tts.trainers.run_folder import RunConfig, holds_run, new_config, resumed_config
@@ -83,7 +83,11 @@ def train(
     try:
         with _claim(folder) if devices.is_writer else contextlib.nullcontext():
             loop = _prepare(start, data, folder, overrides or {}, budget, devices)
-            with budget.catching_signals(), contextlib.closing(loop.keeper.monitor):
+            with (
+                budget.catching_signals(),
+                quick_tracing(),
+                contextlib.closing(loop.keeper.monitor),
+            ):
                 loop.run()
     except _LOST_WORKER:
         if devices.workers == 1:
@@ -138,9 +142,9 @@ def _prepare(
         config = new_config(source, dump, overrides, where)
 
     job = Job(config.settings, config.origin.spec, dump, devices)
-    planned = "steps" in config.origin.overrides.get("train", {})
-    fit_length = budget.seconds is not None and budget.steps is None and not planned
-    loop = Loop(job, folder, config, budget, fit_length and not resuming)
+    only_timed = budget.seconds is not None and budget.steps is None
+    config = config.with_open_length(only_timed and (config.origin.length_open or not resuming))
+    loop = Loop(job, folder, config, budget)
     if source is not None and source.base is not None and not loop.keeper.checkpoints.steps():
         transfer_weights(source.base, job.trainer.model)
     if devices.is_writer:

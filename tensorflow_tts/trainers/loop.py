@@ -31,21 +31,16 @@ _BAR = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}{postfix}]"
 class Loop:
     """Trains a job in a run folder until its budget ends.
 
-    Args:
-        fit_length: Whether the time allowed is to set the run's planned length.
-
     Attributes:
         interrupted: Whether any worker was asked to stop by a signal.
     """
 
-    def __init__(
-        self, job: Job, folder: Path, config: RunConfig, budget: Budget, fit_length: bool
-    ) -> None:
+    def __init__(self, job: Job, folder: Path, config: RunConfig, budget: Budget) -> None:
         self.job, self.folder, self.config, self.budget = job, folder, config, budget
         self.keeper, self.position = Keeper(folder, job), Position()
         self.interrupted = False
         self._settings = config.settings.train
-        self._length: float = math.inf if fit_length else self._settings.steps
+        self._length: float = math.inf if config.origin.length_open else self._settings.steps
         self._last_step = budget.last_step(self._settings.steps)
         self._recent_seconds: collections.deque[float] = collections.deque(maxlen=200)
         self._concerned = False

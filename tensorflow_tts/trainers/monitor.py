@@ -85,12 +85,12 @@ class Monitor:
             for name, panels in preview.pictures.items():
                 png = _draw(panels, step)
                 write_bytes(samples / f"{name}.png", png)
-                tf.summary.image(name, tf.io.decode_png(png)[None], step)
+                tf.summary.image(f"samples/{name}", tf.io.decode_png(png)[None], step)
             for name, audio in preview.sounds.items():
                 audio, wav = np.clip(np.nan_to_num(audio), -1, 1), io.BytesIO()
                 soundfile.write(wav, audio, self.sample_rate, "PCM_16", format="WAV")
                 write_bytes(samples / f"{name}.wav", wav.getvalue())
-                tf.summary.audio(name, audio[None, :, None], self.sample_rate, step)
+                tf.summary.audio(f"samples/{name}", audio[None, :, None], self.sample_rate, step)
 
     def close(self) -> None:
         """Close the event files."""

@@ -34,6 +34,7 @@ class Origin:
         clips: The number of clips in the dump.
         checksum: Of the dump's manifest.
         spec: The model's description of its data.
+        length_open: The run was given only a time, and has not yet fitted `train.steps` to it.
     """
 
     preset: str | None
@@ -42,6 +43,7 @@ class Origin:
     clips: int
     checksum: int
     spec: DataSpec
+    length_open: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,12 @@ class RunConfig:
         """Return it with another planned length."""
         overrides = merge(self.origin.overrides, {"train.steps": steps})
         settings = replace(self.settings, train=replace(self.settings.train, steps=steps))
-        return RunConfig(settings, replace(self.origin, overrides=overrides))
+        return RunConfig(settings, replace(self.origin, overrides=overrides, length_open=False))
+
+    def with_open_length(self, wanted: bool) -> "RunConfig":
+        """Leave the planned length to the time allowed, unless the user has set it."""
+        planned = "steps" in (self.origin.overrides.get("train") or {})
+        return replace(self, origin=replace(self.origin, length_open=wanted and not planned))
 
 
 def holds_run(folder: Path) -> bool:

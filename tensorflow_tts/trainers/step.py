@@ -193,7 +193,7 @@ class Stepper:
         if pieces > 1:
             _, sums = tf.while_loop(
                 lambda index, _: index < pieces,
-                lambda index, sums: (index + 1, tf.nest.map_structure(tf.add, sums, piece(index))),
+                lambda index, sums: (index + 1, tf.nest.map_structure(_add, sums, piece(index))),
                 (1, sums),
                 # One piece at a time is the point: several would need their memory together.
                 parallel_iterations=1,
@@ -222,7 +222,7 @@ class Stepper:
                 sources = [weight.value for weight in learner.weights]
                 found = tape.gradient(losses[learner.part.name], sources)
                 gradients[learner.part.name] = [
-                    tf.zeros(source.shape) if each is None else _dense(each, source)
+                    tf.zeros(source.shape) if each is None else tf.convert_to_tensor(each)
                     for each, source in zip(found, sources, strict=True)
                 ]
         statistics = []
@@ -232,9 +232,9 @@ class Stepper:
         return gradients, statistics, values
 
 
-def _dense(gradient: Any, source: tf.Variable) -> tf.Tensor:
-    return tf.ensure_shape(tf.convert_to_tensor(gradient), source.shape)
-
-
 def _flat(values: tf.Tensor) -> tf.Tensor:
     return tf.reshape(values, [-1])
+
+
+def _add(total: tf.Tensor, more: tf.Tensor) -> tf.Tensor:
+    return tf.ensure_shape(total + more, total.shape)

@@ -1,0 +1,5 @@
+"""Several stages in one call."""
+
+from tensorflow_tts.workflows.voice_making import make_voice
+
+__all__ = ["make_voice"]

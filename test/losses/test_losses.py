@@ -1,0 +1,60 @@
+import librosa
+import numpy as np
+import pytest
+import tensorflow as tf
+from support.corpora import speech
+from support.models import FEATURES
+
+from tensorflow_tts.losses.adversarial import (
+    adversarial_loss,
+    discriminator_loss,
+    feature_matching_loss,
+)
+from tensorflow_tts.losses.masked import masked_l1, masked_l2
+from tensorflow_tts.losses.spectral import mel_loss, stft_loss
+
+REAL = speech("Some words.", 8000, silence=0)[None, :2048]
+REAL = REAL + np.random.default_rng(0).normal(0, 0.02, REAL.shape).astype(np.float32)
+
+
+def test_padding_does_not_count():
+    errors, valid = tf.constant([[1.0, -3.0, np.nan]]), tf.constant([[True, True, False]])
+    assert masked_l1(errors, 0.0, valid) == [2.0]
+    assert masked_l2(errors[..., None], 0.0, valid) == [5.0]
+    assert masked_l1(errors, 0.0, valid & False) == [0.0]
+
+
+def test_the_stft_loss_equals_its_definition_by_librosa():
+    fake = np.roll(REAL, 700) * 0.7
+    made, heard = (
+        np.sqrt(np.abs(librosa.stft(x[0], n_fft=256, hop_length=64, center=False)) ** 2 + 1e-7)
+        for x in (fake, REAL)
+    )
+    convergence = np.linalg.norm(made - heard) / np.linalg.norm(heard)
+    expected = (convergence + np.abs(np.log(made / heard)).mean()) / 2
+    assert float(stft_loss(fake, REAL, [(256, 64, 256)])[0]) == pytest.approx(expected, rel=1e-3)
+
+
+def test_half_the_amplitude_is_a_mel_distance_of_log_two():
+    assert float(mel_loss(REAL / 2, REAL, FEATURES)[0]) == pytest.approx(np.log(2), rel=1e-3)
+
+
+@pytest.mark.parametrize(("made", "heard"), [(0, 0), (0, 1), (1, 0)])
+def test_silence_gives_finite_gradients(made, heard):
+    fake = tf.constant(REAL * made)
+    with tf.GradientTape() as tape:
+        tape.watch(fake)
+        loss = stft_loss(fake, REAL * heard, [(171, 10, 60)]) + mel_loss(
+            fake, REAL * heard, FEATURES
+        )
+    assert np.isfinite(tape.gradient(loss, fake)).all() and loss[0] < 100
+
+
+def test_the_gan_losses_are_least_squares_averaged_over_sub_networks():
+    def outputs(inner, *verdicts):
+        return [[tf.fill([1, 4, 2], inner), tf.fill([1, 3, 1], verdict)] for verdict in verdicts]
+
+    fake, real = outputs(0.5, 0.0, 0.5), outputs(2.0, 1.0, 3.0)
+    assert adversarial_loss(fake) == [(1 + 0.25) / 2]
+    assert discriminator_loss(fake, real) == [(0 + 0.25) / 2 + (0 + 4) / 2]
+    assert feature_matching_loss(fake, real) == [1.5]

@@ -1,0 +1,113 @@
+"""The contract that every architecture keeps outside training."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import tensorflow as tf
+from support.models import ACOUSTIC, FEATURES, SETTINGS, VOCODERS, lively_model, tiny_model
+
+from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.models.folder import load_model, save_model
+from tensorflow_tts.models.weights import named_weights
+
+VARIANTS = [(name, {}) for name in ACOUSTIC] + [
+    ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2})
+]
+IDS = np.int32([[1, 20, 30, 3, 41, 52, 9, 5, 2], [1, 44, 17, 2, 0, 0, 0, 0, 0]])
+MEL = np.random.default_rng(0).normal(-5, 1, (1, 41, FEATURES.bands)).astype(np.float32)
+
+
+def speak(model, ids=IDS[:1], speaker=0, **controls):
+    values = {"speed": 1.0, "pitch": 0.0} | controls
+    controls = {name: tf.fill([len(ids)], values[name]) for name in model.controls}
+    output = model.infer(ids=tf.constant(ids), speaker=tf.fill([len(ids)], speaker), **controls)
+    return {name: value.numpy() for name, value in output.items()}
+
+
+@pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
+def test_s9_padding_changes_nothing(architecture, changes):
+    model = lively_model(architecture, changes=changes)
+    batch, alone = speak(model, IDS, pitch=2.0), speak(model, IDS[1:, :4], pitch=2.0)
+    assert set(alone) == set(model.gives)
+    assert alone["durations"].sum() == batch["durations"][1].sum() == alone["mel"].shape[1]
+    for name, value in alone.items():
+        np.testing.assert_allclose(batch[name][1, : value.shape[1]], value[0], 1e-5, 1e-5)
+
+
+@pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
+def test_speaker_speed_and_pitch_have_their_effects(architecture, changes):
+    model = lively_model(architecture, changes=changes)
+    plain = speak(model)
+    assert not np.allclose(speak(model, speaker=1)["mel"][:, :9], plain["mel"][:, :9], atol=0.01)
+    assert np.abs(speak(model, speed=0.5)["durations"] - 2 * plain["durations"]).max() <= 1
+    if "pitch" in model.controls:
+        higher = speak(model, pitch=12.0)
+        assert not np.allclose(higher["mel"], plain["mel"], atol=0.01)
+        if "f0" in model.gives:
+            np.testing.assert_allclose(higher["f0"], 2 * plain["f0"], rtol=1e-4)
+
+
+def test_s2_there_is_no_length_limit():
+    mel = speak(lively_model("fastspeech"), speed=0.01)["mel"]
+    assert mel.shape[1] > 2500 and np.isfinite(mel).all()
+
+
+def test_padding_changes_neither_the_aligner_nor_batch_statistics():
+    outputs = []
+    for tokens, frames in ((4, 30), (9, 41)):
+        model = lively_model("fastspeech", changes={"postnet.dropout": 0})
+        ids, speaker, mel = tf.constant(IDS[1:, :tokens]), tf.constant([0]), MEL[:, :frames] + 5
+        aligned = model.aligner(ids, tf.constant([4]), speaker, mel, tf.constant([30]))
+        refined = model.postnet(mel, tf.sequence_mask([30], frames), training=True)
+        outputs.append([aligned.durations[0, :4], aligned.loss, aligned.score, refined[0, :30]])
+    for tight, padded in zip(*outputs, strict=True):
+        np.testing.assert_allclose(tight, padded, atol=1e-5)
+
+
+@pytest.mark.parametrize("architecture", VOCODERS)
+@pytest.mark.parametrize("changes", [{}, {"stacks": 4, "stack_padding": "zeros"}])
+def test_a_frame_changes_no_audio_beyond_the_declared_context(architecture, changes):
+    model, changed = lively_model(architecture, changes=changes), MEL.copy()
+    changed[0, 20] += 3
+    before, after = (
+        model.infer(mel=mel)["audio"].numpy().reshape(41, -1) for mel in (MEL, changed)
+    )
+    reach = np.abs(np.flatnonzero((before != after).any(1)) - 20).max()
+    assert before.shape[1] == FEATURES.hop
+    assert model.context_frames - 3 <= reach <= model.context_frames
+    assert model.infer(mel=MEL[:, :1])["audio"].shape == (1, FEATURES.hop)
+
+
+@pytest.mark.parametrize("architecture", SETTINGS)
+def test_saving_and_loading_keep_the_output(architecture, tmp_path):
+    model = lively_model(architecture)
+    save_model(model, tmp_path)
+    loaded = load_model(tmp_path)
+    assert (loaded.settings, loaded.spec) == (model.settings, model.spec)
+    first, second = (
+        each.infer(mel=MEL)["audio"] if architecture in VOCODERS else speak(each)["mel"]
+        for each in (model, loaded)
+    )
+    np.testing.assert_array_equal(first, second)
+
+
+def test_weights_keep_the_names_under_which_users_have_stored_them():
+    names = [f"{key} {name}" for key in SETTINGS for name in named_weights(tiny_model(key))]
+    stored = (Path(__file__).parent / "weight_names.txt").read_text().splitlines()
+    assert set(stored) <= set(names)
+    assert set(names) <= set(stored), "add the new names to weight_names.txt"
+
+
+def test_weights_that_are_cut_short_or_do_not_fit_are_refused(tmp_path):
+    save_model(tiny_model("melgan"), tmp_path)
+    path = tmp_path / "model.safetensors"
+    weights = safetensors.numpy.load(path.read_bytes())
+    path.write_bytes(path.read_bytes()[:-10])
+    with pytest.raises(StoredError, match="Cannot read"):
+        load_model(tmp_path)
+    del weights["first/bias"]
+    safetensors.numpy.save_file(weights | {"last/bias": np.zeros(3, np.float32)}, path)
+    with pytest.raises(StoredError, match=r"first/bias is missing, last/bias has shape \(3,\)"):
+        load_model(tmp_path)

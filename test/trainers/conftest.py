@@ -1,0 +1,32 @@
+import logging
+import os
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+
+# This must happen while tests are collected, before any of them starts TensorFlow.
+tf.config.set_logical_device_configuration(
+    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
+)
+
+
+@pytest.fixture(autouse=True)
+def toy_installed(tmp_path_factory, monkeypatch, caplog):
+    """Install the toy architecture as another package would, for subprocesses too."""
+    site = tmp_path_factory.mktemp("site")
+    info = site / "toy-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: toy\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(
+        "[tensorflow_tts.models]\ntoy = support.toy:ARCHITECTURE\n"
+    )
+    monkeypatch.syspath_prepend(site)
+    tests = Path(__file__).parents[1]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(site), str(tests)]))
+    caplog.set_level(logging.INFO, "tensorflow_tts")
+
+
+@pytest.fixture
+def run(tmp_path):
+    return tmp_path / "run"

@@ -1,0 +1,102 @@
+"""The contract that every architecture keeps in training."""
+
+import shutil
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from support.models import SETTINGS, VOCODERS
+from support.training import assert_same, checkpoint, metrics, rewrite, tiny_config
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from tensorflow_tts.core import registry
+from tensorflow_tts.models.folder import load_model
+from tensorflow_tts.trainers import train
+from tensorflow_tts.trainers.step import Stepper
+
+STEPS = 30
+KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
+
+
+@pytest.fixture(scope="module", params=SETTINGS)
+def trained(request, dump, tmp_path_factory):
+    """An architecture, its unbroken run, and how often a step was traced in it."""
+    folder, traces = tmp_path_factory.mktemp(request.param), []
+    trace = Stepper._step
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Stepper, "_step", lambda *args: traces.append(1) or trace(*args))
+        config = tiny_config(folder, request.param, KEPT | {"train.sentences": ["Go on."]})
+        train(config, dump, folder / "run", steps=STEPS)
+    return request.param, folder / "run", len(traces)
+
+
+def test_the_suite_covers_every_built_in_architecture():
+    assert set(SETTINGS) == set(registry.architectures()) - {"toy"}
+
+
+def test_a_few_steps_lower_the_loss(trained):
+    losses = [line["mel"] for line in metrics(trained[1])]
+    assert np.mean(losses[-6:]) < 0.9 * np.mean(losses[:6])
+
+
+def test_r3_a_step_is_traced_once_for_each_phase(trained):
+    architecture, run, traces = trained
+    assert traces == (2 if architecture in VOCODERS else 1)
+    if architecture not in VOCODERS:
+        assert len({line["audio_seconds"] for line in metrics(run)}) > 2
+
+
+def test_c2_c3_resuming_gives_the_weights_of_an_unbroken_run(trained, dump, run):
+    shutil.copytree(trained[1], run)
+    for step in range(8, STEPS + 1):
+        (run / "checkpoints" / f"step-{step:08d}.safetensors").unlink()
+    train(run, dump, run, steps=STEPS)
+    assert_same(checkpoint(run), checkpoint(trained[1]))
+
+
+def test_r14_r17_each_optimiser_has_its_own_weights_and_count(trained):
+    architecture, run, _ = trained
+    first, second, last = (checkpoint(run, step) for step in (0, 2, STEPS))
+    starts = {"model": 0} | ({"discriminator": 2} if architecture in VOCODERS else {})
+    for part, start in starts.items():
+        assert last[f"optimizer/{part}/iterations"] == STEPS - start
+        prefix = f"optimizer/{part}/momentum/"
+        owned = [name.removeprefix(prefix) for name in last if name.startswith(prefix)]
+        assert owned and all(name.startswith(f"{part}/") for name in owned)
+        kernels = [name for name in owned if name.endswith("kernel")]
+        assert not any(np.array_equal(first[name], last[name]) for name in kernels)
+        assert all(np.array_equal(first[name], second[name]) for name in kernels) == (start == 2)
+
+
+def test_what_a_person_watches_is_written(trained):
+    architecture, run, _ = trained
+    line, tags = metrics(run)[-1], {}
+    timing = {"step_seconds", "data_seconds", "audio_seconds", "audio_seconds_per_second"}
+    assert {"loss", "mel", "gradient_norm", "learning_rate"} | timing <= set(line)
+    for split in ("train", "valid"):
+        events = EventAccumulator(str(run / "tensorboard" / split)).Reload()
+        tags[split] = set(events.Tags()["tensors"])
+    assert set(line) - {"step", "split"} < tags["train"]
+    assert any(tag.endswith("/kernel") for tag in tags["train"])
+    shown = {"mel.png", "real.wav", "generated.wav"}
+    if architecture not in VOCODERS:
+        shown = {"mel.png", "alignment.png", "held-out.wav", "sentence-1.wav"}
+    assert {path.name for path in (run / "samples").iterdir()} == shown
+    assert {f"samples/{name[:-4]}" for name in shown} | {"loss", "mel"} <= tags["valid"]
+
+
+@pytest.mark.parametrize("precision", ["mixed_float16", "mixed_bfloat16"])
+def test_r17_mixed_precision_takes_finite_steps_and_skips_a_bad_clip(
+    trained, own_dump, run, precision, caplog
+):
+    shutil.copytree(trained[1], run)
+    (clip,) = rewrite(own_dump, "mel", lambda mel: mel * np.nan)
+    result = train(run, own_dump, run, steps=STEPS + 12, overrides={"train.precision": precision})
+
+    assert result.skipped_steps == 4 and clip in caplog.text
+    losses = [line["mel"] for line in metrics(run)[STEPS:] if line["loss"] is not None]
+    earlier = [line["mel"] for line in metrics(trained[1])[-6:]]
+    assert len(losses) >= 3 and np.mean(losses) == pytest.approx(np.mean(earlier), rel=0.25)
+    model = load_model(run / "model")
+    assert all(w.dtype == "float32" and np.isfinite(w.numpy()).all() for w in model.weights)
+    assert model.compute_dtype == tf.float32

@@ -1,0 +1,109 @@
+"""The whole row, as a user runs it."""
+
+import json
+import math
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from support.corpora import make_corpus, write_audio, write_file
+from support.espeak import speak
+from support.training import checkpoint_steps, tiny_config
+
+from tensorflow_tts import Voice
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.cli.main import main
+from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.models.melgan import MultiBandMelGANSettings
+from tensorflow_tts.workflows import voice_making
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SPOKEN = {
+    "de": ["Der Zug fährt um 8 Uhr ab.", "Grüße aus Köln!", "Die Straße ist heute leer."],
+    "ko": ["안녕하세요, 반갑습니다.", "오늘은 날씨가 좋습니다.", "기차가 곧 도착합니다."],
+}
+
+
+def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(voice_making, "VOCODER_MINUTES", 0)
+    corpus, voice = make_corpus(tmp_path / "corpus", 3, rate=16000), tmp_path / "voice"
+    settings = ["features.sample_rate=16000", "features.bands=64", "features.hop=200"]
+    settings += ["model.encoder.layers=1", "model.decoder.layers=1"]
+    command = ["make-voice", str(corpus), str(voice), "--minutes", "0.01"]
+    assert main(command + [f"--set={setting}" for setting in settings]) == 0
+
+    assert "its own vocoder" in capsys.readouterr().out
+    assert soundfile.info(voice / "sample.wav").samplerate == 16000
+    assert json.loads((voice / "tflite" / "voice.json").read_text())["features"]["bands"] == 64
+    speech = Voice.load(voice).synthesize("Hello there.")
+    assert speech.sample_rate == 16000 and np.isfinite(speech.audio).all() and speech.audio.any()
+
+
+@pytest.mark.parametrize("hop", [64, 160, 200, 256, 275, 300, 512])
+def test_the_vocoder_is_fitted_to_any_hop(hop):
+    changes = voice_making.vocoder_changes(Features(hop=hop))
+    section = {key[6:]: value for key, value in changes.items() if key.startswith("model.")}
+    settings = from_dict(MultiBandMelGANSettings, section, "")
+    assert settings.subbands * math.prod(settings.scales) == hop
+
+
+def test_a_folder_with_other_things_is_not_taken_for_the_voice(tmp_path, capsys):
+    first, second = (make_corpus(tmp_path / name, 2) for name in ("first", "second"))
+    assert main(["make-voice", str(first), str(second)]) == 2
+    assert "holds metadata.csv, wavs" in capsys.readouterr().err
+    assert not (second / "work").exists()
+
+
+@pytest.mark.parametrize("language", SPOKEN)
+def test_another_language_goes_from_check_to_speech(language, tmp_path, capsys):
+    corpus, dump, run, wav = (str(tmp_path / name) for name in ("corpus", "dump", "run", "out.wav"))
+    texts = SPOKEN[language]
+    for index, text in enumerate(texts):
+        write_audio(f"{corpus}/wavs/{index}.wav", *speak(text, language))
+    write_file(f"{corpus}/metadata.csv", "".join(f"{n}|{text}\n" for n, text in enumerate(texts)))
+
+    assert main(["check", corpus, "--language", language, "--json", f"{corpus}.json"]) == 0
+    assert len(json.loads(Path(f"{corpus}.json").read_text("utf-8"))["kept"]) == 3
+    assert main(["preprocess", corpus, dump, "--language", language]) == 0
+    assert main(["train", str(tiny_config(tmp_path, "fastspeech")), dump, run, "--steps", "3"]) == 0
+    assert main(["say", texts[0], "--voice", run, "-o", wav, "--strict"]) == 0
+    assert soundfile.info(wav).duration > 0.2
+
+
+@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*/train_*.py")), ids=lambda p: p.stem)
+def test_the_example_scripts_run(script, dump, tmp_path, monkeypatch):
+    config = tiny_config(tmp_path, script.parent.name.replace("_", "-"))
+    words = [script, dump, tmp_path / "run", "--config", config, "--steps", 0]
+    monkeypatch.setattr(sys, "argv", list(map(str, words)))
+    monkeypatch.setattr("logging.basicConfig", lambda **options: None)
+    runpy.run_path(str(script), run_name="__main__")
+    assert checkpoint_steps(tmp_path / "run") == [0]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--help"],
+        ["make-voice", "absent", "voice"],
+        ["preprocess", "absent", "dump"],
+        ["train", "fastspeech2-small", "absent", "run"],
+        ["check", ".", "--set", "features.band=64"],
+        ["say", "Hello.", "--voice", "absent", "-o", "out.wav"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_help_and_mistakes_are_answered_without_tensorflow(words, tmp_path):
+    program = (
+        "import sys; sys.modules['tensorflow'] = None; "
+        "from tensorflow_tts.cli.main import main; sys.exit(main())"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program, *words], cwd=tmp_path, capture_output=True, text=True
+    )
+    expected = (0, 0) if words == ["--help"] else (2, 1)
+    assert (done.returncode, len(done.stderr.splitlines())) == expected, done.stderr
+    assert not any(tmp_path.iterdir())
