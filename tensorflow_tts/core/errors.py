@@ -35,7 +35,7 @@ class RunError(Exception):
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return a sentence that names the nearest known name, or else lists them."""
     names = sorted(known)
-    nearest = difflib.get_close_matches(name, names, n=1)
+    nearest = names if len(names) == 1 else difflib.get_close_matches(name, names, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {listing(names, 30)}."
 
 

@@ -1,13 +1,18 @@
 """Convolutions over time."""
 
+import math
 from typing import Any, Literal
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
 
 Padding = Literal["zeros", "reflect", "symmetric"]
+
+# With more taps than this, oneDNN computes the kernel's gradient tens of times more slowly.
+_FAST_WIDTH = 14
 
 
 def pad_time(values: tf.Tensor, left: int, right: int, mode: Padding) -> tf.Tensor:
@@ -79,11 +84,13 @@ class Conv(_Filter):
         if self.width == self.stride == self.groups == 1:
             return self.add_bias(_dense(values, tf.squeeze(kernel, 0)))
         reach = (self.width - 1) * self.dilation
-        edges = "SAME"
-        if self.padding != "zeros" or self.stride > 1 or self.groups > 1:
+        edges, wide = "SAME", self.width > _FAST_WIDTH and self.dilation == 1
+        if self.padding != "zeros" or self.stride > 1 or self.groups > 1 or wide:
             values, edges = pad_time(values, reach // 2, reach - reach // 2, self.padding), "VALID"
         if self.groups > 1:
             return self.add_bias(_grouped(values, kernel, self.stride, self.groups))
+        if wide:
+            return self.add_bias(_narrowed(values, kernel, self.stride))
         # `tf.nn.conv1d` has no CPU gradient for dilation in every precision; this form does.
         return self.add_bias(
             tf.nn.convolution(values, kernel, self.stride, edges, dilations=self.dilation)
@@ -97,20 +104,37 @@ def _dense(values: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
 
 
 def _grouped(padded: tf.Tensor, kernel: tf.Tensor, stride: int, groups: int) -> tf.Tensor:
-    """Grouped convolution as one batched matmul; TensorFlow's own cannot train on most CPUs."""
+    """Grouped convolution as a few dense ones with block-diagonal kernels.
+
+    TensorFlow's own has no gradient on some CPUs and a very slow one on the rest.
+    """
+    _, inputs, outputs = kernel.shape
+    blocks = math.gcd(groups, max(1, min(groups // 4, 16)))
+    merged = groups // blocks
+    diagonal = np.kron(np.eye(merged), np.ones((inputs, outputs // groups)))
+    kernel = tf.tile(kernel, [1, merged, 1]) * tf.constant(np.tile(diagonal, blocks), kernel.dtype)
+    pairs = zip(tf.split(padded, blocks, -1), tf.split(kernel, blocks, -1), strict=True)
+    return tf.concat([_narrowed(values, taps, stride) for values, taps in pairs], -1)
+
+
+def _narrowed(padded: tf.Tensor, kernel: tf.Tensor, stride: int) -> tf.Tensor:
+    """Convolve without padding, through kernels of at most `_FAST_WIDTH` taps."""
     width, inputs, outputs = kernel.shape
-    blocks = -(-width // stride)
-    batch, length = tf.shape(padded)[0], tf.shape(padded)[1]
-    steps = (length - width) // stride + 1
-    needed = (steps + blocks - 1) * stride
-    padded = tf.pad(padded, [[0, 0], [0, stride], [0, 0]])[:, :needed]
-    folded = tf.transpose(tf.reshape(padded, [batch, needed, groups, inputs]), [2, 0, 1, 3])
-    folded = tf.reshape(folded, [groups, batch, -1, stride * inputs])
-    patches = tf.concat([folded[:, :, shift : shift + steps] for shift in range(blocks)], -1)
-    patches = tf.reshape(patches, [groups, -1, blocks * stride * inputs])
-    kernel = tf.pad(kernel, [[0, blocks * stride - width], [0, 0], [0, 0]])
-    kernel = tf.transpose(tf.reshape(kernel, [-1, groups, outputs // groups]), [1, 0, 2])
-    return tf.reshape(tf.transpose(patches @ kernel, [1, 0, 2]), [batch, steps, outputs])
+    batch, steps = tf.shape(padded)[0], (tf.shape(padded)[1] - width) // stride + 1
+    if stride > 1:
+        # Folding each stride into the channels divides the width by it.
+        taps = -(-width // stride)
+        kernel = tf.pad(kernel, [[0, taps * stride - width], [0, 0], [0, 0]])
+        kernel = tf.reshape(kernel, [taps, stride * inputs, outputs])
+        padded = tf.pad(padded, [[0, 0], [0, stride], [0, 0]])
+        padded = tf.slice(padded, [0, 0, 0], [-1, (steps + taps - 1) * stride, -1])
+        padded = tf.reshape(padded, [batch, -1, stride * inputs])
+    sums = []
+    for first in range(0, kernel.shape[0], _FAST_WIDTH):
+        piece = kernel[first : first + _FAST_WIDTH]
+        reached = tf.slice(padded, [0, first, 0], [-1, steps + piece.shape[0] - 1, -1])
+        sums.append(tf.nn.conv1d(reached, piece, 1, "VALID"))
+    return tf.add_n(sums)
 
 
 class Upsample(_Filter):

@@ -64,7 +64,7 @@ class FusedAdam(keras.optimizers.Adam):
 def make_optimizer(
     settings: OptimizerSettings, weights: Mapping[str, keras.Variable]
 ) -> tuple[keras.Optimizer, dict[str, keras.Variable]]:
-    """Return an optimiser built for the weights, and its state by name."""
+    """Return an optimiser for gradients that are summed over replicas, and its state by name."""
     names = {id(weight): name for name, weight in weights.items()}
     state = {}
     base, options = _choose(settings)
@@ -76,6 +76,10 @@ def make_optimizer(
             slot = super().add_variable_from_reference(reference_variable, name, initializer)
             state[f"{name}/{names[id(reference_variable)]}"] = slot
             return slot
+
+        def _all_reduce_sum_gradients(self, pairs: Any) -> Any:
+            # The step has summed them already, to clip them and to check that they are finite.
+            return pairs
 
     optimizer = Named(settings.learning_rate, weight_decay=settings.weight_decay or None, **options)
     optimizer.exclude_from_weight_decay([w for w in weights.values() if len(w.shape) < 2])

@@ -22,12 +22,13 @@ class AcousticTrainer(BaseTrainer):
     """A trainer of a model that turns tokens into mels.
 
     Attributes:
-        aligned_by: The step by which `alignment_score` should have passed `aligned_above`.
+        aligned_above: What `alignment_score` should have passed by step `first_check`. On a small
+            corpus only held-out clips show a failure, since the rest are learned by heart.
     """
 
     score = "mel"
-    aligned_by = 300
-    aligned_above = 0.7
+    first_check: int = 300
+    aligned_above = 0.72
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
@@ -63,7 +64,7 @@ class AcousticTrainer(BaseTrainer):
 
     def concern(self, step: int, figures: Mapping[str, float]) -> str | None:
         score = figures.get("alignment_score", 1.0)
-        if step < self.aligned_by or score >= self.aligned_above:
+        if step < self.first_check or score >= self.aligned_above:
             return None
         return (
             f"Text and audio have not aligned after {step} steps: the alignment score is "

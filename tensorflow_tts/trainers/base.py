@@ -58,6 +58,7 @@ class BaseTrainer:
         arrays: The arrays to load for each clip.
         segments: Whether to train on random pieces of clips instead of whole ones.
         score: The validation figure by which the best model is chosen; lower is better.
+        first_check: A step at which to validate early, so that `concern` can speak in time.
     """
 
     settings_class: ClassVar[type[RunSettings]] = RunSettings
@@ -65,6 +66,7 @@ class BaseTrainer:
     arrays: tuple[str, ...] = ()
     segments = False
     score = "loss"
+    first_check: int | None = None
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         self.model: Any = model
@@ -90,5 +92,5 @@ class BaseTrainer:
         return Preview()
 
     def concern(self, step: int, figures: Mapping[str, float]) -> str | None:
-        """Return a warning if the recent training figures look wrong."""
+        """Return a warning if recent training or validation figures look wrong."""
         return None

@@ -97,7 +97,7 @@ def _read_cluster() -> tuple[int, int]:
     """Return the number of workers and our index, counting a `chief` first as TensorFlow does."""
     try:
         config = json.loads(os.environ.get("TF_CONFIG") or "{}")
-        if "cluster" not in config:
+        if not config.get("cluster"):
             return 1, 0
         tasks = [
             (role, index)

@@ -24,7 +24,7 @@ class Keeper:
         keep = self._settings.keep_checkpoints
         self.checkpoints = Checkpoints(folder / "checkpoints", job.state.variables, keep)
         self.monitor = Monitor(folder, job.dump.info.features.sample_rate)
-        self._set_back = False
+        self._set_back = self._concerned = False
 
     def restore(self) -> Position | None:
         """Go back to the newest whole checkpoint, in the variables and in the log."""
@@ -33,10 +33,14 @@ class Keeper:
             self.monitor.rewind(position.step if position else 0)
         return position
 
-    def record(self, step: int, figures: dict[str, float]) -> None:
-        """Log training figures."""
-        if self.writes:
-            self.monitor.record(step, "train", figures)
+    def record(self, step: int, split: str, figures: dict[str, float]) -> None:
+        """Log figures, and pass on the trainer's first concern about them."""
+        if not self.writes:
+            return
+        self.monitor.record(step, split, figures)
+        if not self._concerned and (concern := self.job.trainer.concern(step, figures)):
+            log.warning("%s", concern)
+            self._concerned = True
 
     def save(self, position: Position, *, last: bool = False) -> None:
         """Write a checkpoint and `model/`. Only the last one of a run is worth failing for."""
@@ -70,7 +74,7 @@ class Keeper:
             for row in range(int(element.count)):
                 means.add({name: each[row] for name, each in values.items() if each is not None})
         figures = means.take()
-        self.monitor.record(step, "valid", figures)
+        self.record(step, "valid", figures)
         return job.trainer.score in figures and self._rank(position, figures[job.trainer.score])
 
     def _rank(self, position: Position, score: float) -> bool:

@@ -43,7 +43,6 @@ class Loop:
         self._length: float = math.inf if config.origin.length_open else self._settings.steps
         self._last_step = budget.last_step(self._settings.steps)
         self._recent_seconds: collections.deque[float] = collections.deque(maxlen=200)
-        self._concerned = False
 
     def run(self) -> None:
         """Resume or start, train, and save."""
@@ -113,8 +112,9 @@ class Loop:
                 if stop:
                     self._stop_in_doubt(guard)
                 continue
-            due = not self.interrupted and (stop or position.step % settings.validate_every == 0)
-            is_best = due and self.keeper.validate(position)
+            early = position.step == self.job.trainer.first_check
+            due = stop or early or position.step % settings.validate_every == 0
+            is_best = due and not self.interrupted and self.keeper.validate(position)
             if stop or is_best or position.step % settings.checkpoint_every == 0:
                 self.keeper.save(position, last=stop)
             if stop:
@@ -202,13 +202,9 @@ class Loop:
         figures["skipped_steps"] = self.position.skipped
         if self._settings.precision == "mixed_float16":
             figures["loss_scale"] = self.position.loss_scale
-        self.keeper.record(self.position.step, figures)
+        self.keeper.record(self.position.step, "train", figures)
         loss = figures.get("loss", math.nan)
         bar.set_postfix_str(f"loss {loss:.3f}, {speed:.1f} audio s/s", refresh=False)
-        concern = None if self._concerned else self.job.trainer.concern(self.position.step, figures)
-        if concern:
-            log.warning("%s", concern)
-            self._concerned = True
 
     def _done(self) -> float:
         """Return the progress bar's count: steps, or seconds where only time limits the run."""

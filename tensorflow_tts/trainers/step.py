@@ -149,8 +149,7 @@ class Stepper:
                 name, limit = learner.part.name, learner.part.optimizer.clip_norm
                 if name not in gradients:
                     continue
-                # Keras sums over the replicas once more.
-                factor = 1 / (loss_scale * strategy.num_replicas_in_sync)
+                factor = 1 / loss_scale
                 if limit is not None:
                     factor *= limit / tf.maximum(norms[name], limit)
                 learner.optimizer.learning_rate.assign(rates[index])

@@ -33,10 +33,13 @@ def convolve(values, kernel, dilation=1, stride=1, groups=1, padding="zeros"):
         (9, {"stride": 4}),
         (41, {"stride": 4, "groups": 2}),
         (7, {"stride": 3, "groups": 4}),
+        (5, {"groups": 8}),
+        (15, {}),
+        (41, {"stride": 2}),
     ],
 )
 def test_conv_equals_a_sum_over_taps(width, options):
-    layer, values = Conv(8, 12, width, **options), signal(2, 23, 8)
+    layer, values = Conv(8, 16, width, **options), signal(2, 23, 8)
     expected = convolve(values, layer.kernel.numpy(), **options)
     np.testing.assert_allclose(layer(values), expected, atol=1e-5)
 

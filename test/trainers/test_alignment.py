@@ -9,7 +9,7 @@ from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.acoustic import AcousticTrainer
 
-RATE, HOP, PHONES, STEPS = 22050, 256, 14, 150
+RATE, HOP, PHONES, STEPS = 22050, 256, 14, 100
 
 
 def sound(formants, voiced, frames, random):
@@ -49,11 +49,11 @@ def make_dump(folder, *, truthful):
 
 
 def align(folder, dump, monkeypatch):
-    monkeypatch.setattr(AcousticTrainer, "aligned_by", STEPS)
+    monkeypatch.setattr(AcousticTrainer, "first_check", STEPS)
     changes = {"model.aligner": {"channels": 128, "cepstra": 20}, "model.postnet.layers": 0}
     changes |= {"train": {"steps": 10_000, "log_every": 50, "optimizer.learning_rate": 0.002}}
     train(tiny_config(folder, "fastspeech", changes), dump.path, folder / "run", steps=STEPS)
-    return metrics(folder / "run")[-1]["alignment_score"]
+    return metrics(folder / "run", "valid")[-1]["alignment_score"]
 
 
 def test_nine_boundaries_in_ten_are_within_two_frames(tmp_path, monkeypatch, caplog):
