@@ -1,6 +1,7 @@
 """Choosing the devices that a run trains on."""
 
 import contextlib
+import functools
 import json
 import logging
 import os
@@ -57,8 +58,16 @@ def choose_devices(strategy: tf.distribute.Strategy | None = None) -> Devices:
     gpus = _prepare_gpus()
     if workers > 1:
         log.info("This is worker %d of %d. Waiting for the others.", worker, workers)
-        return Devices(tf.distribute.MultiWorkerMirroredStrategy(), workers, worker)
-    return Devices(tf.distribute.MirroredStrategy() if gpus > 1 else tf.distribute.get_strategy())
+        return Devices(_once(tf.distribute.MultiWorkerMirroredStrategy), workers, worker)
+    if gpus > 1:
+        return Devices(_once(tf.distribute.MirroredStrategy))
+    return Devices(tf.distribute.get_strategy())
+
+
+@functools.cache
+def _once(strategy_class: type) -> tf.distribute.Strategy:
+    # A second strategy in one process would number its collective operations like the first.
+    return strategy_class()
 
 
 @contextlib.contextmanager

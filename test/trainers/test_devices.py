@@ -1,5 +1,6 @@
 """Replicas, workers and accumulation give the update that one device would."""
 
+import functools
 import json
 import socket
 
@@ -38,6 +39,7 @@ COMPARABLE = {
 TOY = {"train.batch_size": 5, "model.dropout": 0, "train.freeze": ["norm"]}
 
 
+@functools.cache
 def two_devices():
     return tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 
