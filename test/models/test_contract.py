@@ -93,11 +93,13 @@ def test_saving_and_loading_keep_the_output(architecture, tmp_path):
     np.testing.assert_array_equal(first, second)
 
 
-def test_weights_keep_the_names_under_which_users_have_stored_them():
-    names = [f"{key} {name}" for key in SETTINGS for name in named_weights(tiny_model(key))]
-    stored = (Path(__file__).parent / "weight_names.txt").read_text().splitlines()
-    assert set(stored) <= set(names)
-    assert set(names) <= set(stored), "add the new names to weight_names.txt"
+@pytest.mark.parametrize("architecture", SETTINGS)
+def test_weights_keep_the_names_under_which_users_have_stored_them(architecture):
+    names = set(named_weights(tiny_model(architecture)))
+    path = Path(__file__).parent / "weight_names" / f"{architecture}.txt"
+    stored = set(path.read_text().splitlines())
+    assert stored <= names
+    assert names <= stored, f"add the new names to {path}"
 
 
 def test_weights_that_are_cut_short_or_do_not_fit_are_refused(tmp_path):
