@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_tts.datasets.selection import NPY_HEADER_BYTES, is_per_token, row_values
+from tensorflow_tts.datasets.selection import MELS, NPY_HEADER_BYTES, is_per_token, row_values
 from tensorflow_tts.preprocessing.dump import Clip, Dump, Statistics, array_name
 
 
@@ -53,9 +53,8 @@ class ArrayLoader:
             else:
                 width = row_values(self.dump, array)
                 batch[array] = _decode(files, starts * width, frames * width, tf.float32)
-        if "mel" in batch:
-            shape = [-1, frames, self.dump.info.features.bands]
-            batch["mel"] = self._rescale(tf.reshape(batch["mel"], shape))
+            if array in MELS:
+                batch[array] = self._rescale(tf.reshape(batch[array], [-1, frames, width]))
         return batch
 
     def _rescale(self, mel: tf.Tensor) -> tf.Tensor:

@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 # NumPy pads the header of every array of our shapes to this size; the raw values follow it.
 NPY_HEADER_BYTES = 128
+MELS = ("mel", "predicted_mel")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def select_clips(
 def row_values(dump: Dump, array: str) -> int:
     """Return how many values an array has for each frame or token."""
     features = dump.info.features
-    return {"mel": features.bands, "audio": features.hop}.get(array, 1)
+    return features.bands if array in MELS else features.hop if array == "audio" else 1
 
 
 def is_per_token(array: str) -> bool:

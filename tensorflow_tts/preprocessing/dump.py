@@ -29,6 +29,7 @@ ARRAYS = {
     "f0": ("raw-f0", "raw-f0"),
     "energy": ("raw-energies", "raw-energy"),
     "durations": ("durations", "durations"),
+    "predicted_mel": ("postnets", "postnet"),
 }
 
 
@@ -67,13 +68,18 @@ class Statistics:
 
 @dataclass(frozen=True)
 class DumpInfo:
-    """The content of `dump.yaml`. A symbol's or speaker's id is its index; symbol 0 is padding."""
+    """The content of `dump.yaml`. A symbol's or speaker's id is its index; symbol 0 is padding.
+
+    Attributes:
+        has_predicted_mels: Whether every clip has a `predicted_mel`, normalised like its `mel`.
+    """
 
     features: Features
     text: TextSettings
     symbols: tuple[str, ...]
     speakers: tuple[str, ...]
     has_durations: bool = False
+    has_predicted_mels: bool = False
 
 
 @dataclass(frozen=True)
