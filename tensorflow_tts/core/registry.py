@@ -42,8 +42,15 @@ _BUILT_IN = {
     for name, model, trainer in [
         ("fastspeech", "fastspeech:FastSpeech", "fastspeech:FastSpeechTrainer"),
         ("fastspeech2", "fastspeech2:FastSpeech2", "fastspeech:FastSpeech2Trainer"),
+        ("tacotron2", "tacotron2:Tacotron2", "tacotron2:Tacotron2Trainer"),
         ("melgan", "melgan:MelGAN", "melgan:MelGANTrainer"),
         ("mb-melgan", "melgan:MultiBandMelGAN", "melgan:MultiBandMelGANTrainer"),
+        ("hifigan", "hifigan:HiFiGAN", "hifigan:HiFiGANTrainer"),
+        (
+            "parallel-wavegan",
+            "parallel_wavegan:ParallelWaveGAN",
+            "parallel_wavegan:ParallelWaveGANTrainer",
+        ),
     ]
 }
 

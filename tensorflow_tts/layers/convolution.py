@@ -138,22 +138,32 @@ def _narrowed(padded: tf.Tensor, kernel: tf.Tensor, stride: int) -> tf.Tensor:
 
 
 class Upsample(_Filter):
-    """Transposed convolution of width `2 * scale`, computed as a plain one and a reshape."""
+    """Transposed convolution, computed as a plain one and a reshape.
 
-    def __init__(self, inputs: int, outputs: int, scale: int, **kwargs: Any) -> None:
-        super().__init__((2 * scale, inputs, outputs), **kwargs)
+    Input step t adds tap j at position `t * scale + j`, and the result is cropped equally at both
+    ends. The `width` is at least `scale`, and twice that by default.
+    """
+
+    def __init__(
+        self, inputs: int, outputs: int, scale: int, width: int | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__((width or 2 * scale, inputs, outputs), **kwargs)
         self.scale = scale
 
     def call(self, values: tf.Tensor) -> tf.Tensor:
         """Map `[batch, time, inputs]` to `[batch, time * scale, outputs]`."""
-        _, inputs, outputs = self.kernel.shape
-        # Each output step sees two input steps: the kernel's second half acts on the earlier.
-        halves = tf.reshape(self.effective_kernel(), [2, self.scale, inputs, outputs])
-        kernel = tf.reshape(tf.transpose(tf.reverse(halves, [0]), [0, 2, 1, 3]), [2, inputs, -1])
-        phases = tf.nn.conv1d(pad_time(self.cast(values), 1, 1, "zeros"), kernel, 1, "VALID")
+        (width, inputs, outputs), scale = self.kernel.shape, self.scale
+        kernel, taps = self.effective_kernel(), -(-width // scale)
+        if width % scale:
+            kernel = tf.pad(kernel, [[0, taps * scale - width], [0, 0], [0, 0]])
+        # Each output step sees `taps` input steps: the kernel's later parts act on the earlier.
+        parts = tf.reverse(tf.reshape(kernel, [taps, scale, inputs, outputs]), [0])
+        kernel = tf.reshape(tf.transpose(parts, [0, 2, 1, 3]), [taps, inputs, -1])
+        padded = pad_time(self.cast(values), taps - 1, taps - 1, "zeros")
+        phases = tf.nn.conv1d(padded, kernel, 1, "VALID")
         samples = tf.reshape(phases, [tf.shape(values)[0], -1, outputs])
-        start = self.scale // 2
-        return self.add_bias(samples[:, start : start - self.scale])
+        start = (width - scale) // 2
+        return self.add_bias(samples[:, start : start - (taps - 1) * scale or None])
 
 
 class DepthwiseConv(_Filter):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import tensorflow as tf
 
-from tensorflow_tts.core.settings import require_fraction, require_positive
+from tensorflow_tts.core.settings import require, require_fraction, require_positive
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.layers.convolution import Conv
+from tensorflow_tts.layers.convolution import Conv, pad_time
 
 # For each sub-network, its inner outputs and then its verdicts, each `[batch, time, channels]`.
 Judgements = list[list[tf.Tensor]]
@@ -39,7 +39,75 @@ class MultiScaleSettings:
         require_fraction(self, "slope")
 
 
-class ScaleDiscriminator(Layer):
+@dataclass(frozen=True)
+class MultiPeriodSettings:
+    """HiFi-GAN's discriminator of periodic structure.
+
+    Attributes:
+        periods: One network for each, which hears samples that far apart.
+        channels: The width of each layer.
+        strides: The stride of each layer.
+    """
+
+    periods: tuple[int, ...] = (2, 3, 5, 7, 11)
+    channels: tuple[int, ...] = (32, 128, 512, 1024, 1024)
+    strides: tuple[int, ...] = (3, 3, 3, 3, 1)
+    kernel: int = 5
+    slope: float = 0.1
+    weight_norm: bool = True
+
+    def __post_init__(self) -> None:
+        require_positive(self, "periods", "channels", "strides", "kernel")
+        require_fraction(self, "slope")
+        require(
+            0 < len(self.channels) == len(self.strides),
+            f"channels has {len(self.channels)} values and strides has {len(self.strides)}. "
+            "Give each one value for every layer.",
+        )
+
+
+@dataclass(frozen=True)
+class HiFiGANDiscriminatorSettings:
+    """The two discriminators of HiFi-GAN."""
+
+    multi_period: MultiPeriodSettings = MultiPeriodSettings()
+    multi_scale: MultiScaleSettings = MultiScaleSettings(slope=0.1)
+
+
+@dataclass(frozen=True)
+class DilatedSettings:
+    """Parallel WaveGAN's discriminator. Its `layers` count the one that gives the verdicts."""
+
+    layers: int = 10
+    channels: int = 64
+    kernel: int = 3
+    slope: float = 0.2
+    bias: bool = True
+    weight_norm: bool = True
+
+    def __post_init__(self) -> None:
+        require_positive(self, "channels", "kernel")
+        require_fraction(self, "slope")
+        require(self.layers > 1, f"layers must be 2 or more, not {self.layers}.")
+
+
+class _Chain(Layer):
+    """Convolutions with a leaky ReLU after each, and a last one that gives the verdicts."""
+
+    convs: list[Conv]
+    verdict: Conv
+    slope: float
+
+    def call(self, values: tf.Tensor) -> list[tf.Tensor]:
+        """Return every layer's output for `[batch, samples, 1]`."""
+        outputs = []
+        for conv in self.convs:
+            values = tf.nn.leaky_relu(conv(values), self.slope)
+            outputs.append(values)
+        return [*outputs, self.verdict(values)]
+
+
+class ScaleDiscriminator(_Chain):
     """Strided convolutions over a waveform."""
 
     def __init__(self, settings: MultiScaleSettings) -> None:
@@ -58,14 +126,6 @@ class ScaleDiscriminator(Layer):
         self.convs = [*convs, Conv(width, wider, 5, **options)]
         self.verdict = Conv(wider, 1, 3, weight_norm=settings.weight_norm, dtype="float32")
 
-    def call(self, values: tf.Tensor) -> list[tf.Tensor]:
-        """Return every layer's output for `[batch, samples, 1]`."""
-        outputs = []
-        for conv in self.convs:
-            values = tf.nn.leaky_relu(conv(values), self.slope)
-            outputs.append(values)
-        return [*outputs, self.verdict(values)]
-
 
 class MultiScaleDiscriminator(Layer):
     """Judges audio at several sample rates."""
@@ -81,3 +141,66 @@ class MultiScaleDiscriminator(Layer):
             judgements.append(scale(values))
             values = tf.nn.conv1d(values, tf.fill([4, 1, 1], 0.25), 2, "SAME")
         return judgements
+
+
+class PeriodDiscriminator(_Chain):
+    """Strided convolutions over each of the `period` interleaved signals in a waveform."""
+
+    def __init__(self, settings: MultiPeriodSettings, period: int) -> None:
+        super().__init__()
+        self.slope, self.period = settings.slope, period
+        options: dict = {"weight_norm": settings.weight_norm, "initializer": "he_normal"}
+        widths = (1, *settings.channels)
+        self.convs = [
+            Conv(widths[index], widths[index + 1], settings.kernel, stride=stride, **options)
+            for index, stride in enumerate(settings.strides)
+        ]
+        self.verdict = Conv(widths[-1], 1, 3, weight_norm=settings.weight_norm, dtype="float32")
+
+    def call(self, values: tf.Tensor) -> list[tf.Tensor]:
+        """Return every layer's output for `[batch, samples, 1]`, one phase after another."""
+        batch, period = tf.shape(values)[0], self.period
+        values = pad_time(values, 0, -tf.shape(values)[1] % period, "reflect")
+        phases = tf.transpose(tf.reshape(values, [batch, -1, period]), [0, 2, 1])
+        outputs = super().call(tf.reshape(phases, [batch * period, -1, 1]))
+        return [tf.reshape(output, [batch, -1, output.shape[-1]]) for output in outputs]
+
+
+class HiFiGANDiscriminator(Layer):
+    """Judges audio by several periods and at several sample rates."""
+
+    def __init__(self, settings: HiFiGANDiscriminatorSettings) -> None:
+        super().__init__()
+        periodic = settings.multi_period
+        self.periods = [PeriodDiscriminator(periodic, period) for period in periodic.periods]
+        self.multi_scale = MultiScaleDiscriminator(settings.multi_scale)
+
+    def call(self, audio: tf.Tensor) -> Judgements:
+        """Judge `[batch, samples]`."""
+        values = tf.expand_dims(audio, -1)
+        return [*(period(values) for period in self.periods), *self.multi_scale(audio)]
+
+
+class DilatedDiscriminator(_Chain):
+    """Judges every sample, through convolutions of dilation 1, 1, 2, 3 and so on."""
+
+    def __init__(self, settings: DilatedSettings) -> None:
+        super().__init__()
+        self.slope, width, kernel = settings.slope, settings.channels, settings.kernel
+        options: dict = {"weight_norm": settings.weight_norm, "bias": settings.bias}
+        self.convs = [
+            Conv(
+                width if index else 1,
+                width,
+                kernel,
+                dilation=max(index, 1),
+                initializer="he_normal",
+                **options,
+            )
+            for index in range(settings.layers - 1)
+        ]
+        self.verdict = Conv(width, 1, kernel, dtype="float32", **options)
+
+    def call(self, audio: tf.Tensor) -> Judgements:
+        """Judge `[batch, samples]`."""
+        return [super().call(tf.expand_dims(audio, -1))]

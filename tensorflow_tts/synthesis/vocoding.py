@@ -22,11 +22,15 @@ def vocode(
     Args:
         vocoder: Its declared context is computed again on both sides of each chunk.
         frames: An acoustic model's outputs, with time first.
-        seed: For a vocoder that takes one.
+        seed: For a vocoder that takes one, or that takes `noise`.
         hurry: Whether a listener is waiting, so that the first chunks should be short.
     """
     info, count = vocoder.info, len(frames["mel"])
     context, hop = info.context_frames or 0, info.features.hop
+    if "noise" in info.inputs:
+        # Drawn once for all frames, so that overlapping chunks are given the same values.
+        shape = (count, *(size or 1 for size in info.inputs["noise"].shape[2:]))
+        frames = {"noise": np.random.default_rng(seed).standard_normal(shape, np.float32), **frames}
     start, size = 0, _FIRST_FRAMES if hurry else _MAX_FRAMES
     while start < count:
         end = count if start + size + context >= count else start + size

@@ -23,10 +23,17 @@ from tensorflow_tts.trainers.settings import LossWeights, RunSettings, TrainSett
 
 @dataclass(frozen=True)
 class GanTrainSettings(TrainSettings):
-    """The `train` section, with the step at which the discriminator joins, and its optimiser."""
+    """The `train` section of a vocoder.
+
+    Attributes:
+        discriminator_start: The step at which the discriminator joins.
+        predicted_mels: Learn from the mels that `extract mels` added to the dump, and not from
+            those of the recordings, to make up for that acoustic model's faults.
+    """
 
     discriminator_start: int = 0
     discriminator_optimizer: OptimizerSettings = OptimizerSettings()
+    predicted_mels: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -77,8 +84,9 @@ class GanTrainer(BaseTrainer):
         *BaseTrainer.fixed_settings,
         "discriminator",
         "train.discriminator_optimizer.name",
+        # Scores on the two kinds of mel cannot be compared, so best/ would be chosen wrongly.
+        "train.predicted_mels",
     )
-    arrays = ("mel", "audio")
     segments = True
     # Adversarial losses move with the discriminator, so they cannot rank checkpoints.
     score = "mel"
@@ -95,6 +103,13 @@ class GanTrainer(BaseTrainer):
             "nothing would train the generator before train.discriminator_start, since "
             f"loss.stft and loss.mel are {loss.stft:g}. Raise one of them, or start at 0.",
         )
+        require(
+            dump.has_predicted_mels or not settings.train.predicted_mels,
+            "train.predicted_mels is set, but the dump has no predicted mels. "
+            "Add them with `tensorflow-tts extract mels ACOUSTIC_MODEL DUMP`.",
+        )
+        self._mel = "predicted_mel" if settings.train.predicted_mels else "mel"
+        self.arrays = (self._mel, "audio")
         self.discriminator = self.make_discriminator()
 
     def make_discriminator(self) -> keras.layers.Layer:
@@ -115,7 +130,7 @@ class GanTrainer(BaseTrainer):
         return bool(step >= self.settings.train.discriminator_start)
 
     def compute_losses(self, batch: Batch, training: bool, phase: bool) -> dict[str, tf.Tensor]:
-        output = self.model(batch.mel, training=training)
+        output = self.model(getattr(batch, self._mel), training=training)
         losses = self.spectral_losses(output, batch.audio, training)
         if phase:
             fake, real = self.discriminator(output["audio"]), self.discriminator(batch.audio)
@@ -141,7 +156,7 @@ class GanTrainer(BaseTrainer):
         samples = int(batch.mel_lengths[0]) * features.hop
         sounds = {
             "real": batch.audio[0, :samples].numpy(),
-            "generated": self.model(batch.mel)["audio"][0, :samples].numpy(),
+            "generated": self.model(getattr(batch, self._mel))["audio"][0, :samples].numpy(),
         }
         mels = {name: log_mel(audio, features) for name, audio in sounds.items()}
         return Preview({"mel": mels}, sounds)

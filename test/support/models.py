@@ -3,6 +3,7 @@
 import keras
 import numpy as np
 
+from support.tacotron import TACOTRON2
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge
@@ -29,11 +30,26 @@ SETTINGS = {
         _FASTSPEECH,
         {"decoder.block": "convolution", "postnet.layers": 0, "pitch_level": "frame"},
     ),
+    "tacotron2": TACOTRON2,
     "melgan": {"channels": 16, "scales": [8, 8], "stacks": 2},
     "mb-melgan": {"channels": 16, "scales": [4, 4], "stacks": 2, "weight_norm": True},
+    "hifigan": {
+        "channels": 16,
+        "scales": [8, 8],
+        "block_kernels": [3, 5],
+        "block_dilations": [[1], [3]],
+    },
+    "parallel-wavegan": {
+        "layers": 2,
+        "stacks": 1,
+        "channels": 8,
+        "gate_channels": 12,
+        "skip_channels": 10,
+        "conditioning": {"channels": 6, "scales": [8, 8]},
+    },
 }
-ACOUSTIC = ("fastspeech", "fastspeech2")
-VOCODERS = ("melgan", "mb-melgan")
+ACOUSTIC = ("fastspeech", "fastspeech2", "tacotron2")
+VOCODERS = ("melgan", "mb-melgan", "hifigan", "parallel-wavegan")
 
 
 def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=None):

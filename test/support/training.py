@@ -14,14 +14,24 @@ from tensorflow_tts.core.settings import merge
 from tensorflow_tts.core.yaml_files import write_yaml
 from tensorflow_tts.preprocessing.dump import Dump, array_name
 
+_MULTI_SCALE = {"scales": 1, "channels": 8, "max_channels": 16, "strides": [4], "span": 2}
+_MULTI_PERIOD = {"periods": [3], "channels": [8], "strides": [3]}
 _VOCODER = {
-    "discriminator": {"scales": 1, "channels": 8, "max_channels": 16, "strides": [4], "span": 2},
+    "discriminator": _MULTI_SCALE,
     "data": {"segment_frames": 8},
     "stft_resolutions": [[128, 32, 128]],
     "loss": {"stft": 1, "mel": 1, "adversarial": 0.1},
     "train": {"discriminator_start": 2},
 }
-_EXTRAS = {"melgan": _VOCODER, "mb-melgan": {**_VOCODER, "subband_resolutions": [[64, 16, 64]]}}
+_EXTRAS = {
+    "melgan": _VOCODER,
+    "mb-melgan": {**_VOCODER, "subband_resolutions": [[64, 16, 64]]},
+    "hifigan": {
+        **merge(_VOCODER, {"loss.feature_matching": 1}),
+        "discriminator": {"multi_period": _MULTI_PERIOD, "multi_scale": _MULTI_SCALE},
+    },
+    "parallel-wavegan": {**_VOCODER, "discriminator": {"layers": 3, "channels": 8}},
+}
 
 
 def tiny_config(folder, architecture, changes=None):

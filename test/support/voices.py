@@ -12,8 +12,8 @@ from tensorflow_tts.models.backend import KerasBackend
 from tensorflow_tts.models.folder import save_model
 from tensorflow_tts.text.settings import TextSettings
 
-# Each acoustic model with its vocoder. Together they cover every architecture.
-PAIRS = {"fastspeech2": "mb-melgan", "fastspeech": "melgan"}
+# Each acoustic model with its vocoder. Parallel WaveGAN's export is tested with its noise.
+PAIRS = {"fastspeech2": "mb-melgan", "fastspeech": "melgan", "tacotron2": "hifigan"}
 
 
 @cache
