@@ -3,6 +3,22 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+FrontendName = Literal[
+    "auto",
+    "english",
+    "characters",
+    "espeak",
+    "phonemes",
+    "legacy-ljspeech",
+    "legacy-ljspeechu",
+    "legacy-libritts",
+    "legacy-kss",
+    "legacy-baker",
+    "legacy-thorsten",
+    "legacy-synpaflex",
+    "legacy-jsut",
+]
+
 
 @dataclass(frozen=True)
 class TextSettings:
@@ -10,11 +26,12 @@ class TextSettings:
 
     Attributes:
         frontend: `auto` stands for `english` or `espeak` by language, and is never stored.
+            `legacy-<dataset>` gives the symbols that TensorFlowTTS 1.8 gave.
         language: A language code, such as `en` or `de`.
         lexicon: The user's pronunciations: a word, and its tokens separated by spaces.
     """
 
-    frontend: Literal["auto", "english", "characters", "espeak", "phonemes"] = "auto"
+    frontend: FrontendName = "auto"
     language: str = "en"
     lexicon: dict[str, str] = field(default_factory=dict)
 

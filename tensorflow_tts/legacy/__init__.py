@@ -1,0 +1,1 @@
+"""Readers for the weights, configs and dumps of other projects."""
