@@ -28,10 +28,13 @@ class Table(Layer):
 class SpeakerTerm(Layer):
     """Adds a speaker's vector to every time step. With one speaker it has no weights."""
 
-    def __init__(self, speakers: int, channels: int, **kwargs: Any) -> None:
+    def __init__(
+        self, speakers: int, channels: int, table_channels: int | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self.table = Table("speakers", speakers, channels, **kwargs) if speakers > 1 else None
-        self.projection = Conv(channels, channels, **kwargs) if speakers > 1 else None
+        width = table_channels or channels
+        self.table = Table("speakers", speakers, width, **kwargs) if speakers > 1 else None
+        self.projection = Conv(width, channels, **kwargs) if speakers > 1 else None
 
     def call(self, values: tf.Tensor, speaker: tf.Tensor) -> tf.Tensor:
         """Map `[batch, time, channels]` to the same shape, given int32 `[batch]` speakers."""

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 # Replicas are traced on threads of their own.
 _local = threading.local()
+_PRIME = 46337
 
 
 def derive_seed(seed: tf.Tensor, index: tf.Tensor | int) -> tf.Tensor:
@@ -42,3 +43,22 @@ def dropout(values: tf.Tensor, rate: float, training: bool) -> tf.Tensor:
         return values
     kept = tf.random.stateless_uniform(tf.shape(values), next_seed()) >= rate
     return values * (tf.cast(kept, values.dtype) / (1 - rate))
+
+
+def portable_dropout(values: tf.Tensor, rate: float, seed: tf.Tensor, draw: tf.Tensor) -> tf.Tensor:
+    """Dropout on `[..., batch, channels]` that TensorFlow and TFLite compute alike.
+
+    TFLite has no seeded generator, so this squares modulo a prime whose square fits an int32.
+
+    Args:
+        values: What to thin out.
+        rate: The share to zero.
+        seed: Int32 `[batch]`.
+        draw: An int32 that differs for each use of a seed.
+    """
+    if rate == 0:
+        return values
+    state = tf.range(values.shape[-1])[None] * 7919 % _PRIME
+    for part in (seed[:, None] // _PRIME, seed[:, None] % _PRIME, draw % _PRIME, 1, 2):
+        state = (state * state % _PRIME + part) % _PRIME
+    return values * (tf.cast(state >= round(rate * _PRIME), values.dtype) / (1 - rate))

@@ -73,8 +73,9 @@ class AcousticModel(Model):
 
     Attributes:
         controls: Float `[batch]` inputs beside `ids` and `speaker`: `speed` (2 is twice as fast)
-            and `pitch` (in semitones).
-        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced.
+            and `pitch` (in semitones). A model that samples also takes an int32 `seed`.
+        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced. `cut` is 1
+            where a decoder had to be stopped at its limit.
     """
 
     controls: tuple[str, ...] = ()
@@ -86,6 +87,14 @@ class AcousticModel(Model):
             "speaker": tf.TensorSpec([1], tf.int32, "speaker"),
             **{name: tf.TensorSpec([1], tf.float32, name) for name in self.controls},
         }
+
+    def speak(self, ids: tf.Tensor, speaker: tf.Tensor, **inputs: Any) -> dict[str, tf.Tensor]:
+        """Call `infer`, with every input that is not given at its neutral value."""
+        for name, spec in self.input_specs().items():
+            if name not in ("ids", "speaker", *inputs):
+                shape = [tf.shape(ids)[0], *(size or 1 for size in spec.shape[1:])]
+                inputs[name] = tf.fill(shape, tf.constant(int(name == "speed"), spec.dtype))
+        return self.infer(ids=ids, speaker=speaker, **inputs)
 
 
 class Vocoder(Model):

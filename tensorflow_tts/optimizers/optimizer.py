@@ -10,6 +10,9 @@ import tensorflow as tf
 from tensorflow_tts.core.settings import require_fraction, require_positive
 from tensorflow_tts.optimizers.schedules import Schedule
 
+# RAdam adapts once its average of squared gradients spans more steps than this.
+_TRUSTED_LENGTH = 5
+
 
 @dataclass(frozen=True)
 class OptimizerSettings:
@@ -23,7 +26,7 @@ class OptimizerSettings:
         clip_norm: The largest global gradient norm; `null` for no clipping.
     """
 
-    name: Literal["adamw", "adam", "sgd", "rmsprop"] = "adamw"
+    name: Literal["adamw", "adam", "radam", "sgd", "rmsprop"] = "adamw"
     learning_rate: float = 1e-3
     beta_1: float = 0.9
     beta_2: float = 0.98
@@ -61,6 +64,24 @@ class FusedAdam(keras.optimizers.Adam):
         )
 
 
+class RAdam(FusedAdam):
+    """Rectified Adam (arXiv 1908.03265): plain momentum until the variance can be trusted."""
+
+    def update_step(self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: Any) -> None:
+        # In float32, the first steps' difference of two large numbers would be far off.
+        count = tf.cast(self.iterations.value, tf.float64) + 1
+        decayed, limit = tf.constant(self.beta_2, tf.float64) ** count, 2 / (1 - self.beta_2) - 1
+        length = limit - 2 * count * decayed / (1 - decayed)
+        trusted = length > _TRUSTED_LENGTH
+        ratio = (length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length)
+        adaptive = tf.where(trusted, tf.sqrt(tf.abs(ratio)), 0.0)
+        plain = tf.cast(~trusted, tf.float64) / (1 - tf.constant(self.beta_1, tf.float64) ** count)
+        rate = tf.convert_to_tensor(learning_rate)
+        super().update_step(gradient, variable, rate * tf.cast(adaptive, tf.float32))
+        momentum = self._momentums[self._get_variable_index(variable)].value
+        variable.assign_sub(rate * tf.cast(plain, tf.float32) * momentum)
+
+
 def make_optimizer(
     settings: OptimizerSettings, weights: Mapping[str, keras.Variable]
 ) -> tuple[keras.Optimizer, dict[str, keras.Variable]]:
@@ -93,4 +114,8 @@ def _choose(settings: OptimizerSettings) -> tuple[Any, dict[str, float]]:
         return keras.optimizers.SGD, {"momentum": first}
     if settings.name == "rmsprop":
         return keras.optimizers.RMSprop, {"momentum": first, "rho": second, "epsilon": epsilon}
-    return FusedAdam, {"beta_1": first, "beta_2": second, "epsilon": epsilon}
+    return RAdam if settings.name == "radam" else FusedAdam, {
+        "beta_1": first,
+        "beta_2": second,
+        "epsilon": epsilon,
+    }

@@ -1,7 +1,7 @@
 """What the trainers of acoustic models share: samples, and the watch on alignment."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -13,9 +13,22 @@ from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Preview
 
-_NEUTRAL = {"speed": 1.0, "pitch": 0.0}
 # An untrained model can stretch a sentence without limit.
 _MAX_SAMPLE_SECONDS = 20
+
+
+class Forced(NamedTuple):
+    """A model's output in step with real clips.
+
+    Attributes:
+        mel: Normalised `[batch, frames, bands]`.
+        paths: `[batch, frames, tokens]`, the share of each frame that each token has.
+        score: The `[batch]` alignment scores.
+    """
+
+    mel: tf.Tensor
+    paths: tf.Tensor
+    score: tf.Tensor
 
 
 class AcousticTrainer(BaseTrainer):
@@ -24,11 +37,13 @@ class AcousticTrainer(BaseTrainer):
     Attributes:
         aligned_above: What `alignment_score` should have passed by step `first_check`. On a small
             corpus only held-out clips show a failure, since the rest are learned by heart.
+        other_causes: What else keeps this model from aligning, for the warning.
     """
 
     score = "mel"
     first_check: int = 300
     aligned_above = 0.72
+    other_causes = ""
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
@@ -37,13 +52,13 @@ class AcousticTrainer(BaseTrainer):
             for text in settings.train.sentences
         ]
 
-    def teacher_forced(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
-        """Return predicted mels in step with the real ones, and `[batch, frames, tokens]` paths."""
+    def teacher_forced(self, batch: Batch) -> Forced:
+        """Run the model along real clips, as it is in synthesis."""
         raise NotImplementedError
 
     def preview(self, batch: Batch) -> Preview:
         frames, tokens = int(batch.mel_lengths[0]), int(batch.token_lengths[0])
-        mel, alignment = (values[0, :frames] for values in self.teacher_forced(batch))
+        mel, alignment = (values[0, :frames] for values in self.teacher_forced(batch)[:2])
         plain = self.model.denormalize_mel
         pictures = {
             "alignment": {"alignment": alignment[:, :tokens].numpy()},
@@ -54,10 +69,7 @@ class AcousticTrainer(BaseTrainer):
         return Preview(pictures, {name: self._say(ids, batch) for name, ids in texts.items()})
 
     def _say(self, ids: np.ndarray, batch: Batch) -> np.ndarray:
-        controls = {name: tf.constant([_NEUTRAL[name]]) for name in self.model.controls}
-        output = self.model.infer(
-            ids=tf.constant(ids[None], tf.int32), speaker=batch.speaker, **controls
-        )
+        output = self.model.speak(tf.constant(ids[None], tf.int32), batch.speaker)
         features = self.dump.features
         mel = output["mel"][0, : round(_MAX_SAMPLE_SECONDS / features.frame_seconds)]
         return griffin_lim(np.nan_to_num(mel.numpy()), features)
@@ -69,6 +81,7 @@ class AcousticTrainer(BaseTrainer):
         return (
             f"Text and audio have not aligned after {step} steps: the alignment score is "
             f"{score:.2f}, and should be above {self.aligned_above}. The likely causes are "
-            "transcripts that do not match their clips, the wrong --language, and noise or music. "
+            "transcripts that do not match their clips, the wrong --language, "
+            f"{self.other_causes}and noise or music. "
             "Run `tensorflow-tts check` on the corpus, and look at samples/alignment.png."
         )

@@ -83,6 +83,10 @@ class BaseTrainer:
         """Return the networks to train, the model first."""
         return [Part("model", self.model, self.settings.train.optimizer)]
 
+    def batch_sizes(self) -> dict[int, int]:
+        """Return the batch size from each step on, in the order of steps and starting at 0."""
+        return {0: self.settings.train.batch_size}
+
     def phase(self, step: int) -> Hashable:
         """Return what `compute_losses` needs to know of the step. Each value is traced once."""
         return None

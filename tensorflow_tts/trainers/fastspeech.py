@@ -12,7 +12,7 @@ from tensorflow_tts.models.base import Model
 from tensorflow_tts.models.fastspeech import FastSpeechSettings
 from tensorflow_tts.models.fastspeech2 import FastSpeech2Settings
 from tensorflow_tts.preprocessing.dump import DumpInfo
-from tensorflow_tts.trainers.acoustic import AcousticTrainer
+from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
 from tensorflow_tts.trainers.base import Batch
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
@@ -74,10 +74,11 @@ class FastSpeechTrainer(AcousticTrainer):
         losses["duration"] = masked_l2(output["log_durations"], log_durations, tokens)
         return losses | self._variance_losses(batch, output, frames, tokens)
 
-    def teacher_forced(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
-        durations, _ = self._align(batch)
+    def teacher_forced(self, batch: Batch) -> Forced:
+        durations, figures = self._align(batch)
         mel = self._forward(batch, durations, False)["mel"]
-        return mel, frame_owners(durations, tf.shape(mel)[1])
+        score = figures.get("alignment_score", tf.ones(tf.shape(mel)[:1]))
+        return Forced(mel, frame_owners(durations, tf.shape(mel)[1]), score)
 
     def _align(self, batch: Batch) -> tuple[tf.Tensor, Tensors]:
         if self.dump.has_durations:

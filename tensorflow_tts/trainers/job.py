@@ -1,12 +1,15 @@
 """Building all that a run needs in memory, from its settings and its dump."""
 
 import contextlib
+import itertools
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 import keras
 
 from tensorflow_tts.core.registry import find_architecture
-from tensorflow_tts.datasets.pipeline import Batches, Batching
+from tensorflow_tts.datasets.pipeline import Batches, Batching, Element
 from tensorflow_tts.datasets.selection import select_clips, verify_clips
 from tensorflow_tts.models.base import DataSpec
 from tensorflow_tts.preprocessing.dump import Clip, Dump
@@ -21,7 +24,7 @@ class Job:
     """A trainer with its variables, its data and its step. It writes nothing.
 
     Attributes:
-        batches: The training data.
+        batches: The training data, at its first batch size.
         valid: The validation data, which this process computes alone; None if there is none.
     """
 
@@ -48,11 +51,26 @@ class Job:
             worker=devices.worker,
             pieces=devices.local_replicas * train.accumulate,
         )
-        self.batches = self._batches(clips, batching)
+        self._stages = {
+            start: self._batches(clips, replace(batching, size=size))
+            for start, size in self.trainer.batch_sizes().items()
+        }
+        self.batches = self._stages[0]
         self.valid = self._validation_batches(held_out, batching) if held_out else None
         self._shown = (held_out or clips)[0]
         element_spec = self.batches.array_specs()
         self.stepper = Stepper(self.trainer, self.state, devices, element_spec)
+
+    def elements(self, seed: int, step: int) -> Iterator[Element]:
+        """Yield the batches of a run, from `step` on."""
+        for steps, batches in self.stages(range(step, sys.maxsize)):
+            yield from itertools.islice(batches.endless(seed, steps.start), len(steps))
+
+    def stages(self, steps: range) -> Iterator[tuple[range, Batches]]:
+        """Cut steps into the stretches that have one batch size each."""
+        for start, stop in itertools.pairwise([*self._stages, sys.maxsize]):
+            if shared := range(max(start, steps.start), min(stop, steps.stop)):
+                yield shared, self._stages[start]
 
     def _batches(self, clips: list[Clip], batching: Batching) -> Batches:
         return Batches(self.dump, clips, self.trainer.arrays, batching, self._spec.statistics)

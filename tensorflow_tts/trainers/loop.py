@@ -51,7 +51,10 @@ class Loop:
             log.info("The run is already at step %d. Give --steps to go on.", self.position.step)
             self.keeper.save(self.position, last=True)
             return
-        self._try_largest_batch()
+        last = self._settings.steps if math.isinf(self._last_step) else int(self._last_step)
+        ahead = range(self.position.step, max(last, self.position.step + 1))
+        for steps, batches in self.job.stages(ahead):
+            self._try_largest_batch(batches.largest(), steps[-1])
         if self.position.step == 0:
             self.keeper.save(self.position)
         total = self.budget.seconds if math.isinf(self._last_step) else self._last_step
@@ -77,17 +80,14 @@ class Loop:
                 "Give them all the same run folder, on a shared disk."
             )
 
-    def _try_largest_batch(self) -> None:
+    def _try_largest_batch(self, element: Element, step: int) -> None:
         """Meet a lack of memory now, and not hours into the run."""
-        element = self.job.batches.largest()
         advice = "lower train.batch_size or data.max_seconds, or raise train.accumulate"
         log.info(
             "Trying the largest batch (%d clips, %d frames). If memory runs out, %s.",
             *(element.count, element.frames, advice),
         )
-        last = self._settings.steps if math.isinf(self._last_step) else int(self._last_step)
         try:
-            step = max(last - 1, self.position.step)
             self.job.stepper.train(element, step, seed=0, rates=self._rates(), apply=False)
         except tf.errors.ResourceExhaustedError:
             raise SettingsError(
@@ -99,7 +99,7 @@ class Loop:
         """Train until the budget ends, and return True; or until the guard gives up."""
         position, settings, means = self.position, self._settings, Means()
         seed = settings.seed + position.attempt * 2**32
-        elements = iter(self.job.batches.endless(seed, position.step))
+        elements = self.job.elements(seed, position.step)
         while True:
             stop = self._step(elements, seed, guard, means) or position.step >= self._last_step
             if guard.persistent:

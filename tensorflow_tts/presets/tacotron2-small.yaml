@@ -1,0 +1,24 @@
+# A narrow Tacotron 2 that learns on a CPU in under an hour.
+architecture: tacotron2
+model:
+  encoder: {embedding_channels: 128, channels: 128, layers: 3, dropout: 0.1, units: 96}
+  decoder:
+    prenet_channels: 96
+    units: 256
+    attention: {channels: 48, filters: 16, kernel: 21}
+  postnet: {layers: 3, channels: 80, dropout: 0}
+  reduction_factor: 4
+  window: [2, 5]
+data:
+  max_seconds: 20
+train:
+  steps: 10000
+  batch_size: 16
+  batch_frames: 6000
+  aligned_by: 2000
+  optimizer:
+    learning_rate: 2.0e-3
+    weight_decay: 0.02
+    schedule: {kind: cosine, warmup_steps: 100, hold: 0.5}
+  validate_every: 500
+  checkpoint_every: 250

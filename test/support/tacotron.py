@@ -1,0 +1,19 @@
+"""The tiny Tacotron 2, and its variants."""
+
+TACOTRON2 = {
+    "encoder": {"embedding_channels": 12, "channels": 16, "layers": 1, "units": 8, "dropout": 0.1},
+    "decoder": {
+        "prenet_layers": 1,
+        "prenet_channels": 16,
+        "units": 24,
+        "attention": {"channels": 8, "filters": 4, "kernel": 21},
+    },
+    "postnet": {"layers": 1, "channels": 8},
+    "reduction_factor": 7,
+    "window": [2, 4],
+    "stop": {"seconds_per_token": 0.04, "spare_seconds": 0.1},
+}
+
+_STYLE = {"channels": 8, "reference": [8, 8], "units": 8, "tokens": 3, "heads": 2}
+STYLE_TOKENS = {"style": _STYLE, "decoder.layers": 2}
+CAPACITRON = {"style": _STYLE | {"kind": "capacitron"}, "decoder.attention.kind": "dynamic"}
