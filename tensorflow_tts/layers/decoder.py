@@ -13,7 +13,7 @@ from tensorflow_tts.layers.base import ACTIVATIONS, Activation, Layer
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.generation import Step, Stepping
 from tensorflow_tts.layers.randomness import dropout, portable_dropout
-from tensorflow_tts.layers.recurrent import LSTM, LoopProduct, delayed, lstm_cell
+from tensorflow_tts.layers.recurrent import LSTM, LoopProduct, delayed, tuned_lstm_cell
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,8 @@ class Decoder(Layer):
 
         def step(state: Any, offsets: Any) -> Any:
             query, cell, context, alignment, place = state
-            query, cell = lstm_cell(recur(tf.concat([context, query], -1), offsets[0]), cell)
+            gates = recur(tf.concat([context, query], -1), offsets[0])
+            query, cell = tuned_lstm_cell(gates, cell)
             alignment = attend(energies(query, place), memory.valid, alignment, window)
             context = tf.squeeze(gather(tf.expand_dims(alignment, 1), offsets[1]), 1)
             return query, cell, context, alignment, self.attention.advance(place, alignment)

@@ -30,8 +30,7 @@ class LoopProduct:
         @tf.custom_gradient
         def watched(offsets: tf.Tensor, kernel: tf.Tensor) -> Any:
             def gradient(upstream: tf.Tensor) -> Any:
-                rows, errors = (_merge_time(each, kernel.dtype) for each in (self._rows, upstream))
-                return upstream, tf.matmul(rows, errors, transpose_a=True)
+                return upstream, _kernel_gradient(self._rows, upstream, kernel.dtype)
 
             return tf.identity(offsets), gradient
 
@@ -50,6 +49,10 @@ class LoopProduct:
     def close(self, rows: tf.Tensor) -> None:
         """Record the `[time, ..., rows, inputs]` that the loop multiplied."""
         self._rows = rows
+
+
+def _kernel_gradient(rows: tf.Tensor, errors: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    return tf.matmul(_merge_time(rows, dtype), _merge_time(errors, dtype), transpose_a=True)
 
 
 def _merge_time(values: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
@@ -132,15 +135,69 @@ class BidirectionalLSTM(Layer):
 def _unroll(gates: tf.Tensor, kernel: tf.Tensor, training: bool) -> tf.Tensor:
     """Return the outputs, given the inputs' share of `[time, ..., 4 * units]` gates."""
     # Exports must not hold custom gradients.
-    product = LoopProduct(kernel, gates) if training else None
+    return _tuned_unroll(gates, kernel) if training else _run(gates, kernel)[0]
 
-    def step(state: tuple[tf.Tensor, tf.Tensor], offset: tf.Tensor) -> Any:
-        output, cell = state
-        total = product(output, offset) if product else offset + multiply(output, kernel)
-        return lstm_cell(total, cell)
+
+def _run(gates: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """Return every step's output, cell and whole gates."""
+
+    def step(state: Any, offset: tf.Tensor) -> Any:
+        total = offset + multiply(state[0], kernel)
+        return *lstm_cell(total, state[1]), total
 
     start = tf.zeros_like(gates[0, ..., : kernel.shape[-2]])
-    outputs, _ = tf.scan(step, product.offsets if product else gates, (start, start))
-    if product:
-        product.close(delayed(outputs))
-    return outputs
+    return tuple(tf.scan(step, gates, (start, start, gates[0])))
+
+
+@tf.custom_gradient
+def _tuned_unroll(gates: tf.Tensor, kernel: tf.Tensor) -> Any:
+    """`_run`, with a backward loop of eight operations and all else done for all steps at once."""
+    outputs, cells, totals = _run(tf.stop_gradient(gates), tf.stop_gradient(kernel))
+
+    def gradient(upstream: tf.Tensor) -> Any:
+        transposed = tf.linalg.matrix_transpose(kernel)
+
+        def step(state: Any, inputs: Any) -> Any:
+            errors, cell_error = state
+            output_error = inputs[0] + multiply(errors, transposed)
+            return _cell_errors(output_error, cell_error, *inputs[1:])
+
+        start = tf.zeros_like(totals[0]), tf.zeros_like(cells[0])
+        slopes = _cell_slopes(totals, delayed(cells), cells)
+        errors, _ = tf.scan(step, (upstream, *slopes), start, reverse=True)
+        return errors, _kernel_gradient(delayed(outputs), errors, kernel.dtype)
+
+    return outputs, gradient
+
+
+@tf.custom_gradient
+def tuned_lstm_cell(gates: tf.Tensor, cell: tf.Tensor) -> Any:
+    """`lstm_cell`, with a gradient that keeps three tensors for each step in place of twenty."""
+    output, after = lstm_cell(gates, cell)
+
+    def gradient(output_error: tf.Tensor, cell_error: tf.Tensor) -> Any:
+        return _cell_errors(output_error, cell_error, *_cell_slopes(gates, cell, after))
+
+    return (output, after), gradient
+
+
+def _cell_slopes(gates: tf.Tensor, before: tf.Tensor, after: tf.Tensor) -> tuple[tf.Tensor, ...]:
+    """Return the derivatives by the gates, of the output by the cell, and of cell by cell."""
+    admit, keep, _, emit = tf.split(tf.sigmoid(gates), 4, -1)
+    candidate, shown = tf.tanh(tf.split(gates, 4, -1)[2]), tf.tanh(after)
+    sigmoid_slope, tanh_slope = tf.raw_ops.SigmoidGrad, tf.raw_ops.TanhGrad
+    by_gates = [
+        sigmoid_slope(y=admit, dy=candidate),
+        sigmoid_slope(y=keep, dy=before),
+        tanh_slope(y=candidate, dy=admit),
+        sigmoid_slope(y=emit, dy=shown),
+    ]
+    return tf.concat(by_gates, -1), tanh_slope(y=shown, dy=emit), keep
+
+
+def _cell_errors(
+    output: tf.Tensor, cell: tf.Tensor, by_gates: tf.Tensor, by_cell: tf.Tensor, keep: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Carry the gradients of the output and the new cell back to the gates and the old cell."""
+    cell += output * by_cell
+    return tf.concat([cell, cell, cell, output], -1) * by_gates, cell * keep

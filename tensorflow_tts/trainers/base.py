@@ -59,12 +59,14 @@ class BaseTrainer:
         segments: Whether to train on random pieces of clips instead of whole ones.
         score: The validation figure by which the best model is chosen; lower is better.
         first_check: A step at which to validate early, so that `concern` can speak in time.
+        recurrent: Whether the step has long loops, which TensorFlow's graph optimiser speeds up.
     """
 
     settings_class: ClassVar[type[RunSettings]] = RunSettings
     fixed_settings: ClassVar[tuple[str, ...]] = ("architecture", "model", "train.optimizer.name")
     arrays: tuple[str, ...] = ()
     segments = False
+    recurrent = False
     score = "loss"
     first_check: int | None = None
 

@@ -71,12 +71,12 @@ def _once(strategy_class: type) -> tf.distribute.Strategy:
 
 
 @contextlib.contextmanager
-def quick_tracing() -> Iterator[None]:
-    """On a CPU, skip the graph optimiser: it adds seconds to the start and no speed to a step."""
+def quick_tracing(recurrent: bool = False) -> Iterator[None]:
+    """On a CPU, skip the graph optimiser: it adds seconds to the start, and speeds only loops."""
     option = "disable_meta_optimizer"
     before = tf.config.optimizer.get_experimental_options().get(option, False)
     tf.config.optimizer.set_experimental_options(
-        {option: before or not tf.config.list_logical_devices("GPU")}
+        {option: not (recurrent or tf.config.list_logical_devices("GPU"))}
     )
     try:
         yield

@@ -103,6 +103,7 @@ class Tacotron2Trainer(AcousticTrainer):
     settings_class = Tacotron2Run
     fixed_settings = (*AcousticTrainer.fixed_settings, "aids", "train.capacity.optimizer.name")
     arrays = ("ids", "mel")
+    recurrent = True
     aligned_above = 0.35
     other_causes = "a reduction factor or batch that is too small, no loss.guided_attention, "
 
