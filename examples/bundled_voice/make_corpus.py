@@ -6,12 +6,14 @@ Piper is GPL, so run this from an environment of its own:
     work/piper/bin/python examples/bundled_voice/make_corpus.py TRANSCRIPTS work/corpus --minutes 90
 
 TRANSCRIPTS holds `id|text` rows. Clips that exist are kept, so the script can be stopped and run
-again, also with a larger --minutes.
+again, also with a larger --minutes. --short adds what a book seldom has: the questions and phrases
+of `phrases.txt`, and single words from the transcripts.
 """
 
 import argparse
 import json
 import random
+import re
 import wave
 from pathlib import Path
 
@@ -25,6 +27,15 @@ VOICES = {
     "us-male": "en/en_US/john/medium/en_US-john-medium",
     "gb-female": "en/en_GB/cori/high/en_GB-cori-high",
 }
+SINGLE_WORDS = 150
+
+
+def short_rows(sentences: list[str], shuffler: random.Random) -> list[list[str]]:
+    """Return `[id, text]` rows of phrases and single words."""
+    phrases = Path(__file__).with_name("phrases.txt").read_text(encoding="utf-8").splitlines()
+    words = sorted(set(re.findall(r" ([a-z]{3,}) ", " ".join(sentences))))
+    texts = phrases + [f"{word.title()}." for word in shuffler.sample(words, SINGLE_WORDS)]
+    return [[f"short-{number:04}", text] for number, text in enumerate(texts)]
 
 
 def load_voice(name: str, threads: int) -> PiperVoice:
@@ -57,12 +68,16 @@ def main() -> None:
     parser.add_argument("--voice", choices=VOICES, default="us-female")
     parser.add_argument("--minutes", type=float, default=90)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--short", action="store_true", help="add questions, phrases and words")
     args = parser.parse_args()
 
     lines = args.transcripts.read_text(encoding="utf-8").splitlines()
     rows = [line.split("|", 1) for line in lines if "|" in line]
     # Neighbouring rows share a topic; a shuffle covers more words in the same time.
-    random.Random(0).shuffle(rows)
+    shuffler = random.Random(list(VOICES).index(args.voice))
+    shuffler.shuffle(rows)
+    if args.short:
+        rows = short_rows([text for _, text in rows], shuffler) + rows
 
     voice = load_voice(args.voice, args.threads)
     (args.corpus / "wavs").mkdir(parents=True, exist_ok=True)

@@ -45,6 +45,7 @@ _BUILT_IN = {
         ("tacotron2", "tacotron2:Tacotron2", "tacotron2:Tacotron2Trainer"),
         ("melgan", "melgan:MelGAN", "melgan:MelGANTrainer"),
         ("mb-melgan", "melgan:MultiBandMelGAN", "melgan:MultiBandMelGANTrainer"),
+        ("source-filter", "source_filter:SourceFilter", "source_filter:SourceFilterTrainer"),
         ("hifigan", "hifigan:HiFiGAN", "hifigan:HiFiGANTrainer"),
         (
             "parallel-wavegan",

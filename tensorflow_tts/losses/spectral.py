@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.audio.features import Features
@@ -18,8 +20,26 @@ _SILENCE = 0.005
 def magnitudes(audio: tf.Tensor, resolution: Resolution) -> tf.Tensor:
     """Map `[batch, samples]` to `[batch, frames, bins]`, with a finite gradient at silence."""
     size, hop, window = resolution
-    spectrum = tf.signal.stft(tf.cast(audio, tf.float32), window, hop, size)
-    return tf.sqrt(tf.square(tf.math.real(spectrum)) + tf.square(tf.math.imag(spectrum)) + 1e-7)
+
+    # TensorFlow's own gradient goes through a complex transform of twice the size, and a scatter.
+    @tf.custom_gradient
+    def measure(audio: tf.Tensor) -> Any:
+        spectrum = tf.signal.stft(audio, window, hop, size)
+        real, imaginary = tf.math.real(spectrum), tf.math.imag(spectrum)
+        result = tf.sqrt(tf.square(real) + tf.square(imaginary) + 1e-7)
+
+        def gradient(upstream: tf.Tensor) -> tf.Tensor:
+            # The inverse transform counts each bin twice, except those that have no mirror image.
+            counts = np.where(2 * np.arange(size // 2 + 1) % size, 2, 1)
+            share = upstream / result * (size / counts).astype(np.float32)
+            frames = tf.signal.irfft(tf.complex(real * share, imaginary * share), [size])
+            frames = frames[..., :window] * tf.signal.hann_window(window)
+            summed = tf.signal.overlap_and_add(frames, hop)
+            return tf.pad(summed, [[0, 0], [0, tf.shape(audio)[1] - tf.shape(summed)[1]]])
+
+        return result, gradient
+
+    return measure(tf.cast(audio, tf.float32))
 
 
 def stft_loss(fake: tf.Tensor, real: tf.Tensor, resolutions: Sequence[Resolution]) -> tf.Tensor:

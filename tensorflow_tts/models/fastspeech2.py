@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
 import tensorflow as tf
 
-from tensorflow_tts.audio.spectra import mel_frequencies
 from tensorflow_tts.core.settings import require_fraction
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.durations import token_means
+from tensorflow_tts.layers.harmonics import harmonic_ripple
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.models.base import DataSpec
 from tensorflow_tts.models.fastspeech import Encoded, FastSpeech, FastSpeechSettings, Timing
@@ -18,8 +17,6 @@ from tensorflow_tts.models.fastspeech import Encoded, FastSpeech, FastSpeechSett
 _EMBEDDING_KERNEL = 9
 # The unit of per-frame pitch, in natural log: about the spread of one speaker's voice.
 _LOG_PITCH_UNIT = 0.25
-# Above this, mel bands are too wide to show single harmonics.
-_HARMONICS_BELOW_HZ = 3000.0
 
 
 @dataclass(frozen=True)
@@ -56,9 +53,7 @@ class FastSpeech2(FastSpeech):
         self.pitch_predictor = self._predictor(2 if self.per_frame else 1)
         if self.per_frame:
             self.gives = (*self.gives, "f0")
-            bands, centres = spec.features.bands, mel_frequencies(spec.features)
-            self._centres = centres.astype(np.float32)
-            self._resolved = (centres < _HARMONICS_BELOW_HZ).astype(np.float32)
+            bands = spec.features.bands
             self.pitch_embedding = Conv(2, channels)
             self.harmonic_depth = Conv(
                 settings.decoder.channels, bands, initializer="zeros", dtype="float32"
@@ -146,8 +141,8 @@ class FastSpeech2(FastSpeech):
         hidden = self.decode(frames, timing, encoded.speaker, training)
         # Harmonics ripple across the bands with a period that pitch fixes. Given that ripple,
         # the decoder need only learn how deep it is.
-        ripple = tf.cos(2 * math.pi * self._centres / tf.expand_dims(self._hertz(pitch), -1))
-        ripple *= tf.expand_dims(voiced, -1) * self._resolved
+        ripple = harmonic_ripple(self._hertz(pitch), self.spec.features)
+        ripple *= tf.expand_dims(voiced, -1)
         mel = self.mel_head(hidden) + self.harmonic_depth(hidden) * ripple
         return self.refine(mel, timing, training)
 

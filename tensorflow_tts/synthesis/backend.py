@@ -12,6 +12,8 @@ from tensorflow_tts.core.settings import differences
 from tensorflow_tts.text.settings import TextSettings
 
 SIGNATURE = "serving_default"
+# Inputs of a vocoder that synthesis makes, so that no acoustic model need give them.
+_SUPPLIED = {"seed", "noise", "phase"}
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def check_pair(acoustic: ModelInfo, vocoder: ModelInfo | None) -> Vocabulary:
                 "Give --vocoder a model such as mb-melgan, or leave it out."
             )
         check_features(acoustic.name, acoustic.features, vocoder.name, vocoder.features)
-        if lacking := sorted(set(vocoder.inputs) - set(acoustic.outputs) - {"seed"}):
+        if lacking := sorted(set(vocoder.inputs) - set(acoustic.outputs) - _SUPPLIED):
             raise VoiceError(
                 f"{vocoder.name} needs {listing(lacking)}, which {acoustic.name} does not give. "
                 "Choose another vocoder, or use --vocoder griffin-lim."

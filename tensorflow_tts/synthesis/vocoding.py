@@ -31,6 +31,9 @@ def vocode(
         # Drawn once for all frames, so that overlapping chunks are given the same values.
         shape = (count, *(size or 1 for size in info.inputs["noise"].shape[2:]))
         frames = {"noise": np.random.default_rng(seed).standard_normal(shape, np.float32), **frames}
+    if "phase" in info.inputs:
+        turns = frames["f0"].astype(np.float64) * info.features.frame_seconds
+        frames = {"phase": (np.cumsum(turns) - turns) % 1, **frames}
     start, size = 0, _FIRST_FRAMES if hurry else _MAX_FRAMES
     while start < count:
         end = count if start + size + context >= count else start + size

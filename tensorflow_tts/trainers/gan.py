@@ -1,7 +1,7 @@
 """The trainer of vocoders that learn against a discriminator."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import keras
 import tensorflow as tf
@@ -20,6 +20,8 @@ from tensorflow_tts.preprocessing.dump import DumpInfo
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Preview
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings, TrainSettings
 
+Phase = Literal["spectral", "warm-up", "adversarial"]
+
 
 @dataclass(frozen=True)
 class GanTrainSettings(TrainSettings):
@@ -27,17 +29,19 @@ class GanTrainSettings(TrainSettings):
 
     Attributes:
         discriminator_start: The step at which the discriminator joins.
+        discriminator_warmup: For how many steps it then learns before the generator hears it.
         predicted_mels: Learn from the mels that `extract mels` added to the dump, and not from
             those of the recordings, to make up for that acoustic model's faults.
     """
 
     discriminator_start: int = 0
+    discriminator_warmup: int = 0
     discriminator_optimizer: OptimizerSettings = OptimizerSettings()
     predicted_mels: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive(self, "discriminator_start", or_zero=True)
+        require_positive(self, "discriminator_start", "discriminator_warmup", or_zero=True)
 
 
 @dataclass(frozen=True)
@@ -108,8 +112,9 @@ class GanTrainer(BaseTrainer):
             "train.predicted_mels is set, but the dump has no predicted mels. "
             "Add them with `tensorflow-tts extract mels ACOUSTIC_MODEL DUMP`.",
         )
-        self._mel = "predicted_mel" if settings.train.predicted_mels else "mel"
-        self.arrays = (self._mel, "audio")
+        mel = "predicted_mel" if settings.train.predicted_mels else "mel"
+        self._inputs = tuple(mel if name == "mel" else name for name in self.model.needs)
+        self.arrays = (*self._inputs, "audio")
         self.discriminator = self.make_discriminator()
 
     def make_discriminator(self) -> keras.layers.Layer:
@@ -126,19 +131,26 @@ class GanTrainer(BaseTrainer):
         critic = Part("discriminator", self.discriminator, optimizer, ("discriminator",), start)
         return [*super().parts(), critic]
 
-    def phase(self, step: int) -> bool:
-        return bool(step >= self.settings.train.discriminator_start)
+    def phase(self, step: int) -> Phase:
+        since = step - self.settings.train.discriminator_start
+        if since < 0:
+            return "spectral"
+        return "warm-up" if since < self.settings.train.discriminator_warmup else "adversarial"
 
-    def compute_losses(self, batch: Batch, training: bool, phase: bool) -> dict[str, tf.Tensor]:
-        output = self.model(getattr(batch, self._mel), training=training)
+    def compute_losses(self, batch: Batch, training: bool, phase: Phase) -> dict[str, tf.Tensor]:
+        output = self._generate(batch, training)
         losses = self.spectral_losses(output, batch.audio, training)
-        if phase:
+        if phase != "spectral":
             fake, real = self.discriminator(output["audio"]), self.discriminator(batch.audio)
-            losses["adversarial"] = adversarial_loss(fake)
             losses["discriminator"] = discriminator_loss(fake, real)
+        if phase == "adversarial":
+            losses["adversarial"] = adversarial_loss(fake)
             if self.settings.loss.feature_matching:
                 losses["feature_matching"] = feature_matching_loss(fake, real)
         return losses
+
+    def _generate(self, batch: Batch, training: bool) -> dict[str, tf.Tensor]:
+        return self.model(*(getattr(batch, name) for name in self._inputs), training=training)
 
     def spectral_losses(
         self, output: dict[str, tf.Tensor], real: tf.Tensor, training: bool
@@ -156,7 +168,7 @@ class GanTrainer(BaseTrainer):
         samples = int(batch.mel_lengths[0]) * features.hop
         sounds = {
             "real": batch.audio[0, :samples].numpy(),
-            "generated": self.model(getattr(batch, self._mel))["audio"][0, :samples].numpy(),
+            "generated": self._generate(batch, False)["audio"][0, :samples].numpy(),
         }
         mels = {name: log_mel(audio, features) for name, audio in sounds.items()}
         return Preview({"mel": mels}, sounds)

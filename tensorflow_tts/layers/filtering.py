@@ -1,0 +1,112 @@
+"""Pulses, noise, and filters that change over time. All of it is float32."""
+
+import math
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_tts.audio.features import Features
+
+# Half the length of a band-limited pulse, in samples.
+_PULSE_REACH = 12.0
+# Frequencies are spaced evenly below about this, and by ratio above.
+_WARP_HZ = 700.0
+
+
+def cycles(f0: tf.Tensor, phase: tf.Tensor, features: Features) -> tf.Tensor:
+    """Return the phase of each sample in cycles, `[batch, frames, hop]`.
+
+    Args:
+        f0: `[batch, frames]` in Hz, 0 where unvoiced.
+        phase: `[batch, frames]`, the phase at which each frame starts.
+        features: The sample rate and the hop.
+    """
+    edged = tf.pad(f0, [[0, 0], [1, 1]])
+    before, after = edged[:, :-2], edged[:, 2:]
+    # Pitch glides within a frame, by a term that is zero at both ends. A leap is no glide.
+    slope = (after - before) / 2
+    slope *= tf.cast(tf.abs(slope) < 0.2 * tf.minimum(before, after), tf.float32)
+    time = np.arange(features.hop, dtype=np.float32) / features.sample_rate
+    glide = time * (time / features.frame_seconds - 1) / 2
+    return phase[..., None] + f0[..., None] * time + slope[..., None] * glide
+
+
+def pulses(phase: tf.Tensor, f0: tf.Tensor, sample_rate: int) -> tf.Tensor:
+    """Return a train of unit power with a pulse at each whole cycle, silent where unvoiced."""
+    period = sample_rate / tf.maximum(f0, 20.0)[..., None]
+    distance = tf.maximum(tf.abs(phase - tf.floor(phase + 0.5)) * period, 1e-3)
+    taper = tf.square(tf.nn.relu(1 - tf.square(distance / _PULSE_REACH)))
+    angle = math.pi * tf.minimum(distance, _PULSE_REACH)
+    height = tf.sqrt(period) * tf.cast(f0 > 0, tf.float32)[..., None]
+    return tf.sin(angle) / angle * taper * height
+
+
+class FilterBank:
+    """Filters overlapping blocks of a signal, each by a response of its own, through the FFT.
+
+    Args:
+        block: Samples from one filter to the next.
+        points: The number of frequencies at which a filter's log gain is given.
+        sample_rate: Of the signal.
+
+    Attributes:
+        frequencies: Those frequencies, in Hz.
+        reach: How many samples past its block a filter can act.
+    """
+
+    def __init__(self, block: int, points: int, sample_rate: int) -> None:
+        self.block, self.size = block, 1 << (6 * block - 1).bit_length()
+        # Room before the block, for the half of a zero-phase response that comes early.
+        self._lead = self.size // 4
+        self.reach = self.size - self._lead - block
+        self._window = np.sin(np.pi * (np.arange(2 * block, dtype="f4") + 0.5) / (2 * block)) ** 2
+        self.frequencies = np.geomspace(_WARP_HZ, _WARP_HZ + sample_rate / 2, points) - _WARP_HZ
+        bins = np.fft.rfftfreq(self.size, 1 / sample_rate)
+        spread = np.stack([np.interp(bins, self.frequencies, row) for row in np.eye(points)])
+        # The minimum phase is linear in the log gain: fold the cepstrum onto positive time.
+        fold = 2.0 * (np.arange(self.size) < self.size // 2)
+        angles = np.fft.rfft(np.fft.irfft(spread) * fold).imag
+        self._spread, self._angles = spread.astype(np.float32), angles.astype(np.float32)
+
+    def zero_phase(self, signal: tf.Tensor, log_gains: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """Filter `[batch, samples]` by `[batch * blocks, points]` gains, into a spectrum."""
+        gains, (real, imaginary) = tf.exp(log_gains @ self._spread), self._analyse(signal)
+        return real * gains, imaginary * gains
+
+    def minimum_phase(self, signal: tf.Tensor, log_gains: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The same, with a response that rings after each pulse as a vocal tract does."""
+        real, imaginary = self.zero_phase(signal, log_gains)
+        angles = log_gains @ self._angles
+        cosine, sine = tf.cos(angles), tf.sin(angles)
+        return real * cosine - imaginary * sine, real * sine + imaginary * cosine
+
+    def join(
+        self, real: tf.Tensor, imaginary: tf.Tensor, shape: tf.Tensor, *, portable: bool
+    ) -> tf.Tensor:
+        """Turn a spectrum into a signal of `shape`. `portable` keeps to TFLite's operations."""
+        if portable:
+            blocks = _inverse_by_forward(real, imaginary)
+        else:
+            blocks = tf.signal.irfft(tf.complex(real, imaginary), [self.size])
+        whole = tf.signal.overlap_and_add(tf.reshape(blocks, [shape[0], -1, self.size]), self.block)
+        return tf.slice(whole, [0, self._lead + self.block // 2], shape)
+
+    def _analyse(self, signal: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        block, batch = self.block, tf.shape(signal)[0]
+        padded = tf.pad(signal, [[0, 0], [block // 2, block - block // 2]])
+        halves = tf.reshape(padded, [batch, -1, block])
+        pieces = tf.reshape(tf.concat([halves[:, :-1], halves[:, 1:]], -1), [-1, 2 * block])
+        around = [[0, 0], [self._lead, self.size - self._lead - 2 * block]]
+        spectrum = tf.signal.rfft(tf.pad(pieces * self._window, around), [self.size])
+        return tf.math.real(spectrum), tf.math.imag(spectrum)
+
+
+def _inverse_by_forward(real: tf.Tensor, imaginary: tf.Tensor) -> tf.Tensor:
+    """TFLite has no inverse FFT, but the Hartley transform is its own inverse."""
+
+    def hartley(real: tf.Tensor, imaginary: tf.Tensor) -> tf.Tensor:
+        return tf.concat([real - imaginary, tf.reverse((real + imaginary)[:, 1:-1], [1])], 1)
+
+    size = 2 * (real.shape[-1] - 1)
+    spectrum = tf.signal.rfft(hartley(real, imaginary), [size])
+    return hartley(tf.math.real(spectrum), tf.math.imag(spectrum)) / size
