@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--speaker", metavar="S", help="a speaker's name (default: the first)")
     add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast")
     add("--pitch", type=float, default=0.0, metavar="SEMITONES", help="above or below the voice's")
+    add("--style", type=Path, metavar="WAV", help="a recording whose manner to take on")
     add("--seed", type=int, default=0, metavar="N", help="for Griffin-Lim and models that sample")
     add("--lexicon", type=Path, metavar="F", help="your own pronunciations")
     add("--strict", action="store_true", help="refuse characters that the voice cannot say")
@@ -51,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
         speaker=args.speaker,
         speed=args.speed,
         pitch=args.pitch,
+        style=args.style,
         seed=args.seed,
         lexicon=args.lexicon,
         strict=args.strict,

@@ -93,13 +93,16 @@ def _probe(source: KerasBackend, length: int, random: np.random.Generator) -> di
     mean, deviation = np.array(spec.statistics.mel_mean), np.array(spec.statistics.mel_std)
     # Loudness and spectral detail each take half of a band's variance.
     scores = (random.normal(size=(length, 1)) + random.normal(size=(length, len(mean)))) / 2**0.5
+    mel = spec.features.to_natural_log * (mean + deviation * scores)
     values = {
         "ids": random.integers(1, len(spec.symbols), length),
         "speaker": random.integers(len(spec.speakers)),
         "speed": random.uniform(0.8, 1.25),
         "pitch": random.uniform(-2, 2),
         "seed": random.integers(1000),
-        "mel": spec.features.to_natural_log * (mean + deviation * scores),
+        "style": mel,
+        "style_strength": random.uniform(0.5, 1),
+        "mel": mel,
         "f0": spec.statistics.f0_mean * random.choice([0.0, 0.8, 1.0, 1.25], length),
     }
     for name, tensor in source.info.inputs.items():
@@ -127,7 +130,7 @@ def _realigned(wanted: Outputs, found: Outputs) -> Outputs:
         raise _Mismatch(f"its durations come to {theirs[-1]} frames, not {ours[-1]}")
     frames = np.interp(np.arange(len(wanted["mel"])) + 0.5, ours, theirs).astype(int)
     return {
-        name: value if name == "durations" else value.take(frames, 0, mode="clip")
+        name: value if name in ("durations", "cut") else value.take(frames, 0, mode="clip")
         for name, value in found.items()
     }
 

@@ -28,22 +28,23 @@ def alignment_score(alignments: tf.Tensor, steps: tf.Tensor, tokens: tf.Tensor) 
     """Return 1 for sharp attention that moves through all the text, and near 0 for any other.
 
     It is the chance that a step lies just ahead of the one before, which blurred or jumping
-    attention fails, times the share of the text that is passed, which stuck attention fails.
+    attention fails, times the share of the text that is passed, which stuck or skipping
+    attention fails.
     """
     alignments = tf.stop_gradient(alignments)
     real = tf.sequence_mask(steps, tf.shape(alignments)[1])
     before = tf.concat([alignments[:, :1], alignments[:, :-1]], 1)
-    continuity = masked_mean(tf.reduce_sum(alignments * _sum_behind(before), -1), real)
+    continuity = masked_mean(tf.reduce_sum(alignments * _sum_behind(before, _STRIDE), -1), real)
     visits = tf.reduce_sum(alignments * tf.cast(real, tf.float32)[..., None], 1)
-    passed = tf.minimum(_sum_behind(visits), 1.0)
+    passed = tf.minimum(_sum_behind(visits, 1), 1.0)
     return continuity * masked_mean(passed, tf.sequence_mask(tokens, tf.shape(alignments)[2]))
 
 
-def _sum_behind(values: tf.Tensor) -> tf.Tensor:
-    """Sum each token's value with those of the `_STRIDE` tokens before it."""
-    padded = tf.pad(values, [[0, 0]] * (values.shape.rank - 1) + [[_STRIDE + 1, 0]])
+def _sum_behind(values: tf.Tensor, count: int) -> tf.Tensor:
+    """Sum each token's value with those of the `count` tokens before it."""
+    padded = tf.pad(values, [[0, 0]] * (values.shape.rank - 1) + [[count + 1, 0]])
     sums = tf.cumsum(padded, -1)
-    return sums[..., _STRIDE + 1 :] - sums[..., : -_STRIDE - 1]
+    return sums[..., count + 1 :] - sums[..., : -count - 1]
 
 
 def stop_loss(logits: tf.Tensor, frames: tf.Tensor, reduction: int, weight: float) -> tf.Tensor:

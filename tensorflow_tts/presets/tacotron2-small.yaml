@@ -15,7 +15,8 @@ train:
   steps: 10000
   batch_size: 16
   batch_frames: 6000
-  aligned_by: 2000
+  aligned_by: 1000
+  aligner_steps: 1500
   optimizer:
     learning_rate: 2.0e-3
     weight_decay: 0.02

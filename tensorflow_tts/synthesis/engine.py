@@ -1,7 +1,7 @@
 """Running a voice's two models over pieces of text."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from tensorflow_tts.synthesis.delivery import Delivery
 from tensorflow_tts.synthesis.reading import Piece
 from tensorflow_tts.synthesis.speech import Speech, TimedPhoneme, TimedWord
 from tensorflow_tts.synthesis.vocoding import reconstruct, vocode
+
+_log = logging.getLogger(__name__)
 
 
 class Engine:
@@ -27,7 +29,13 @@ class Engine:
             if silence := round(piece.pause * rate):
                 yield Speech(np.zeros(silence, np.float32), rate)
                 done += silence
-            frames = run_one(self.acoustic, {"ids": piece.ids, **asdict(delivery)})
+            frames = run_one(self.acoustic, {"ids": piece.ids, **delivery.inputs(self.features)})
+            if frames.pop("cut", False):
+                _log.warning(
+                    "The model did not finish %r, and was cut off. Try another --seed, or train "
+                    "the model further.",
+                    " ".join(word.text for word in piece.pronunciation.words)[:60],
+                )
             words = self._time_words(piece, frames.pop("durations"), done)
             end = done + len(frames["mel"]) * self.features.hop
             if self.vocoder:

@@ -50,6 +50,7 @@ def say(
     speaker: str | None = None,
     speed: float = 1.0,
     pitch: float = 0.0,
+    style: PathLike | None = None,
     seed: int = 0,
     lexicon: LexiconLike | None = None,
     strict: bool = False,
@@ -82,6 +83,7 @@ def say(
     if vocabulary is None:
         raise not_acoustic(str(voice))
     delivery = Delivery.choose(vocabulary.speakers, speaker, speed, pitch, seed)
+    delivery = delivery.with_style(style, sources[0].features)
     reader = Reader.of(vocabulary).for_request(lexicon, strict)
     if out_dir is not None:
         jobs = _line_jobs(content, Path(out_dir), reader, where)
@@ -92,7 +94,7 @@ def say(
         raise reader.nothing_to_say(where)
     files = tuple(path for path in jobs if path != STANDARD_OUTPUT)
     timings_path = None if timings is None else Path(timings)
-    _check_outputs(files, timings_path, rate, [file, lexicon])
+    _check_outputs(files, timings_path, rate, [file, lexicon, style])
 
     if show_tokens:
         for part in jobs.values():

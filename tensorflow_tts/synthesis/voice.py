@@ -48,6 +48,7 @@ class Voice:
         speaker: str | None = None,
         speed: float = 1.0,
         pitch: float = 0.0,
+        style: PathLike | None = None,
         seed: int = 0,
         lexicon: LexiconLike | None = None,
         strict: bool = False,
@@ -59,6 +60,7 @@ class Voice:
             speaker: One of `speakers`.
             speed: From 0.1 to 10, where 2 is twice as fast.
             pitch: A shift from -24 to 24 semitones.
+            style: A recording whose manner to take on, for a model that has a style encoder.
             seed: For Griffin-Lim, and for models that draw random numbers.
             lexicon: A lexicon file, or words and their tokens, to lay over the voice's own.
             strict: Refuse characters that the voice cannot say, in place of a warning.
@@ -71,6 +73,7 @@ class Voice:
             speaker=speaker,
             speed=speed,
             pitch=pitch,
+            style=style,
             seed=seed,
             lexicon=lexicon,
             strict=strict,
@@ -86,6 +89,7 @@ class Voice:
         speaker: str | None = None,
         speed: float = 1.0,
         pitch: float = 0.0,
+        style: PathLike | None = None,
         seed: int = 0,
         lexicon: LexiconLike | None = None,
         strict: bool = False,
@@ -97,6 +101,7 @@ class Voice:
         if not isinstance(text, str):
             raise TextError(f"The text must be a str, not {type(text).__name__}.")
         delivery = Delivery.choose(self.speakers, speaker, speed, pitch, seed)
+        delivery = delivery.with_style(style, self._engine.features)
         delivery.check_controls(self._engine.acoustic.info)
         reader = self._reader.for_request(lexicon, strict)
         if not reader.has_words(text):

@@ -3,14 +3,17 @@
 Those networks belong to the run, so no model folder or export holds them.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require_positive
+from tensorflow_tts.layers.aligner import Aligner
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.decoder import Decoded, Decoder, DecoderSettings, Memory
+from tensorflow_tts.layers.durations import frame_owners
 from tensorflow_tts.losses.attention import alignment_score, guided_attention_loss, step_count
 from tensorflow_tts.losses.masked import masked_l1, masked_mean
 from tensorflow_tts.losses.structural import differential_loss, ssim_loss
@@ -43,7 +46,9 @@ class Attempt:
 
 
 class Aid:
-    """A source of loss terms."""
+    """A source of loss terms, up to `last_step`."""
+
+    last_step = math.inf
 
     def losses(self, attempt: Attempt) -> Tensors:
         """Return `[batch]` values by name."""
@@ -64,6 +69,33 @@ class GuidedAttention(Aid):
         lengths = attempt.steps, attempt.batch.token_lengths
         loss = guided_attention_loss(attempt.output["alignments"], *lengths, self.width)
         return {"guided_attention": loss}
+
+
+class AlignerGuide(Aid):
+    """Teaches attention the alignment that FastSpeech's aligner finds in a hundred steps.
+
+    The diagonal alone is content with attention that strides along at the right pace, and has not
+    found which token makes which sound.
+    """
+
+    def __init__(self, aligner: Aligner, optimizer: OptimizerSettings, steps: int) -> None:
+        self._aligner, self._optimizer, self.last_step = aligner, optimizer, steps - 1
+
+    def parts(self) -> list[Part]:
+        return [Part("aligner", self._aligner, self._optimizer, ("alignment",))]
+
+    def losses(self, attempt: Attempt) -> Tensors:
+        batch, attention = attempt.batch, attempt.output["alignments"]
+        aligned = self._aligner(
+            batch.ids, batch.token_lengths, batch.speaker, batch.mel, batch.mel_lengths
+        )
+        shape = tf.shape(attention)
+        owners = frame_owners(aligned.durations, shape[1] * attempt.reduction)
+        wanted = tf.reduce_mean(tf.reshape(owners, [shape[0], shape[1], -1, shape[2]]), 2)
+        # Past the floor, a token that attention has ruled out would give an endless gradient.
+        surprise = -tf.reduce_sum(wanted * tf.math.log(attention + 1e-4), -1)
+        loss = masked_mean(surprise, tf.sequence_mask(attempt.steps, shape[1]))
+        return {"alignment": aligned.loss, "aligner_guide": tf.nn.relu(aligned.score) * loss}
 
 
 class StructuralSimilarity(Aid):

@@ -1,12 +1,13 @@
 """The trainer for Tacotron 2."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from itertools import compress, pairwise
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require, require_positive
+from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
 from tensorflow_tts.losses.attention import alignment_score, stop_loss
 from tensorflow_tts.losses.masked import masked_l1
 from tensorflow_tts.models.base import Model
@@ -25,6 +26,7 @@ class Tacotron2TrainSettings(TrainSettings):
     Attributes:
         gradual: Stages, each a first step, a reduction factor and a batch size.
         aligned_by: The step from which a low alignment score gets a warning.
+        aligner_steps: How long `aids.aligner` guides attention.
         guide_width: How far from the diagonal attention is free, as a share of the clip.
         stop_weight: How many times a clip's end counts in the stop loss.
         detach_stop: Keep the stop loss from all but its own head.
@@ -32,6 +34,7 @@ class Tacotron2TrainSettings(TrainSettings):
 
     gradual: tuple[tuple[int, int, int], ...] = ()
     aligned_by: int = 10_000
+    aligner_steps: int = 20_000
     guide_width: float = 0.2
     stop_weight: float = 8.0
     detach_stop: bool = False
@@ -39,7 +42,7 @@ class Tacotron2TrainSettings(TrainSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive(self, "aligned_by", "guide_width", "stop_weight")
+        require_positive(self, "aligned_by", "aligner_steps", "guide_width", "stop_weight")
         require(
             all(stage[0] == 0 for stage in self.gradual[:1])
             and all(min(stage[1:]) > 0 for stage in self.gradual)
@@ -51,8 +54,9 @@ class Tacotron2TrainSettings(TrainSettings):
 
 @dataclass(frozen=True)
 class AidSettings:
-    """Second decoders. `coarse_decoder` is the reduction factor of one, or `null` for none."""
+    """Networks that train beside the model. `coarse_decoder` is that one's reduction factor."""
 
+    aligner: AlignerSettings | None = AlignerSettings()
     coarse_decoder: int | None = None
     backward_decoder: bool = False
 
@@ -65,7 +69,9 @@ class Tacotron2Loss(LossWeights):
     mel: float = 1.0
     coarse_mel: float = 1.0
     stop: float = 1.0
-    guided_attention: float = 1.0
+    guided_attention: float = 0.2
+    alignment: float = 1.0
+    aligner_guide: float = 0.2
     ssim: float = 0.0
     differential: float = 0.0
     coarse_decoder: float = 1.0
@@ -97,6 +103,13 @@ class Tacotron2Run(RunSettings):
         return () if self.model.reduction_factor else self.train.gradual
 
 
+class Phase(NamedTuple):
+    """A step's reduction factor, and which of the aids are still at work."""
+
+    reduction: int
+    helping: tuple[bool, ...]
+
+
 class Tacotron2Trainer(AcousticTrainer):
     """Fits frames and the signal to stop, with whichever aids the settings ask for."""
 
@@ -104,8 +117,8 @@ class Tacotron2Trainer(AcousticTrainer):
     fixed_settings = (*AcousticTrainer.fixed_settings, "aids", "train.capacity.optimizer.name")
     arrays = ("ids", "mel")
     recurrent = True
-    aligned_above = 0.35
-    other_causes = "a reduction factor or batch that is too small, no loss.guided_attention, "
+    aligned_above = 0.5
+    other_causes = "a reduction factor or batch that is too small, no aids.aligner, "
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
@@ -118,6 +131,10 @@ class Tacotron2Trainer(AcousticTrainer):
         sizes = 2 * model.encoder.units, self.dump.features.bands
         if settings.loss.guided_attention:
             chosen.append(aids.GuidedAttention(train.guide_width))
+        if settings.aids.aligner:
+            tables = len(self.dump.symbols), len(self.dump.speakers)
+            aligner = Aligner(settings.aids.aligner, *tables, self.dump.features.bands)
+            chosen.append(aids.AlignerGuide(aligner, train.optimizer, train.aligner_steps))
         if settings.loss.ssim:
             chosen.append(aids.StructuralSimilarity())
         if settings.loss.differential:
@@ -138,22 +155,23 @@ class Tacotron2Trainer(AcousticTrainer):
         most = self.settings.train.batch_size
         return {0: most} | {step: min(size, most) for step, _, size in self.settings.stages}
 
-    def phase(self, step: int) -> int:
+    def phase(self, step: int) -> Phase:
         # A model that is being fine-tuned never goes back to a coarser factor than it has reached.
         reached = [factor for start, factor, _ in self.settings.stages if start <= step]
-        return min([*reached, self._reduction()])
+        helping = tuple(step <= aid.last_step for aid in self.aids)
+        return Phase(min([*reached, self._reduction()]), helping)
 
-    def compute_losses(self, batch: Batch, training: bool, phase: int) -> dict[str, tf.Tensor]:
-        attempt = self._attempt(batch, phase, training)
+    def compute_losses(self, batch: Batch, training: bool, phase: Phase) -> dict[str, tf.Tensor]:
+        attempt = self._attempt(batch, phase.reduction, training)
         output, weight = attempt.output, self.settings.train.stop_weight
         losses = {
             "mel": masked_l1(output["mel"], batch.mel, attempt.valid),
-            "stop": stop_loss(output["stop"], batch.mel_lengths, phase, weight),
+            "stop": stop_loss(output["stop"], batch.mel_lengths, phase.reduction, weight),
             "alignment_score": _score(attempt),
         }
         if self.model.postnet is not None:
             losses["coarse_mel"] = masked_l1(output["coarse_mel"], batch.mel, attempt.valid)
-        for aid in self.aids:
+        for aid in compress(self.aids, phase.helping):
             losses |= aid.losses(attempt)
         return losses
 

@@ -1,0 +1,36 @@
+"""`tensorflow-tts evaluate`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add(
+        "voice", nargs="?", metavar="VOICE", help="a voice, run, model or export (default: bundled)"
+    )
+    add("--corpus", type=Path, metavar="C", help="held-out recordings, or a dump")
+    add("--file", type=Path, metavar="F", help="sentences to say, one a line")
+    add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
+    add("--speaker", metavar="S", help="who says everything (default: each clip's own speaker)")
+    add("--out-dir", type=Path, metavar="DIR", help="a folder for the audio, as numbered WAVs")
+    add("--json", type=Path, metavar="F", help="write the scores of the whole and of each sentence")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Score the voice, and print the scores."""
+    from tensorflow_tts.evaluation import evaluate
+
+    scores = evaluate(
+        args.voice,
+        corpus=args.corpus,
+        file=args.file,
+        vocoder=args.vocoder,
+        speaker=args.speaker,
+        out_dir=args.out_dir,
+        json=args.json,
+    )
+    encoding = sys.stdout.encoding or "utf-8"
+    print(scores.summary().encode(encoding, "backslashreplace").decode(encoding))

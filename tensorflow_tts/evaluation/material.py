@@ -1,0 +1,91 @@
+"""What a voice is scored on: sentences, with their recordings if there are any."""
+
+import functools
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tensorflow_tts.audio.reading import AudioError, read_audio, resample
+from tensorflow_tts.core.decoding import read_text
+from tensorflow_tts.core.errors import CorpusError, TextError, listing
+from tensorflow_tts.corpus.reading import read_corpora
+from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.preprocessing.dump import METADATA, Clip, Dump
+
+# More would not move the scores, and would take long.
+MAX_RECORDINGS = 200
+_MAX_BYTES, _MAX_CHARACTERS = 1_000_000, 1000
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A sentence. `recording` reads its audio at the voice's rate."""
+
+    id: str
+    text: str
+    speaker: str | None = None
+    recording: Callable[[], np.ndarray] | None = None
+
+
+def read_sentences(file: Path) -> list[Item]:
+    """Return each line that is not blank, under its number."""
+    lines = (
+        read_text(file, max_bytes=_MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    )
+    items = [Item(str(n), line.strip()) for n, line in enumerate(lines, 1) if line.strip()]
+    if not items:
+        raise TextError(f"{file} is empty. Write one sentence a line.")
+    if long := [item.id for item in items if len(item.text) > _MAX_CHARACTERS]:
+        raise TextError(
+            f"{file}, line {listing(long)}: over {_MAX_CHARACTERS} characters. "
+            "Write one sentence a line."
+        )
+    return items
+
+
+def read_recordings(path: Path, sample_rate: int) -> list[Item]:
+    """Return a dump's held-out clips or a corpus's rows, thinned evenly if they are many."""
+    if (path / METADATA).is_file():
+        return _thin(_held_out(Dump.open(path), sample_rate))
+    settings = PrepareSettings()
+    rows = read_corpora([path], settings)
+    read = functools.partial(
+        read_audio, sample_rate=sample_rate, max_seconds=settings.corpus.max_seconds
+    )
+    found = [
+        Item(row.id, row.text, row.speaker, functools.partial(read, row.audio)) for row in rows.rows
+    ]
+    items, faults = [], [f"{skip.id or skip.line} ({skip.reason})" for skip in rows.skipped]
+    for item in _thin(found):
+        try:
+            # Read once now, so that a bad file is reported before the long work.
+            if item.recording is not None and item.recording().size:
+                items.append(item)
+        except AudioError as error:
+            faults.append(f"{item.id} ({error.reason})")
+    if not items:
+        raise CorpusError(f"{path} has no usable recording. Run `tensorflow-tts check` on it.")
+    if faults:
+        _log.warning("Leaving out %s.", listing(faults))
+    return items
+
+
+def _held_out(dump: Dump, sample_rate: int) -> list[Item]:
+    def read(clip: Clip) -> np.ndarray:
+        return resample(dump.load(clip, "audio"), dump.info.features.sample_rate, sample_rate)
+
+    if not (clips := dump.split("valid")):
+        raise CorpusError(f"{dump.path} has no held-out clips. Give --corpus other recordings.")
+    return [Item(clip.id, clip.text, clip.speaker, functools.partial(read, clip)) for clip in clips]
+
+
+def _thin(items: list[Item]) -> list[Item]:
+    if len(items) <= MAX_RECORDINGS:
+        return items
+    _log.info("Scoring %d of the %d recordings.", MAX_RECORDINGS, len(items))
+    return [items[index * len(items) // MAX_RECORDINGS] for index in range(MAX_RECORDINGS)]

@@ -1,0 +1,87 @@
+"""The scores of sentences, and of a voice over all of them."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_WORST = 5
+
+
+@dataclass(frozen=True)
+class SentenceScore:
+    """One sentence. What could not be measured is None.
+
+    Attributes:
+        seconds: The length of its speech.
+        compute_seconds: The time taken to make it.
+        words: The words that should be heard, of which `word_errors` were not.
+    """
+
+    id: str
+    text: str
+    seconds: float
+    compute_seconds: float
+    distortion: float | None = None
+    pitch_error: float | None = None
+    duration_error: float | None = None
+    heard: str | None = None
+    words: int | None = None
+    word_errors: int | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A voice's scores. Lower is better in all of them, and what was not measured is None.
+
+    Attributes:
+        size: Bytes of the models that were run.
+        real_time_factor: Seconds of work for a second of speech.
+        distortion: Mel-cepstral distortion in dB.
+        pitch_error: In cents.
+        duration_error: As a share of a recording's length.
+    """
+
+    size: int
+    real_time_factor: float
+    distortion: float | None
+    pitch_error: float | None
+    duration_error: float | None
+    word_error_rate: float | None
+    sentences: tuple[SentenceScore, ...]
+
+    @classmethod
+    def of(cls, sentences: Sequence[SentenceScore], size: int) -> "Evaluation":
+        """Average the scores of sentences."""
+
+        def known(name: str) -> list[float]:
+            return [value for each in sentences if (value := getattr(each, name)) is not None]
+
+        def mean(name: str) -> float | None:
+            return statistics.fmean(known(name)) if known(name) else None
+
+        speed, count = sum(known("compute_seconds")) / sum(known("seconds")), sum(known("words"))
+        errors = sum(known("word_errors")) / count if count else None
+        distances = mean("distortion"), mean("pitch_error"), mean("duration_error")
+        return cls(size, speed, *distances, errors, tuple(sentences))
+
+    def summary(self) -> str:
+        """Return the scores and the worst sentences, for a person to read."""
+        rows = [
+            ("Sentences", len(self.sentences), "{}"),
+            ("Size", self.size / 1e6, "{:.1f} MB"),
+            ("Real-time factor", self.real_time_factor, "{:.3f}"),
+            ("Mel-cepstral distortion", self.distortion, "{:.2f} dB"),
+            ("Pitch error", self.pitch_error, "{:.0f} cents"),
+            ("Duration error", self.duration_error, "{:.1%}"),
+            ("Word error rate", self.word_error_rate, "{:.1%}"),
+        ]
+        lines = [
+            f"{name:<25}{form.format(value)}" for name, value, form in rows if value is not None
+        ]
+        wrong = [each for each in self.sentences if each.word_errors]
+        wrong.sort(key=lambda each: (each.word_errors or 0) / (each.words or 1), reverse=True)
+        if wrong:
+            lines.append("\nThe worst sentences:")
+        for each in wrong[:_WORST]:
+            lines += [each.id, f"  said:  {each.text}", f"  heard: {each.heard}"]
+        return "\n".join(lines)
