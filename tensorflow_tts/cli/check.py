@@ -20,9 +20,13 @@ def run(args: argparse.Namespace) -> None:
     """Check the corpora and print the summary."""
     from tensorflow_tts.corpus import check
 
-    overrides = corpus_overrides(args)
     report = check(
-        args.corpora, config=args.config, overrides=overrides, json=args.json, html=args.html
+        args.corpora,
+        config=args.config,
+        overrides=corpus_overrides(args),
+        like=args.like,
+        json=args.json,
+        html=args.html,
     )
     # A redirected Windows console cannot encode most scripts.
     encoding = sys.stdout.encoding or "utf-8"

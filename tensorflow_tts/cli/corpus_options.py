@@ -15,7 +15,7 @@ _SETTINGS = {
 
 
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options that `corpus_overrides` reads, and `--config`."""
+    """Add the options that `corpus_overrides` reads, and `--config` and `--like`."""
     add = parser.add_argument_group("corpus options").add_argument
     add("--config", type=Path, metavar="YAML", help="a file of settings")
     add(
@@ -25,6 +25,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="change one setting, such as corpus.max_seconds=20 (repeatable)",
     )
+    add("--like", type=Path, metavar="MODEL", help="use a model's features, front end and tables")
     add("--language", metavar="L", help="the language of the transcripts, such as de (default: en)")
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--layout", metavar="L", help="how the files are arranged, such as vctk (default: detect)")

@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
     add("voice", type=Path, metavar="VOICE", help="a new folder, or a voice to train further")
     add("--minutes", type=float, default=20, metavar="N", help="for the whole job (default: 20)")
+    add("--from", dest="base", type=Path, metavar="V", help="a voice or model to fine-tune")
     add_corpus_options(parser)
 
 
@@ -24,9 +25,12 @@ def run(args: argparse.Namespace) -> None:
         args.corpora,
         args.voice,
         minutes=args.minutes,
+        base=args.base,
+        like=args.like,
         config=args.config,
         overrides=corpus_overrides(args),
     )
     vocoder = "its own vocoder" if made.has_vocoder else "Griffin-Lim"
     print(f"Made the voice {made.path}, which speaks through {vocoder}. Listen to {made.sample}.")
-    print(f'Next: tensorflow-tts say "Hello." --voice {shlex.quote(str(made.path))} -o hello.wav')
+    voice = shlex.join([str(made.path), *(["--speaker", made.speaker] if made.speaker else [])])
+    print(f'Next: tensorflow-tts say "Hello." --voice {voice} -o hello.wav')

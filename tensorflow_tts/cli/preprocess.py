@@ -25,11 +25,12 @@ def run(args: argparse.Namespace) -> None:
         args.dump,
         config=args.config,
         overrides=corpus_overrides(args),
+        like=args.like,
         durations=args.durations,
         workers=args.workers,
     )
     minutes = sum(clip.frames for clip in dump.clips) * dump.info.features.frame_seconds / 60
-    speakers = len(dump.info.speakers)
+    speakers = len({clip.speaker for clip in dump.clips})
     print(
         f"Wrote {dump.path}: {minutes:.1f} minutes from {speakers} speaker{'s' * (speakers > 1)}; "
         f"clips: {len(dump.split('train'))} for training, "

@@ -43,8 +43,16 @@ def run(args: argparse.Namespace) -> None:
             f"The best on held-out clips is {result.path / 'best'}, "
             f"from step {result.best_step} (loss {result.best_score:.3f})."
         )
+    if result.base_score is not None and result.last_score is not None:
+        verdict = "worse than" if result.last_score > result.base_score else "better than"
+        print(
+            f"On held-out clips the latest model is {verdict} its base "
+            f"(loss {result.last_score:.3f} against {result.base_score:.3f})."
+        )
     if result.skipped_steps:
         print(f"Steps skipped for not being finite: {result.skipped_steps}.")
     folder = shlex.quote(str(result.path))
     voice = f"ACOUSTIC_RUN --vocoder {folder}" if result.is_vocoder else folder
+    if result.speaker and not result.is_vocoder:
+        voice += f" --speaker {shlex.quote(result.speaker)}"
     print(f'Next: tensorflow-tts say "Hello." --voice {voice} -o hello.wav')

@@ -10,6 +10,7 @@ from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
+from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.folders import split_extension
 from tensorflow_tts.corpus.page import write_page
 from tensorflow_tts.corpus.reading import read_corpora
@@ -26,6 +27,7 @@ def check(
     *,
     config: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
+    like: PathLike | None = None,
     json: PathLike | None = None,
     html: PathLike | None = None,
     workers: int | None = None,
@@ -36,6 +38,7 @@ def check(
         corpora: One corpus or several, each a folder or a file of transcripts.
         config: A YAML file of settings.
         overrides: Settings by dotted key, such as `{"text.language": "de"}`.
+        like: A model whose features and front end to use. What is new to it is logged.
         json: Where to write the kept and the skipped rows.
         html: Where to write a page with plots, and with the suspect clips to listen to.
         workers: Number of processes. The default is one for each core.
@@ -43,7 +46,8 @@ def check(
     Raises:
         InputError: The settings are wrong, or the corpus as a whole cannot be used.
     """
-    settings = load_settings(config, overrides)
+    base = None if like is None else BaseModel.open(like)
+    settings = load_settings(config, overrides, base)
     frontend = make_frontend(settings.text)
     listing = read_corpora(corpora, settings)
     files = list(
@@ -65,6 +69,9 @@ def check(
                 clips.append((row, verdict))
     skipped.sort(key=lambda skip: (skip.file, skip.line))
     warnings = judge_corpus(clips, skipped, settings)
+    if base is not None:
+        symbols = (symbol for _, facts in clips for symbol in facts.symbols.split())
+        base.announce(symbols, (row.speaker for row, _ in clips))
     report = Report(clips, skipped, rejected, list(listing.notices), warnings)
     if json is not None:
         report.write_json(json)

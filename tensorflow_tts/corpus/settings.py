@@ -16,6 +16,7 @@ from tensorflow_tts.core.settings import (
     require_positive,
 )
 from tensorflow_tts.core.yaml_files import read_yaml
+from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.text.settings import TextSettings
 
 LayoutName = Literal[
@@ -91,9 +92,11 @@ class PrepareSettings:
 
 
 def load_settings(
-    config: PathLike | None = None, overrides: Mapping[str, Any] | None = None
+    config: PathLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    like: BaseModel | None = None,
 ) -> PrepareSettings:
-    """Lay `overrides`, whose keys may be dotted, over a YAML file and the defaults."""
+    """Lay `overrides`, whose keys may be dotted, over a YAML file, a model and the defaults."""
     data = {} if config is None else read_yaml(Path(config))
     changes = dict(overrides or {})
     # The words of a lexicon may hold dots, which `merge` would take for sections.
@@ -102,4 +105,9 @@ def load_settings(
     if lexicon is not None and isinstance(data.get("text") or {}, Mapping):
         data["text"] = {**(data.get("text") or {}), "lexicon": lexicon}
     sources = [str(config)] * (config is not None) + ["the options"] * bool(overrides)
-    return from_dict(PrepareSettings, data, " with ".join(sources))
+    where = " with ".join(sources)
+    if like is None:
+        return from_dict(PrepareSettings, data, where)
+    settings = from_dict(PrepareSettings, like.fill(data), where or str(like.path))
+    like.check_features(settings.features, where)
+    return settings

@@ -2,55 +2,115 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from tensorflow_tts.core.errors import SettingsError, listing
+from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import differences
+from tensorflow_tts.corpus.base_model import extend_speakers
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
-from tensorflow_tts.models.base import Model
+from tensorflow_tts.models.base import DataSpec, Model
 from tensorflow_tts.models.folder import StoredModel
 from tensorflow_tts.models.weights import assign_weights, named_weights, read_weights, walk
 
 log = logging.getLogger(__name__)
 
+Values = dict[str, np.ndarray]
+
+# A speaker term is a softplus, which is never zero. From here it adds 2e-5 and can still learn.
+_SILENT_BIAS = -11.0
+# Large rows make up for that start: they scale both the gradient and the effect of each update.
+_NEW_ROW_SCALE = 4.0
+
+
+def extend_spec(base: DataSpec, data: DataSpec) -> DataSpec:
+    """Describe a model that has learned from `base` and goes on with `data`.
+
+    The data's symbols keep their ids, since its arrays hold them. The statistics stay the base's,
+    which its weights depend on, converted to the data's logarithm.
+    """
+    factor, statistics = (
+        base.features.to_natural_log / data.features.to_natural_log,
+        base.statistics,
+    )
+    mean, std = (
+        tuple(factor * value for value in values)
+        for values in (statistics.mel_mean, statistics.mel_std)
+    )
+    return replace(
+        data,
+        statistics=replace(statistics, mel_mean=mean, mel_std=std),
+        symbols=tuple(dict.fromkeys(data.symbols + base.symbols)),
+        speakers=extend_speakers(base.speakers, data.speakers),
+    )
+
+
+def check_same_features(base: StoredModel, data: DataSpec) -> None:
+    """Refuse data from which the base cannot learn."""
+    changed = differences(base.spec.features, data.features, "features")
+    changed.pop("features.log_base", None)
+    if faults := [f"{key} is {new}, not {old}" for key, (old, new) in changed.items()]:
+        raise SettingsError(
+            f"The dump has other features than {base.path} learned from: {'; '.join(faults)}. "
+            f"Run `tensorflow-tts preprocess CORPUS NEW_DUMP --like {base.path}`."
+        )
+
 
 def transfer_weights(base: StoredModel, model: Model) -> None:
     """Copy a stored model's weights. Rows of symbols and speakers follow their names."""
-    changed = differences(base.spec.features, model.spec.features, "features")
-    if changed:
-        wanted = " ".join(f"--set {key}={old}" for key, (old, _) in changed.items())
-        raise SettingsError(
-            f"{base.path} was trained on other features than this dump's. "
-            f"Run `tensorflow-tts preprocess` again with {wanted}."
-        )
-    values, weights = base.weights(), named_weights(model)
-    layers = dict(walk(model))
-    if len(base.spec.speakers) > 1 and len(model.spec.speakers) == 1:
-        _refuse_lost_speakers(base, values)
+    values, weights, layers = base.weights(), named_weights(model), dict(walk(model))
+    terms: Values = {}
     for name, layer in layers.items():
         rows = f"{name}/rows"
         if isinstance(layer, Table) and rows in values:
             old, new = (getattr(spec, layer.index) for spec in (base.spec, model.spec))
+            if len(values[rows]) != len(old):
+                raise StoredError(
+                    f"{rows} in {base.path} has {len(values[rows])} rows for {len(old)} "
+                    f"{layer.index}. Use the config.yaml that was written with the weights."
+                )
             values[rows] = _reindex(values[rows], old, new)
         elif isinstance(layer, SpeakerTerm) and len(base.spec.speakers) == 1 and layer.weights:
-            log.info("%s is new, since the base has one speaker.", name)
-            values |= read_weights(named_weights(layer, f"{name}/"))
+            terms |= _silent_term(layer, name)
+    try:
+        assign_weights(weights, _exchange_parts(base, model, terms | values), str(base.path))
+    except StoredError as error:
+        if changed := differences(base.settings, model.settings, "model"):
+            faults = str(error).removesuffix(" Use the config.yaml that was written with them.")
+            raise SettingsError(f"{faults} Leave {listing(list(changed))} as it was.") from None
+        raise
     for index in sorted({layer.index for layer in layers.values() if isinstance(layer, Table)}):
         added = [key for key in getattr(model.spec, index) if key not in getattr(base.spec, index)]
         if added:
-            log.info("New %s: %s.", index, listing(added, 30))
-    assign_weights(weights, values, str(base.path))
+            log.info("New %s (%d): %s.", index, len(added), listing(added, 100))
 
 
-def _refuse_lost_speakers(base: StoredModel, values: dict[str, np.ndarray]) -> None:
-    if any(name.endswith("speaker/table/rows") for name in values):
-        raise SettingsError(
-            f"{base.path} has {len(base.spec.speakers)} speakers, and the dump has one. "
-            "Add a corpus of one of its speakers to the dump, which also keeps that voice."
-        )
+def _exchange_parts(base: StoredModel, model: Model, values: Values) -> Values:
+    """Follow the optional parts, each named like its setting, that were turned on or off."""
+    weights = named_weights(model)
+    for part, (old, new) in differences(base.settings, model.settings).items():
+        prefix = f"{part}/"
+        added = {name: weight for name, weight in weights.items() if name.startswith(prefix)}
+        if old is None and added:
+            log.warning("%s has no %s, so that part starts from random weights.", base.path, part)
+            values = values | read_weights(added)
+        elif new is None and any(name.startswith(prefix) for name in values):
+            log.info("The base's %s is left out.", part)
+            values = {name: value for name, value in values.items() if not name.startswith(prefix)}
+    return values
+
+
+def _silent_term(term: SpeakerTerm, name: str) -> Values:
+    """Return weights with which a new speaker term changes nothing, for any speaker."""
+    values = read_weights(named_weights(term, f"{name}/"))
+    values[f"{name}/table/rows"] *= _NEW_ROW_SCALE
+    values[f"{name}/projection/kernel"].fill(0)
+    values[f"{name}/projection/bias"].fill(_SILENT_BIAS)
+    return values
 
 
 def _reindex(rows: np.ndarray, old: Sequence[str], new: Sequence[str]) -> np.ndarray:
-    known = dict(zip(old, rows, strict=True))
-    return np.stack([known.get(name, rows.mean(0)) for name in new])
+    """Order rows by name. A new one starts as the mean of those that were learned."""
+    known, mean = dict(zip(old, rows, strict=True)), rows.mean(0)
+    return np.stack([known.get(name, mean) for name in new])

@@ -6,7 +6,7 @@ import functools
 import json
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import require, to_dict
 from tensorflow_tts.core.stored import write_metadata
+from tensorflow_tts.corpus.base_model import BaseModel, extend_speakers
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
@@ -50,6 +51,7 @@ def preprocess(
     *,
     config: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
+    like: PathLike | None = None,
     durations: PathLike | None = None,
     workers: int | None = None,
 ) -> Dump:
@@ -60,17 +62,32 @@ def preprocess(
         dump: A new or empty folder, or an earlier dump, which is finished or brought up to date.
         config: A YAML file of settings.
         overrides: Settings by dotted key, such as `{"features.bands": 64}`. They win over `config`.
+        like: A model to fine-tune, whose features, front end, symbols and speakers to keep.
         durations: A folder of TextGrids or `<id>-durations.npy` files.
         workers: Number of processes. The default is one for each core.
 
     Raises:
         InputError: The settings, the corpus, the durations or the folder cannot be used.
     """
-    settings = load_settings(config, overrides)
+    base = None if like is None else BaseModel.open(like)
+    settings = load_settings(config, overrides, base)
+    roots = [Path(corpora)] if isinstance(corpora, str | os.PathLike) else list(map(Path, corpora))
+    return prepare(roots, Path(dump), settings, base=base, durations=durations, workers=workers)
+
+
+def prepare(
+    roots: Sequence[Path],
+    folder: Path,
+    settings: PrepareSettings,
+    *,
+    base: BaseModel | None = None,
+    durations: PathLike | None = None,
+    workers: int | None = None,
+    choose_valid: Callable[[Mapping[str, str], float], set[str]] = held_out,
+) -> Dump:
+    """Do the work of `preprocess`. `choose_valid` gets each id's speaker, in the rows' order."""
     mel_filters(settings.features)  # Refuses empty bands.
     require(workers is None or workers > 0, f"--workers must be 1 or more, not {workers}.")
-    roots = [Path(corpora)] if isinstance(corpora, str | os.PathLike) else list(map(Path, corpora))
-    folder = Path(dump)
     files.check_destination(folder, roots if durations is None else [*roots, Path(durations)])
     frontend = make_frontend(settings.text)
     listing = read_corpora(roots, settings)
@@ -89,7 +106,9 @@ def preprocess(
         skipped.sort(key=lambda skip: (skip.file, skip.line))
         files.write_skipped(folder, skipped)
         judge_corpus([(item.row, item.facts) for item in kept], skipped, settings)
-        _finish(folder, kept, frontend, settings)
+        speakers = {item.row.id: item.row.speaker for item in kept}
+        info = _describe(kept, frontend, settings, base)
+        _finish(folder, kept, info, choose_valid(speakers, settings.valid_fraction))
         if skipped:
             _log.info("The %d skipped rows are in %s.", len(skipped), folder / files.SKIPPED)
         return Dump.open(folder)
@@ -129,28 +148,43 @@ def _extract(
         _log.info("The features of %d clips were already up to date.", reused)
 
 
-def _finish(
-    folder: Path, kept: Iterable[Extracted], frontend: Frontend, settings: PrepareSettings
-) -> None:
+def _describe(
+    kept: Sequence[Extracted], frontend: Frontend, settings: PrepareSettings, base: BaseModel | None
+) -> DumpInfo:
+    """Number the symbols and speakers, after those of the base if there is one."""
+    tokens = {token for item in kept for token in item.tokens}
+    # An old project's front end passes on letters that its table lacks.
+    symbols = tuple(dict.fromkeys([*SymbolTable.build(frontend, tokens).symbols, *sorted(tokens)]))
+    speakers = tuple(sorted({item.row.speaker for item in kept}))
+    if base is not None:
+        # Another front end's whole inventory may turn up in synthesis.
+        same = base.text is not None and base.text.frontend == frontend.settings.frontend
+        wanted = sorted(tokens) if same else symbols
+        base.announce(wanted, speakers)
+        symbols = tuple(dict.fromkeys([*base.symbols, *wanted]))
+        speakers = extend_speakers(base.speakers, speakers)
+    has_durations = kept[0].durations is not None
+    return DumpInfo(settings.features, frontend.settings, symbols, speakers, has_durations)
+
+
+def _finish(folder: Path, kept: Iterable[Extracted], info: DumpInfo, valid: set[str]) -> None:
     """Write all that depends on the corpus as a whole, and the dump's description last."""
     # In the order of ids, the manifest and the sums do not depend on the order of rows.
     items = sorted(kept, key=lambda item: item.row.id)
-    valid = held_out({item.row.id: item.row.speaker for item in items}, settings.valid_fraction)
-    table = SymbolTable.build(frontend, (token for item in items for token in item.tokens))
+    table = SymbolTable(info.symbols)
     clips = [
         _settle(folder, item, "valid" if item.row.id in valid else "train", table)
         for item in progress(items, desc="tokens", unit="clip", delay=2)
     ]
-    normalize_dump(folder, clips, settings.features)
-    has_durations = items[0].durations is not None
-    files.remove_stale(folder, clips, set(ARRAYS) - (set() if has_durations else {"durations"}))
+    normalize_dump(folder, clips, info.features)
+    # Predicted mels belong to the clips and statistics as they were.
+    stale = {"predicted_mel"} if info.has_durations else {"predicted_mel", "durations"}
+    files.remove_stale(folder, clips, set(ARRAYS) - stale)
     files.write_journal(folder, {item.row.id: item.digest for item in items})
     for split in ("train", "valid"):
         ids = np.array([clip.id for clip in clips if clip.split == split], dtype=str)
         files.store_array(folder / f"{split}_utt_ids.npy", ids)
     write_text(folder / MANIFEST, "".join(json.dumps(vars(clip)) + "\n" for clip in clips))
-    speakers = tuple(sorted({clip.speaker for clip in clips}))
-    info = DumpInfo(settings.features, frontend.settings, table.symbols, speakers, has_durations)
     write_metadata(folder / METADATA, "dump", FORMAT, to_dict(info))
 
 

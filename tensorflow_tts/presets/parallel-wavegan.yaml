@@ -1,5 +1,4 @@
 # Parallel WaveGAN at its published size. It wants a GPU.
-# Adam with a warm-up stands in for the paper's RAdam.
 architecture: parallel-wavegan
 model:
   weight_norm: true
@@ -10,16 +9,18 @@ train:
   batch_size: 8
   discriminator_start: 100000
   optimizer:
+    name: radam
     learning_rate: 1.0e-4
     beta_2: 0.999
     epsilon: 1.0e-6
     clip_norm: 10
-    schedule: {kind: stepwise, warmup_steps: 2000, boundaries: [200000]}
+    schedule: {kind: stepwise, boundaries: [200000]}
   discriminator_optimizer:
+    name: radam
     learning_rate: 5.0e-5
     beta_2: 0.999
     epsilon: 1.0e-6
     clip_norm: 1
-    schedule: {kind: stepwise, warmup_steps: 2000, boundaries: [200000]}
+    schedule: {kind: stepwise, boundaries: [200000]}
   validate_every: 5000
   checkpoint_every: 5000

@@ -5,7 +5,7 @@ import logging
 import math
 import signal
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,14 @@ from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
 from tensorflow_tts.core.files import LOCK_NAME, PathLike, locked, remove_partials
 from tensorflow_tts.core.locating import enclosing_run
 from tensorflow_tts.models.base import Vocoder
-from tensorflow_tts.models.transfer import transfer_weights
 from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.trainers import tuning
 from tensorflow_tts.trainers.budget import Budget
 from tensorflow_tts.trainers.devices import Devices, choose_devices, quick_tracing
 from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.loop import Loop
 from tensorflow_tts.trainers.run_folder import RunConfig, holds_run, new_config, resumed_config
-from tensorflow_tts.trainers.start import read_start
+from tensorflow_tts.trainers.start import Start, read_start
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,13 @@ _LOST_WORKER = (
 
 @dataclass(frozen=True)
 class TrainResult:
-    """Where a run stands. `best_step` and `best_score` are None without held-out clips."""
+    """Where a run stands. The best step and the scores are None without held-out clips.
+
+    Attributes:
+        speaker: One whom it trained on, if the model's first speaker is not among those.
+        base_score: In fine-tuning, the base's score on the same held-out clips.
+        last_score: In fine-tuning, the latest model's score.
+    """
 
     path: Path
     step: int
@@ -46,6 +52,9 @@ class TrainResult:
     best_score: float | None
     skipped_steps: int
     is_vocoder: bool
+    speaker: str | None = None
+    base_score: float | None = None
+    last_score: float | None = None
 
 
 def train(
@@ -71,12 +80,27 @@ def train(
         overrides: Settings by dotted key, such as `{"train.batch_size": 8}`.
         strategy: Replaces the one that is chosen from the visible GPUs and `TF_CONFIG`.
     """
+    options: dict[str, Any] = {"steps": steps, "minutes": minutes, "strategy": strategy}
+    return train_on(start, Dump.open(dump), run, overrides=overrides, **options)
+
+
+def train_on(
+    start: PathLike | Start,
+    data: Dump,
+    run: PathLike,
+    *,
+    steps: int | None = None,
+    minutes: float | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    strategy: tf.distribute.Strategy | None = None,
+) -> TrainResult:
+    """Do the work of `train`, for a caller who has opened the dump and perhaps read the start."""
     if steps is not None and steps < 0:
         raise SettingsError(f"--steps must be zero or more, not {steps}.")
     if minutes is not None and not 0 < minutes < math.inf:
         raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
     budget = Budget(steps, None if minutes is None else 60 * minutes)
-    data, folder = Dump.open(dump), enclosing_run(Path(run)) or Path(run)
+    folder = enclosing_run(Path(run)) or Path(run)
     if folder.is_file():
         raise StoredError(f"{folder} is a file. Name a folder for the run.")
     devices = choose_devices(strategy)
@@ -88,6 +112,9 @@ def train(
                 quick_tracing(),
                 contextlib.closing(loop.keeper.monitor),
             ):
+                if loop.config.origin.tuned and not loop.keeper.checkpoints.steps():
+                    # The base's own score, to which the tuned model is compared.
+                    loop.keeper.validate(loop.position)
                 loop.run()
     except _LOST_WORKER:
         if devices.workers == 1:
@@ -101,9 +128,25 @@ def train(
     if loop.interrupted:
         log.info("Saved step %d. Run the same command to resume.", position.step)
         raise KeyboardInterrupt if budget.received == signal.SIGINT else SystemExit(143)
-    is_vocoder = isinstance(loop.job.trainer.model, Vocoder)
+    return _result(loop)
+
+
+def _result(loop: Loop) -> TrainResult:
+    position, trainer = loop.position, loop.job.trainer
+    trained = {clip.speaker for clip in loop.job.batches.clips}
+    tuned = loop.config.origin.tuned
+    scores = tuning.base_and_last_scores(loop.folder, trainer.score) if tuned else None
+    if scores and scores[1] > scores[0]:
+        log.warning(
+            "The tuned model is worse than its base on held-out clips. Use %s, or tune again with "
+            "more recordings or a lower train.optimizer.learning_rate.",
+            loop.folder / "best" if position.best_step else "the base",
+        )
     return TrainResult(
-        folder, position.step, position.best_step, position.best_score, position.skipped, is_vocoder
+        *(loop.folder, position.step, position.best_step, position.best_score, position.skipped),
+        isinstance(trainer.model, Vocoder),
+        None if trainer.model.spec.speakers[0] in trained else min(trained),
+        *(scores or ()),
     )
 
 
@@ -124,7 +167,7 @@ def _claim(folder: Path) -> Iterator[None]:
 
 
 def _prepare(
-    start: PathLike,
+    start: PathLike | Start,
     dump: Dump,
     folder: Path,
     overrides: Mapping[str, Any],
@@ -133,24 +176,46 @@ def _prepare(
 ) -> Loop:
     """Check everything and build the run. Its folder is written to only at the end."""
     resuming = holds_run(folder)
-    own = enclosing_run(Path(start))
-    source = None if own is not None and own.resolve() == folder.resolve() else read_start(start)
-    where = f"{start} with --set" if overrides else str(start)
+    source, where = _read(start, folder, dump)
+    where += " with --set" if overrides else ""
     if source is None or resuming:
         config = resumed_config(folder, source, dump, overrides, where)
     else:
         config = new_config(source, dump, overrides, where)
 
-    job = Job(config.settings, config.origin.spec, dump, devices)
+    spec = config.origin.spec
+    # Speakers reach the model by name, so its table may be another than the dump's.
+    dump = replace(dump, info=replace(dump.info, symbols=spec.symbols, speakers=spec.speakers))
+    job = Job(tuning.expand_freeze(config.settings, spec), spec, dump, devices)
     only_timed = budget.seconds is not None and budget.steps is None
     config = config.with_open_length(only_timed and (config.origin.length_open or not resuming))
     loop = Loop(job, folder, config, budget)
-    if source is not None and source.base is not None and not loop.keeper.checkpoints.steps():
-        transfer_weights(source.base, job.trainer.model)
+    if config.origin.tuned and not loop.keeper.checkpoints.steps():
+        if source is None or source.base is None:
+            raise StoredError(
+                f"{folder} was to fine-tune a model, but has no checkpoint. "
+                "Name that model again as the first argument."
+            )
+        tuning.begin_tuning(source, source.base, job, config.settings)
+    elif resuming and source is not None and source.base is not None and not config.origin.tuned:
+        raise StoredError(
+            f"{folder} holds a run that did not start from a model, so {source.base.path} "
+            "cannot be fine-tuned in it. Name a new folder."
+        )
     if devices.is_writer:
         config.write(folder)
     _announce(job, config)
     return loop
+
+
+def _read(start: PathLike | Start, folder: Path, dump: Dump) -> tuple[Start | None, str]:
+    """Return the start, or None if it is the run itself, and its name for messages."""
+    if isinstance(start, Start):
+        return start, start.name
+    own = enclosing_run(Path(start))
+    if own is not None and own.resolve() == folder.resolve():
+        return None, str(start)
+    return tuning.for_tuning(read_start(start), dump), str(start)
 
 
 def _announce(job: Job, config: RunConfig) -> None:

@@ -13,6 +13,7 @@ from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
 from tensorflow_tts.core.stored import read_metadata, write_metadata
 from tensorflow_tts.models.base import DataSpec
+from tensorflow_tts.models.transfer import check_same_features, extend_spec
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.trainers.settings import RunSettings
 from tensorflow_tts.trainers.start import Start
@@ -35,6 +36,7 @@ class Origin:
         checksum: Of the dump's manifest.
         spec: The model's description of its data.
         length_open: The run was given only a time, and has not yet fitted `train.steps` to it.
+        tuned: Whether it started from another model's weights.
     """
 
     preset: str | None
@@ -44,6 +46,7 @@ class Origin:
     checksum: int
     spec: DataSpec
     length_open: bool = False
+    tuned: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,12 +87,14 @@ def holds_run(folder: Path) -> bool:
 
 def new_config(start: Start, dump: Dump, overrides: Mapping[str, Any], where: str) -> RunConfig:
     """Return the configuration of a new run."""
-    spec = DataSpec.of(dump)
+    spec = _spec_of(dump)
     if start.base is not None:
-        spec = replace(spec, statistics=start.base.spec.statistics)
+        check_same_features(start.base, spec)
+        spec = extend_spec(start.base.spec, spec)
     changes = merge({}, overrides)
     origin = Origin(start.preset, start.settings, changes, len(dump.clips), _checksum(dump), spec)
-    return RunConfig(_typed(merge(start.settings, changes), where), origin)
+    settings = _typed(merge(start.settings, changes), where)
+    return RunConfig(settings, replace(origin, tuned=start.base is not None))
 
 
 def resumed_config(
@@ -102,7 +107,10 @@ def resumed_config(
     stored = _typed(data, str(path))
     # A run keeps the preset as it was, whatever a later release makes of it.
     same_preset = start is not None and start.preset is not None and start.preset == origin.preset
-    if start is not None and not same_preset and start.settings != origin.start:
+    # It also keeps its base as it was, though the base's own run may have gone on.
+    base = start and start.base
+    same_base = base and origin.tuned and base.architecture == stored.architecture
+    if start is not None and not (same_preset or same_base) and start.settings != origin.start:
         origin = replace(origin, preset=start.preset, start=start.settings)
         same_kind = start.settings.get("architecture") == stored.architecture
         data = merge(start.settings, origin.overrides if same_kind else {})
@@ -134,8 +142,16 @@ def _typed(data: dict[str, Any], where: str) -> RunSettings:
     return settings
 
 
+def _spec_of(dump: Dump) -> DataSpec:
+    """Describe a dump, less the speakers that it only names, as after `preprocess --like`."""
+    present = {clip.speaker for clip in dump.clips}
+    speakers = tuple(name for name in dump.info.speakers if name in present)
+    return replace(DataSpec.of(dump), speakers=speakers or dump.info.speakers)
+
+
 def _data_changes(origin: Origin, dump: Dump) -> list[str]:
-    now = replace(DataSpec.of(dump), statistics=origin.spec.statistics)
+    now = extend_spec(origin.spec, _spec_of(dump)) if origin.tuned else _spec_of(dump)
+    now = replace(now, statistics=origin.spec.statistics)
     faults = [_describe(key, *change) for key, change in differences(origin.spec, now).items()]
     if _checksum(dump) != origin.checksum:
         faults.append(f"the dump's manifest (it had {origin.clips} clips, now {len(dump.clips)})")

@@ -7,10 +7,11 @@ from typing import Any
 
 from tensorflow_tts.core.errors import SettingsError, suggest
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.locating import model_folder
+from tensorflow_tts.core.locating import enclosing_run
 from tensorflow_tts.core.registry import presets
-from tensorflow_tts.core.settings import from_dict, merge, to_dict
+from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
 from tensorflow_tts.core.yaml_files import read_yaml
+from tensorflow_tts.corpus.base_model import find_model
 from tensorflow_tts.models.folder import StoredModel
 
 # What a run's config.yaml holds beside its settings.
@@ -19,11 +20,23 @@ _RUN_NOTES = ("kind", "format", "origin")
 
 @dataclass(frozen=True)
 class Start:
-    """Settings as plain data, the preset if they are only that, and the model to fine-tune."""
+    """What the first argument of `train` stands for.
+
+    Attributes:
+        settings: As plain data.
+        preset: Its name, if the settings are only that.
+        base: The model to fine-tune.
+        run: The run that made the base, if the base is still in it.
+        tuned: Whether that run was itself fine-tuning.
+        name: What messages call it, where it was not given as a path.
+    """
 
     settings: dict[str, Any]
     preset: str | None = None
     base: StoredModel | None = None
+    run: Path | None = None
+    tuned: bool = False
+    name: str = "the settings"
 
 
 def read_start(start: PathLike) -> Start:
@@ -33,10 +46,14 @@ def read_start(start: PathLike) -> Start:
         return Start(_read_settings(known[name]), preset=name)
     path = Path(name)
     is_yaml = path.is_file() and path.suffix.lower() in (".yaml", ".yml")
-    folder = model_folder(path)
+    folder = find_model(path)
     if folder is not None and (not is_yaml or folder == path.parent):
-        base = StoredModel.open(folder)
-        return Start(_settings_for(base), base=base)
+        return _model_start(StoredModel.open(folder))
+    if path.suffix.lower() in (".h5", ".hdf5") and path.is_file():
+        raise SettingsError(
+            f"{path} holds weights of another project. Make a model of them with "
+            "`tensorflow-tts import`, and start from that."
+        )
     if path.is_file():
         return Start(_read_settings(path))
     if path.is_dir():
@@ -58,14 +75,22 @@ def _read_settings(path: Path) -> dict[str, Any]:
     return merge(_read_settings(known[name]), data)
 
 
-def _settings_for(base: StoredModel) -> dict[str, Any]:
-    """Return the training settings of the preset that is most like a model, with its network."""
+def _model_start(base: StoredModel) -> Start:
+    """Take the settings of the run that made a model, or else of the preset most like it."""
     network = {"architecture": base.architecture, "model": to_dict(base.settings)}
+    folder = base.path.resolve()
+    if folder.name in ("model", "best") and (run := enclosing_run(folder.parent)):
+        data = read_yaml(run / "config.yaml", stored=True)
+        if data.get("architecture") == base.architecture:
+            settings = {key: value for key, value in data.items() if key not in _RUN_NOTES}
+            origin = data.get("origin")
+            tuned = isinstance(origin, dict) and bool(origin.get("tuned"))
+            return Start(settings | network, base=base, run=run, tuned=tuned)
 
-    def likeness(preset: dict[str, Any]) -> int:
-        theirs = to_dict(from_dict(type(base.settings), preset.get("model"), "a preset"))
-        return sum(value == theirs[key] for key, value in network["model"].items())
+    def distance(preset: dict[str, Any]) -> int:
+        theirs = from_dict(type(base.settings), preset.get("model"), "a preset")
+        return len(differences(base.settings, theirs))
 
     candidates = [_read_settings(path) for path in presets().values()]
     candidates = [each for each in candidates if each["architecture"] == base.architecture]
-    return max(candidates, key=likeness, default={}) | network
+    return Start(min(candidates, key=distance, default={}) | network, base=base)

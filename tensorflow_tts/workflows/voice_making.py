@@ -12,7 +12,9 @@ from typing import Any
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.files import PathLike, atomic_folder
+from tensorflow_tts.core.locating import model_folder
 from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.synthesis import say
 
@@ -29,11 +31,16 @@ _LEAST_MINUTES = 0.01
 
 @dataclass(frozen=True)
 class MadeVoice:
-    """The voice's folder, a sample of its speech, and whether it has a trained vocoder."""
+    """The voice's folder, a sample of its speech, and whether it has a trained vocoder.
+
+    Attributes:
+        speaker: Who to ask for, if the voice's first speaker is not one of the corpus.
+    """
 
     path: Path
     sample: Path
     has_vocoder: bool
+    speaker: str | None = None
 
 
 def make_voice(
@@ -41,6 +48,8 @@ def make_voice(
     voice: PathLike,
     *,
     minutes: float = 20,
+    base: PathLike | None = None,
+    like: PathLike | None = None,
     config: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> MadeVoice:
@@ -50,6 +59,8 @@ def make_voice(
         corpora: One corpus or several.
         voice: A new or empty folder, or one that this function wrote.
         minutes: The time for the whole job. From an hour up, half of it trains a vocoder.
+        base: A voice or an acoustic model to fine-tune. A voice's vocoder is kept.
+        like: A model whose features and front end to use, without its weights.
         config: A YAML file of `preprocess` settings.
         overrides: Settings by dotted key. Those under `model`, `data`, `train` and `loss` go to
             the acoustic model's run, and the rest to `preprocess`.
@@ -60,7 +71,10 @@ def make_voice(
     _check_destination(folder)
     training = {k: v for k, v in (overrides or {}).items() if k.split(".")[0] in _TRAINING_SECTIONS}
     preparing = {k: v for k, v in (overrides or {}).items() if k not in training}
-    dump = preprocess(corpora, folder / "work" / "dump", config=config, overrides=preparing)
+    work, bases = folder / "work", _base_models(base, like, folder)
+    # A voice that is trained further keeps the features and tables with which it began.
+    like = bases.get("acoustic") or like or model_folder(work / "acoustic")
+    dump = preprocess(corpora, work / "dump", config=config, overrides=preparing, like=like)
 
     # Only now, so that a fault in the corpus is reported without the wait for TensorFlow.
     with silenced_stderr():
@@ -70,18 +84,48 @@ def make_voice(
     stages = [("acoustic", "fastspeech2-small", training)]
     if minutes >= VOCODER_MINUTES:
         stages.append(("vocoder", "mb-melgan-small", vocoder_changes(dump.info.features)))
+    elif "vocoder" in bases and not (folder / "vocoder").exists():
+        _copy_model(bases["vocoder"], folder / "vocoder")
+    speakers = {}
     for index, (role, preset, changes) in enumerate(stages):
+        start: PathLike = bases.get(role, preset)
+        if model_folder(work / role):
+            start = work / role
+        if role == "vocoder" and start != preset:
+            changes = {}
         share = max((deadline - time.monotonic()) / 60 / (len(stages) - index), _LEAST_MINUTES)
         log.info("Training the %s model for %.1f minutes.", role, share)
-        run = train(preset, dump.path, folder / "work" / role, minutes=share, overrides=changes)
-        with atomic_folder(folder / role) as copy:
-            shutil.copytree(run.path / "model", copy, dirs_exist_ok=True)
+        run = train(start, dump.path, work / role, minutes=share, overrides=changes)
+        _copy_model(run.path / "model", folder / role)
+        speakers[role] = run.speaker
 
     log.info("Exporting to TFLite.")
     export(folder, folder / "tflite")
     clip = (dump.split("valid") or dump.clips)[0]
     say(clip.text, out=folder / "sample.wav", voice=folder, speaker=clip.speaker)
-    return MadeVoice(folder, folder / "sample.wav", (folder / "vocoder").is_dir())
+    return MadeVoice(
+        folder, folder / "sample.wav", (folder / "vocoder").is_dir(), speakers["acoustic"]
+    )
+
+
+def _base_models(base: PathLike | None, like: PathLike | None, voice: Path) -> dict[str, Path]:
+    """Return the model folders to fine-tune, by role."""
+    if base is None:
+        return {}
+    if like is not None:
+        raise SettingsError("--from already prepares the corpus like its voice. Leave out --like.")
+    acoustic = BaseModel.open(base)
+    if acoustic.text is None:
+        raise SettingsError(f"{base} is a vocoder. Give --from a voice or an acoustic model.")
+    if acoustic.path.resolve().is_relative_to(voice.resolve()):
+        raise StoredError(f"{base} would be written over. Name a new folder for the tuned voice.")
+    vocoder = model_folder(Path(base) / "vocoder")
+    return {"acoustic": acoustic.path} | ({"vocoder": vocoder} if vocoder else {})
+
+
+def _copy_model(source: Path, target: Path) -> None:
+    with atomic_folder(target) as copy:
+        shutil.copytree(source, copy, dirs_exist_ok=True)
 
 
 def _check_destination(folder: Path) -> None:

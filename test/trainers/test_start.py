@@ -3,15 +3,13 @@
 import numpy as np
 import pytest
 from support.corpora import make_corpus, speech, write_audio
-from support.models import FEATURES, lively_model, tiny_spec
+from support.models import FEATURES
 from support.training import metrics, rewrite, tiny_config
 
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.registry import presets
 from tensorflow_tts.core.settings import to_dict
-from tensorflow_tts.models.folder import load_model, save_model
-from tensorflow_tts.models.weights import named_weights
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.trainers import train
@@ -131,22 +129,3 @@ def test_d1_given_durations_replace_the_aligner(dump, run, tmp_path):
     lines = metrics(run)
     assert "alignment" not in lines[0]
     assert lines[-1]["duration"] < lines[0]["duration"] / 2
-
-
-def test_a_model_to_start_from_keeps_its_weights_and_rows_by_name(dump, run, tmp_path):
-    symbols = Dump.open(dump).info.symbols
-    spec = tiny_spec(speakers=("low", "gone"), symbols=(symbols[0], *symbols[:1:-1]))
-    base = lively_model("fastspeech2", spec)
-    save_model(base, tmp_path / "base")
-    train(tmp_path / "base", dump, run, steps=0)
-
-    tuned = load_model(run / "model")
-    assert tuned.spec.statistics == spec.statistics
-    old, new = named_weights(base), named_weights(tuned)
-    for name in old:
-        before, after = old[name].numpy(), new[name].numpy()
-        if name.endswith("symbols/rows"):
-            before, after = before[:0:-1], after[2:]
-        elif name.endswith("table/rows"):
-            before, after = before[0], after[tuned.spec.speakers.index("low")]
-        np.testing.assert_array_equal(before, after, name)

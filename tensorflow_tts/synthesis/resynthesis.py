@@ -1,0 +1,89 @@
+"""A vocoder by itself, on a recording or a bare spectrogram."""
+
+import logging
+import math
+from pathlib import Path
+
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.pitch import track_pitch
+from tensorflow_tts.audio.reading import read_audio
+from tensorflow_tts.audio.spectra import log_mel
+from tensorflow_tts.core.errors import VoiceError
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.synthesis.backend import Backend
+from tensorflow_tts.synthesis.loading import find_voice
+from tensorflow_tts.synthesis.speech import Speech
+from tensorflow_tts.synthesis.vocoding import vocode
+
+# Natural-log mels of speech average about -5, and audio within full scale stays below about 3.
+_HIGHEST_MEAN, _HIGHEST_VALUE = -1.5, 6.0
+# How far an acoustic model may undershoot the features' floor.
+_UNDERSHOOT = 5.0
+
+_log = logging.getLogger(__name__)
+
+
+def open_vocoder(path: PathLike) -> Backend:
+    """Load the vocoder of a model, run, voice or export."""
+    first, second = find_voice(path)
+    vocoder = (second or first).open()
+    if vocoder.info.context_frames is None:
+        raise VoiceError(f"{path} has no vocoder. Give a model such as mb-melgan or hifigan.")
+    return vocoder
+
+
+def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
+    """Make audio of a recording's features, or of a `.npy` file of natural-log mels."""
+    features = vocoder.info.features
+    if source.suffix.lower() == ".npy":
+        if "f0" in vocoder.info.inputs:
+            raise VoiceError(
+                f"{vocoder.info.name} needs pitch too. Give a recording, not {source}."
+            )
+        frames = {"mel": _read_array(source)}
+    else:
+        frames = analyse(vocoder, read_audio(source, features.sample_rate))
+    check_mel(frames["mel"], features, str(source))
+    audio = np.concatenate(list(vocode(vocoder, frames, seed, hurry=False)))
+    return Speech(np.clip(audio, -1, 1), features.sample_rate)
+
+
+def analyse(vocoder: Backend, audio: np.ndarray) -> dict[str, np.ndarray]:
+    """Return the frames that a vocoder takes, from audio at its rate."""
+    features = vocoder.info.features
+    audio = np.pad(audio, (0, max(features.fft_size - len(audio), 0)))
+    frames = {"mel": log_mel(audio, features) * features.to_natural_log}
+    if "f0" in vocoder.info.inputs:
+        frames["f0"] = track_pitch(audio, features)
+    return frames
+
+
+def check_mel(mel: np.ndarray, features: Features, where: str) -> None:
+    """Refuse what cannot be natural-log `[frames, bands]`, and warn of what is unlikely to be."""
+    bands = features.bands
+    if mel.ndim != 2 or mel.shape[1] != bands or not len(mel):
+        swapped = mel.ndim == 2 and mel.shape[0] == bands
+        advice = "Its axes are swapped: transpose it" if swapped else "Give one frame or more"
+        raise VoiceError(
+            f"{where} has the shape {mel.shape}, and the vocoder takes [frames, {bands}]. {advice}."
+        )
+    if mel.dtype.kind != "f" or not np.isfinite(mel).all():
+        raise VoiceError(f"{where} must hold finite floating-point values. Make it again.")
+    floor = math.log(features.floor)
+    if mel.mean() > _HIGHEST_MEAN or mel.max() > _HIGHEST_VALUE or mel.min() < floor - _UNDERSHOOT:
+        _log.warning(
+            "%s runs from %.1f to %.1f, with a mean of %.1f. The vocoder expects natural "
+            "logarithms of magnitudes, from %.1f to about 3 with a mean near -5: not decibels, "
+            "plain magnitudes or normalised values.",
+            *(where, mel.min(), mel.max(), mel.mean(), floor),
+        )
+
+
+def _read_array(path: Path) -> np.ndarray:
+    try:
+        # Mapping refuses pickles, and a header that promises more than the file holds.
+        return np.array(np.lib.format.open_memmap(path, "r"))
+    except (OSError, ValueError) as error:
+        raise VoiceError(f"Cannot read {path}: {error}. Write it with numpy.save.") from None

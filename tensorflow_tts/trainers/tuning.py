@@ -1,0 +1,194 @@
+"""Fine-tuning: its settings, its start from the base, and what the user is told about it."""
+
+import json
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+
+from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.registry import find_architecture
+from tensorflow_tts.core.settings import from_dict, merge, require
+from tensorflow_tts.layers.embeddings import Table
+from tensorflow_tts.models.base import DataSpec, Vocoder
+from tensorflow_tts.models.folder import StoredModel
+from tensorflow_tts.models.transfer import transfer_weights
+from tensorflow_tts.models.weights import assign_weights, named_weights, walk
+from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.trainers.aligning import prepare_aligner
+from tensorflow_tts.trainers.checkpoints import Checkpoints
+from tensorflow_tts.trainers.gan import GanRun
+from tensorflow_tts.trainers.job import Job
+from tensorflow_tts.trainers.settings import RunSettings
+from tensorflow_tts.trainers.start import Start
+
+log = logging.getLogger(__name__)
+
+# In `train.freeze`, all that speakers share.
+SHARED = "shared"
+
+_STEPS = 10_000
+_RATE_SHARE = 0.3
+_SCHEDULE = {"kind": "cosine", "warmup_steps": 20, "hold": 0.25}
+_DISCRIMINATOR_WARMUP = 1000
+_FEW_MINUTES = 15
+# The hop for which the presets' segments were chosen.
+_USUAL_HOP = 256
+
+
+def for_tuning(start: Start, dump: Dump) -> Start:
+    """Turn the settings that would train a base from nothing into those that tune it."""
+    base = start.base
+    if base is None:
+        return start
+    trainer = find_architecture(base.architecture, str(base.path)).trainer_class()
+    recipe: Any = from_dict(trainer.settings_class, start.settings, str(base.path))
+    rate = recipe.train.optimizer.learning_rate * (1 if start.tuned else _RATE_SHARE)
+    changes: dict[str, Any] = {
+        "train.steps": _STEPS,
+        "train.freeze": [],
+        "train.sentences": [],
+        "train.validate_every": min(recipe.train.validate_every, 250),
+        "train.checkpoint_every": min(recipe.train.checkpoint_every, 1000),
+        # Decay would draw the rows of absent speakers and symbols towards zero.
+        "train.optimizer": {"learning_rate": rate, "weight_decay": 0.0, "schedule": _SCHEDULE},
+    }
+    if getattr(base.settings, "aligner", True) is None and not dump.info.has_durations:
+        changes["model.aligner"] = {}
+    if isinstance(recipe, GanRun):
+        changes |= _gan_changes(start, recipe, dump.info.features.hop)
+    return replace(start, settings=merge(start.settings, changes))
+
+
+def _gan_changes(start: Start, recipe: GanRun, hop: int) -> dict[str, Any]:
+    train, frames = recipe.train, recipe.data.segment_frames
+    changes: dict[str, Any] = {"train.predicted_mels": False}
+    if checkpoint := _last_checkpoint(start):
+        # The discriminator's timetable goes on from where the base left it.
+        begin = train.discriminator_start - checkpoint[0]
+        heard = begin + train.discriminator_warmup
+        changes["train.discriminator_start"] = max(begin, 0)
+        changes["train.discriminator_warmup"] = max(heard, 0) - max(begin, 0)
+        return changes
+    if not (recipe.loss.stft or recipe.loss.mel):
+        changes["loss.stft"] = 1.0
+    if start.run is None:
+        changes["data.segment_frames"] = max(frames, frames * _USUAL_HOP // hop)
+    schedule = {"train.discriminator_start": 0, "train.discriminator_warmup": _DISCRIMINATOR_WARMUP}
+    return changes | schedule
+
+
+def _last_checkpoint(start: Start) -> tuple[int, Path] | None:
+    if start.run is None:
+        return None
+    checkpoints = Checkpoints(start.run / "checkpoints", {}, 1)
+    return next(((step, checkpoints.path(step)) for step in reversed(checkpoints.steps())), None)
+
+
+def expand_freeze(settings: RunSettings, spec: DataSpec) -> RunSettings:
+    """Spell out `SHARED`: every weight that synthesis uses, but for the speakers' own rows."""
+    if SHARED not in settings.train.freeze:
+        return settings
+    model = find_architecture(settings.architecture, "the run").model_class()(settings.model, spec)
+    tables = [
+        f"{name}/"
+        for name, layer in walk(model)
+        if isinstance(layer, Table) and layer.index == "speakers"
+    ]
+    require(
+        bool(tables),
+        f"train.freeze has {SHARED!r}, but this model has no weights for each speaker, so nothing "
+        "would learn. Leave it out.",
+    )
+    shared = [name for name in named_weights(model) if not name.startswith((*tables, "aligner/"))]
+    others = [pattern for pattern in settings.train.freeze if pattern != SHARED]
+    return replace(settings, train=replace(settings.train, freeze=(*others, *shared)))
+
+
+def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSettings) -> None:
+    """Give a new job the base's weights, and say what the user should know."""
+    model, sharing = job.trainer.model, SHARED in settings.train.freeze
+    require(
+        not sharing or len(base.spec.speakers) > 1,
+        f"train.freeze has {SHARED!r}, but {base.path} has one speaker, and has not learned how "
+        "voices differ. Leave it out, and add that speaker's recordings to keep the voice.",
+    )
+    log.info("Fine-tuning %s, with its statistics, from step 0 with a new optimiser.", base.path)
+    transfer_weights(base, model)
+    _restore_helpers(start, base, job)
+    minutes = (
+        sum(clip.frames for clip in job.batches.clips) * model.spec.features.frame_seconds / 60
+    )
+    if minutes < _FEW_MINUTES:
+        log.warning(
+            "There are only %.1f minutes of audio to learn from, so the model will soon overfit. "
+            "Keep the run short, and prefer its best/ to its model/.",
+            minutes,
+        )
+    if isinstance(model, Vocoder):
+        return
+    if base.spec.text.frontend != model.spec.text.frontend:
+        log.warning(
+            "The base read text through the %s front end, and the dump has %s, so only symbols "
+            "of the same name keep what they learned. `preprocess --like` uses the base's.",
+            *(base.spec.text.frontend, model.spec.text.frontend),
+        )
+    if not sharing:
+        _warn_of_drift(base, {clip.speaker for clip in job.batches.clips})
+    prepare_aligner(job)
+
+
+def _restore_helpers(start: Start, base: StoredModel, job: Job) -> None:
+    """Take the networks that train beside the model, such as a discriminator, from its run."""
+    checkpoint = _last_checkpoint(start)
+    for part in job.trainer.parts()[1:]:
+        reason = f"{base.path} comes without its {part.name}"
+        if checkpoint is not None:
+            try:
+                stored = safetensors.numpy.load_file(checkpoint[1])
+                own = {k: v for k, v in stored.items() if k.startswith(f"{part.name}/")}
+                assign_weights(named_weights(part.network, f"{part.name}/"), own, "")
+            except (OSError, safetensors.SafetensorError, StoredError):
+                reason = f"{checkpoint[1]} holds no {part.name} that fits"
+            else:
+                log.info("The %s goes on from %s.", part.name, checkpoint[1])
+                continue
+        plan = ""
+        if part.name == "discriminator":
+            steps = job.trainer.settings.train.discriminator_warmup
+            plan = (
+                f" It learns alone for train.discriminator_warmup={steps} steps, while only "
+                "spectral losses train the generator."
+            )
+        log.warning("%s, so a new one starts from random weights.%s", reason, plan)
+
+
+def _warn_of_drift(base: StoredModel, present: set[str]) -> None:
+    absent = [name for name in base.spec.speakers if name not in present]
+    if not absent:
+        return
+    remedy = "add some of their recordings to the dump"
+    if len(base.spec.speakers) > 1:
+        remedy += (
+            f", or train only the speakers' own weights with --set 'train.freeze=[{SHARED}]' "
+            "--set train.optimizer.learning_rate=0.02"
+        )
+    log.warning(
+        "The dump has no recordings of %s, whose voice will drift. To prevent that, %s.",
+        *(listing(absent), remedy),
+    )
+
+
+def base_and_last_scores(run: Path, name: str) -> tuple[float, float] | None:
+    """Return a tuned run's held-out score at step 0 and at its last validation, if it has both."""
+    scores = {}
+    try:
+        with (run / "metrics.jsonl").open(encoding="utf-8") as lines:
+            for line in map(json.loads, lines):
+                if line["split"] == "valid" and name in line:
+                    scores[line["step"]] = float(line[name])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return (scores[0], scores[max(scores)]) if 0 in scores and len(scores) > 1 else None
