@@ -15,7 +15,7 @@ class SymbolTable:
     """Symbols in the order of their ids. `PAD` is always id 0."""
 
     def __init__(self, symbols: Iterable[str]) -> None:
-        given = tuple(symbols)
+        given = tuple(map(str, symbols))
         self.symbols = given if PAD in given else (PAD, *given)
         self._ids = {symbol: index for index, symbol in enumerate(self.symbols)}
         if self.symbols[0] != PAD or len(self._ids) != len(self.symbols):
@@ -25,10 +25,8 @@ class SymbolTable:
 
     @classmethod
     def build(cls, frontend: "Frontend", tokens_seen: Iterable[str]) -> "SymbolTable":
-        """Return the front end's fixed inventory, or else a table of the tokens seen."""
-        if frontend.symbols is not None:
-            return cls(frontend.symbols)
-        common = SPECIALS + PUNCTUATION
+        """Return the front end's fixed inventory, if any, followed by the other tokens seen."""
+        common = frontend.symbols or SPECIALS + PUNCTUATION
         return cls((*common, *sorted(set(tokens_seen).difference(common))))
 
     def missing(self, tokens: Iterable[str]) -> list[str]:
