@@ -16,8 +16,13 @@ COMMANDS = {
     "check": "report what is usable in a corpus",
     "preprocess": "turn a corpus into a dump of features",
     "train": "train a model on a dump, or resume a run",
+    "extract": "add a model's durations or mels to a dump",
     "export": "write a model as TFLite or SavedModel",
+    "evaluate": "score a voice: speed, size, likeness and word errors",
+    "import": "turn a TensorFlowTTS 1.8 or official HiFi-GAN checkpoint into a model",
 }
+# Where a command's name cannot be a module's.
+_MODULES = {"make-voice": "make_voice", "import": "import_model"}
 
 
 def build_parser(command: str | None) -> argparse.ArgumentParser:
@@ -30,7 +35,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
         # Abbreviated flags would become promises that a new flag could break.
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == command:
-            module = importlib.import_module(f"tensorflow_tts.cli.{name.replace('-', '_')}")
+            module = importlib.import_module(f"tensorflow_tts.cli.{_MODULES.get(name, name)}")
             module.add_arguments(sub)
             sub.set_defaults(run=module.run)
     return parser

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tensorflow_tts.core.errors import SettingsError, listing, suggest
-from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.core.settings import from_dict, require
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.parameters import PARAMETERS
 from tensorflow_tts.legacy.translation import translate
@@ -17,6 +17,7 @@ from tensorflow_tts.legacy.translation import translate
 # Found in the old project's own configs, where they had no effect.
 _NEVER_READ = ("dropout", "variant_kernel_size", "variant_dropout_rate")
 _VOCODER_BANDS = 80
+_MAX_LAYERS = 256
 
 _log = logging.getLogger(__name__)
 
@@ -65,6 +66,7 @@ class OldConfig:
             section = _known(section, kind, f"{where}: {key}")
         parameters: Any = from_dict(kind, section, where, key)
         try:
+            _refuse_absurd(parameters)
             return cls(where, dict(document), parameters, *translate(model_type, parameters))
         except SettingsError as error:
             raise SettingsError(f"{where}: in {key}, {error}") from None
@@ -98,6 +100,13 @@ class OldConfig:
 def is_old_config(document: Mapping[str, Any]) -> bool:
     """Whether what was read from a YAML file describes a model in the old project's terms."""
     return "model_type" in document
+
+
+def _refuse_absurd(parameters: Any) -> None:
+    """Refuse counts that would take hours to lay out."""
+    for name, value in vars(parameters).items():
+        if "layers" in name or name.startswith(("n_conv", "n_lstm", "stacks")):
+            require(value <= _MAX_LAYERS, f"{name} is {value}, but at most {_MAX_LAYERS} are read.")
 
 
 def _known(section: Mapping[str, Any], kind: type, where: str) -> dict[str, Any]:

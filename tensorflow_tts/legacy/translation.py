@@ -109,6 +109,40 @@ def _fastspeech2(p: old.FastSpeech2Parameters) -> Translation:
     }
 
 
+def _tacotron2(p: old.Tacotron2Parameters) -> Translation:
+    return "tacotron2", {
+        "encoder": {
+            "embedding_channels": p.embedding_hidden_size,
+            "embedding_dropout": p.embedding_dropout_prob,
+            "norm_epsilon": p.layer_norm_eps,
+            "layers": p.n_conv_encoder,
+            "channels": p.encoder_conv_filters,
+            "kernel": p.encoder_conv_kernel_sizes,
+            "activation": p.encoder_conv_activation,
+            "dropout": p.encoder_conv_dropout_rate,
+            "units": p.encoder_lstm_units,
+        },
+        "decoder": {
+            "prenet_layers": p.n_prenet_layers,
+            "prenet_channels": p.prenet_units,
+            "prenet_activation": p.prenet_activation,
+            "prenet_dropout": p.prenet_dropout_rate,
+            "units": p.decoder_lstm_units,
+            "layers": p.n_lstm_decoder,
+            "attention": {
+                "kind": "location",
+                "channels": p.attention_dim,
+                "filters": p.attention_filters,
+                "kernel": p.attention_kernel,
+            },
+        },
+        "postnet": _postnet(p),
+        "reduction_factor": p.reduction_factor,
+        "window": None,
+        "stop": {"rule": "logits", "rest_seconds": None},
+    }
+
+
 def _generator(p: old.MelGANParameters | old.HiFiGANParameters) -> dict[str, Any]:
     widths = p.stack_kernel_size
     require(
@@ -203,6 +237,7 @@ def _parallel_wavegan(p: old.ParallelWaveGANParameters) -> Translation:
 
 
 _TRANSLATORS: dict[str, Callable[[Any], Translation]] = {
+    "tacotron2": _tacotron2,
     "fastspeech": _fastspeech,
     "fastspeech2": _fastspeech2,
     "melgan_generator": _melgan,

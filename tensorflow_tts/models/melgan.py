@@ -8,10 +8,11 @@ import numpy as np
 import tensorflow as tf
 from keras.initializers import VarianceScaling
 
-from tensorflow_tts.core.settings import require, require_fraction, require_positive
+from tensorflow_tts.core.settings import require, require_positive
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv, Padding, Upsample
 from tensorflow_tts.layers.pqmf import Pqmf, PqmfSettings
+from tensorflow_tts.layers.rectifiers import Rectifier, rectify
 from tensorflow_tts.models.base import DataSpec, Vocoder
 
 
@@ -23,7 +24,7 @@ class MelGANSettings:
         channels: Width after the first convolution. Each stage halves it.
         scales: How much each stage upsamples.
         stacks: Residual stacks in a stage. Stack j has dilation `stack_kernel ** j`.
-        slope: Of the leaky ReLU, below zero.
+        slope: Of `leaky_relu` or `elu`, below zero.
         padding: For the first and last convolution.
         bounded: Whether the output goes through tanh.
     """
@@ -33,6 +34,7 @@ class MelGANSettings:
     scales: tuple[int, ...] = (8, 8, 2, 2)
     stacks: int = 3
     stack_kernel: int = 3
+    activation: Rectifier = "leaky_relu"
     slope: float = 0.2
     padding: Padding = "reflect"
     stack_padding: Padding = "reflect"
@@ -42,7 +44,7 @@ class MelGANSettings:
 
     def __post_init__(self) -> None:
         require_positive(self, "channels", "kernel", "scales", "stacks", "stack_kernel")
-        require_fraction(self, "slope")
+        require_positive(self, "slope", or_zero=True)
         require(
             self.channels >= 2 ** len(self.scales),
             f"channels ({self.channels}) is too small to halve {len(self.scales)} times.",
@@ -69,7 +71,7 @@ class ResidualStack(Layer):
 
     def __init__(self, settings: MelGANSettings, channels: int, dilation: int) -> None:
         super().__init__()
-        self.slope = settings.slope
+        self.activation, self.slope = settings.activation, settings.slope
         options: dict[str, Any] = {"bias": settings.bias, "weight_norm": settings.weight_norm}
         self.dilated = Conv(
             channels,
@@ -86,8 +88,8 @@ class ResidualStack(Layer):
 
     def call(self, values: tf.Tensor) -> tf.Tensor:
         """Map `[batch, time, channels]` to the same shape."""
-        branch = self.dilated(tf.nn.leaky_relu(values, self.slope))
-        return self.shortcut(values) + self.mix(tf.nn.leaky_relu(branch, self.slope))
+        branch = self.dilated(rectify(values, self.activation, self.slope))
+        return self.shortcut(values) + self.mix(rectify(branch, self.activation, self.slope))
 
 
 def _identity(shape: tuple[int, ...]) -> tf.Tensor:
@@ -99,7 +101,7 @@ class Stage(Layer):
 
     def __init__(self, settings: MelGANSettings, inputs: int, scale: int) -> None:
         super().__init__()
-        self.slope = settings.slope
+        self.activation, self.slope = settings.activation, settings.slope
         # Only one tap in `scale` meets an input, so the usual fan-in is that much too large.
         self.upsample = Upsample(
             inputs,
@@ -115,7 +117,7 @@ class Stage(Layer):
 
     def call(self, values: tf.Tensor) -> tf.Tensor:
         """Map `[batch, time, inputs]` to `[batch, time * scale, inputs // 2]`."""
-        values = self.upsample(tf.nn.leaky_relu(values, self.slope))
+        values = self.upsample(rectify(values, self.activation, self.slope))
         for stack in self.stacks:
             values = stack(values)
         return values
@@ -182,7 +184,7 @@ class MelGAN(Vocoder):
         values = self.first(mel)
         for stage in self.stages:
             values = stage(values)
-        values = self.last(tf.nn.leaky_relu(values, self.settings.slope))
+        values = self.last(rectify(values, self.settings.activation, self.settings.slope))
         return tf.tanh(values) if self.settings.bounded else values
 
 

@@ -1,0 +1,40 @@
+"""`tensorflow-tts import`: turn another project's checkpoint into a model folder."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add(
+        "weights",
+        type=Path,
+        metavar="WEIGHTS",
+        help="an old .h5, or an official HiFi-GAN generator",
+    )
+    add("model", type=Path, metavar="MODEL", help="a new folder")
+    add("--config", type=Path, metavar="F", help="its YAML or JSON (default: the one beside it)")
+    add("--processor", type=Path, metavar="F", help="its processor.json or <dataset>_mapper.json")
+    add("--stats", type=Path, metavar="F", help="the stats.npy of the dump that it was trained on")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Import the model, and say where all that its files lacked was taken from."""
+    from tensorflow_tts.legacy import import_model
+
+    result = import_model(
+        args.weights, args.model, config=args.config, processor=args.processor, stats=args.stats
+    )
+    features = result.features
+    print(f"Wrote {result.path}: {result.architecture}.")
+    print(
+        f"Features, from {result.features_from}: {features.sample_rate} Hz, "
+        f"FFT {features.fft_size}, hop {features.hop}, window {features.window}, "
+        f"{features.bands} bands from {features.fmin:g} to {features.fmax:g} Hz."
+    )
+    print(f"Statistics, from {result.statistics_from}.")
+    use = (
+        f"--voice VOICE --vocoder {result.path}" if result.is_vocoder else f"--voice {result.path}"
+    )
+    print(f'Try it: tensorflow-tts say "Hello." -o hello.wav {use}')

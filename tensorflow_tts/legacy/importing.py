@@ -1,0 +1,203 @@
+"""`import`: from another project's weights to a model folder."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
+from tensorflow_tts.core.files import PathLike, atomic_folder
+from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.legacy.configs import OldConfig
+from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
+from tensorflow_tts.legacy.mappers import Mapper
+from tensorflow_tts.legacy.official import OfficialConfig, as_ours, read_generator
+from tensorflow_tts.legacy.provenance import choose_features, read_statistics, typical_statistics
+from tensorflow_tts.preprocessing.dump import Statistics
+from tensorflow_tts.text.legacy.datasets import DATASETS
+from tensorflow_tts.text.settings import TextSettings
+from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
+
+if TYPE_CHECKING:
+    from tensorflow_tts.models.base import Model
+
+Words = tuple[TextSettings, tuple[str, ...], tuple[str, ...]]
+
+# Every model folder names a front end, symbols and speakers. A vocoder never reads them.
+NO_WORDS: Words = TextSettings("characters"), SPECIALS + PUNCTUATION, ("0",)
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A new model folder.
+
+    Attributes:
+        features_from: Where its feature definition came from, in words.
+        statistics_from: The same for its statistics.
+    """
+
+    path: Path
+    architecture: str
+    is_vocoder: bool
+    features: Features
+    features_from: str
+    statistics_from: str
+
+
+def import_model(
+    weights: PathLike,
+    model: PathLike,
+    *,
+    config: PathLike | None = None,
+    processor: PathLike | None = None,
+    stats: PathLike | None = None,
+) -> Imported:
+    """Turn a checkpoint of TensorFlowTTS 1.8 or of the official HiFi-GAN into a model folder.
+
+    Args:
+        weights: An `.h5` file, a folder that `save_pretrained` wrote, or a PyTorch generator.
+        model: A new or empty folder.
+        config: The old YAML, or HiFi-GAN's JSON. By default it is looked for beside the weights.
+        processor: The old `processor.json` or mapper. By default it is the one beside the weights
+            or the statistics, or else the usual table of the config's dataset.
+        stats: The old dump, or its `stats.npy`. Without it, typical values are assumed.
+
+    Raises:
+        InputError: A file is damaged, of the wrong kind, or does not fit the others.
+    """
+    source, folder = Path(weights), Path(model)
+    source = source / "model.h5" if source.is_dir() else source
+    given = [None if path is None else Path(path) for path in (config, processor, stats)]
+    kind = weights_kind(source)
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        raise StoredError(f"{folder} already exists. Name a new folder, or delete that one.")
+    make, features_from, statistics_from = (_old if kind == "h5" else _official)(source, *given)
+
+    # TensorFlow's slow import comes after all that can be refused without it.
+    with silenced_stderr(InputError):
+        from tensorflow_tts.models.base import Vocoder
+        from tensorflow_tts.models.folder import save_model
+    built = make()
+    with atomic_folder(folder) as partial:
+        save_model(built, partial)
+    if getattr(built, "aligner", None) is not None:
+        _log.info("The aligner is new and untrained. Only training without durations uses it.")
+    is_vocoder, features = isinstance(built, Vocoder), built.spec.features
+    return Imported(
+        folder, built.architecture, is_vocoder, features, features_from, statistics_from
+    )
+
+
+def _old(
+    weights: Path, config_path: Path | None, processor: Path | None, stats: Path | None
+) -> tuple[Callable[[], "Model"], str, str]:
+    config = OldConfig.read(config_path or config_beside(weights, "config.yml", "config.yaml"))
+    rows = inspect_weights(weights, config)
+    stats = stats / "stats.npy" if stats and stats.is_dir() else stats
+    mapper = _find_mapper(processor, weights, stats)
+    dataset = mapper.dataset.name if mapper else getattr(config.parameters, "dataset", None)
+    features, preset = choose_features(config, dataset)
+    words = _words(weights, rows, config, mapper) if config.is_acoustic else NO_WORDS
+    if stats:
+        statistics, complete = read_statistics(stats, features.bands)
+        statistics_from = str(stats)
+        if not complete and config.architecture == "fastspeech2":
+            _log.warning(
+                f"{stats} lacks {stats.stem}_f0.npy or {stats.stem}_energy.npy beside it, so "
+                "typical values are assumed. They matter only to --pitch and to fine-tuning."
+            )
+    else:
+        statistics, statistics_from = (
+            typical_statistics(features),
+            f"the {preset} preset's estimate",
+        )
+        _log.warning(
+            "No --stats was given, so typical statistics are assumed. Models of one dump pair "
+            "exactly if all are imported so; Griffin-Lim and other vocoders will sound coloured."
+        )
+
+    def make() -> "Model":
+        from tensorflow_tts.legacy.checkpoints import build_model, load_weights
+        from tensorflow_tts.models.base import DataSpec
+
+        with silenced_stderr(InputError):
+            built = build_model(config, DataSpec(features, statistics, *words))
+        load_weights(weights, config, built)
+        return built
+
+    return make, f"the {preset} preset and {config.where}", statistics_from
+
+
+def _find_mapper(given: Path | None, weights: Path, stats: Path | None) -> Mapper | None:
+    if given:
+        return Mapper.read(given)
+    beside = [weights.with_name("processor.json")]
+    in_dump = list(stats.parent.glob("*_mapper.json")) if stats else []
+    found = next((path for path in beside + in_dump * (len(in_dump) == 1) if path.is_file()), None)
+    if found:
+        _log.info(f"Using the symbols and speakers of {found}.")
+    return Mapper.read(found) if found else None
+
+
+def _words(weights: Path, rows: int, config: OldConfig, mapper: Mapper | None) -> Words:
+    """Return the front end, and a name for each row of the tables of symbols and speakers."""
+    parameters = config.parameters
+    if mapper is None:
+        if parameters.dataset not in DATASETS:
+            raise SettingsError(
+                f"{config.where} has the unknown dataset {parameters.dataset!r:.40}. "
+                "Give its symbols with --processor."
+            )
+        mapper = Mapper.of(DATASETS[parameters.dataset])
+        _log.info(f"No --processor was given, so the symbols are those of {mapper.where}.")
+    count, section = len(mapper.symbols), config.document[f"{config.model_type}_params"] or {}
+    # The old configs could not name every dataset, so some tables have rows to spare.
+    if count > rows or (count < rows and section.get("vocab_size") != rows):
+        spare = f", or if the last rows are unused, add `vocab_size: {rows}` to the model's config"
+        raise StoredError(
+            f"{weights} has a table of {rows} symbols, but {mapper.where} has {count}. Give "
+            f"--processor the mapper that the model was trained with{spare * (count < rows)}."
+        )
+    if len(mapper.speakers) > parameters.n_speakers > 1:
+        _log.warning(
+            f"{mapper.where} has {len(mapper.speakers)} speakers, and the model only the first "
+            f"{parameters.n_speakers}."
+        )
+    symbols = (*mapper.table, *(f"<unused {index}>" for index in range(count, rows)))
+    return mapper.text, symbols, mapper.speaker_names(parameters.n_speakers)
+
+
+def _official(
+    weights: Path, config_path: Path | None, processor: Path | None, stats: Path | None
+) -> tuple[Callable[[], "Model"], str, str]:
+    tensors = read_generator(weights)
+    if processor or stats:
+        raise SettingsError(
+            f"{weights} is an official HiFi-GAN, which has no symbols and no statistics. "
+            "Leave out --processor and --stats."
+        )
+    path = config_path or config_beside(weights, "config.json")
+    config = OfficialConfig.read(path)
+    features = config.features(str(path))
+    statistics = Statistics((0.0,) * features.bands, (1.0,) * features.bands, 0.0, 1.0, 0.0, 1.0)
+
+    def make() -> "Model":
+        from tensorflow_tts.legacy.checkpoints import build
+        from tensorflow_tts.models.base import DataSpec
+        from tensorflow_tts.models.weights import assign_weights, named_weights
+
+        with silenced_stderr(InputError):
+            built = build(
+                "hifigan", config.model, DataSpec(features, statistics, *NO_WORDS), str(path)
+            )
+        ours = named_weights(built)
+        shapes = {name: tuple(weight.shape) for name, weight in ours.items()}
+        values = as_ours(tensors, shapes, config, f"{weights} does not fit {path}")
+        assign_weights(ours, values, str(weights))
+        return built
+
+    return make, str(path), "nowhere, since this model takes mels as they are"

@@ -1,0 +1,78 @@
+"""What a weight file is, found without TensorFlow so that a wrong one is answered at once."""
+
+from pathlib import Path
+from typing import Literal
+
+from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.legacy.configs import OldConfig
+from tensorflow_tts.legacy.h5 import SIGNATURE, Group, open_groups
+from tensorflow_tts.legacy.layouts import Layout, layout
+from tensorflow_tts.legacy.pytorch import is_pytorch
+
+_MAX_SYMBOLS = 1_000_000
+
+
+def weights_kind(path: Path) -> Literal["h5", "pytorch"]:
+    """Tell a file's format from its first bytes, whatever its name."""
+    if not path.is_file():
+        raise StoredError(f"{path} is not a file. Check the path.")
+    with path.open("rb") as file:
+        start = file.read(64)
+    if start.startswith(SIGNATURE):
+        return "h5"
+    if is_pytorch(start):
+        return "pytorch"
+    if start.startswith(b"version https://git-lfs"):
+        raise StoredError(f"{path} is a Git LFS pointer. Fetch the weights with `git lfs pull`.")
+    raise StoredError(
+        f"{path} is {'not a file of weights' if start else 'empty'}. Give an .h5 file of "
+        "TensorFlowTTS 1.8 (not one of its ckpt-N files), or a generator of the official HiFi-GAN."
+    )
+
+
+def config_beside(weights: Path, *names: str) -> Path:
+    """Find the config where `save_pretrained` or a trainer left it."""
+    folder = weights.absolute().parent
+    folders = [weights.parent, *[folder.parent] * (folder.name == "checkpoints")]
+    for path in (each / name for each in folders for name in names):
+        if path.is_file():
+            return path
+    raise StoredError(f"{weights} has no {names[0]} beside it. Name its config, as with --config.")
+
+
+def inspect_weights(path: Path, config: OldConfig) -> int:
+    """Refuse a file with other layers than the config's, and return its number of symbols."""
+    if weights_kind(path) != "h5":
+        raise StoredError(
+            f"{path} is not an .h5 file of TensorFlowTTS 1.8. If it is a generator of the official "
+            "HiFi-GAN, use `tensorflow-tts import`."
+        )
+    with open_groups(path) as groups:
+        check_counts(path, config, groups, layout(config))
+        name, first = next(iter(groups[0].arrays.items()))
+        if config.is_acoustic and (first.ndim != 2 or not 1 < len(first) <= _MAX_SYMBOLS):
+            raise misfit(path, config, f"{name}, of shape {first.shape}, is no symbol table")
+        return len(first) if config.is_acoustic else 0
+
+
+def misfit(path: Path, config: OldConfig, fault: str) -> StoredError:
+    """Return the refusal of weights that another config describes."""
+    return StoredError(
+        f"{path} does not fit the {config.model_type} that {config.where} describes: {fault}. "
+        "Give the config that these weights were trained with."
+    )
+
+
+def check_counts(path: Path, config: OldConfig, groups: list[Group], slots: Layout) -> None:
+    """Refuse a file with more or fewer groups or weights than the layout."""
+    if len(groups) != len(slots):
+        names = listing([group.name for group in groups], 10)
+        fault = f"it has {len(groups)} groups of weights ({names}), not {len(slots)}"
+        raise misfit(path, config, f"{fault}, and may be of another kind of model")
+    faults = [
+        f"{group.name} has {len(group.arrays)} weights, not {len(wanted)}"
+        for group, wanted in zip(groups, slots, strict=True)
+        if len(group.arrays) != len(wanted)
+    ]
+    if faults:
+        raise misfit(path, config, listing(faults))

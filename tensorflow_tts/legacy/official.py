@@ -1,0 +1,154 @@
+"""The generator of the official HiFi-GAN: its `config.json`, and its weights under our names."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.decoding import read_text
+from tensorflow_tts.core.errors import SettingsError, StoredError, listing
+from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.core.yaml_files import MAX_CONFIG_BYTES
+from tensorflow_tts.legacy.pytorch import read_tensors
+
+# PyTorch 2.1 renamed the two parts of a normalised weight.
+_NEW_NAMES = {
+    "parametrizations.weight.original0": "weight_g",
+    "parametrizations.weight.original1": "weight_v",
+}
+
+
+@dataclass(frozen=True)
+class OfficialConfig:
+    """What `config.json` says of the generator and its features."""
+
+    resblock: Literal[1, 2]
+    upsample_rates: tuple[int, ...]
+    upsample_kernel_sizes: tuple[int, ...]
+    upsample_initial_channel: int
+    resblock_kernel_sizes: tuple[int, ...]
+    resblock_dilation_sizes: tuple[tuple[int, ...], ...]
+    sampling_rate: int
+    n_fft: int
+    hop_size: int
+    win_size: int
+    num_mels: int
+    fmin: float
+    fmax: float | None
+
+    @classmethod
+    def read(cls, path: Path) -> "OfficialConfig":
+        """Read the file, and pass over its training keys."""
+        text = read_text(path, max_bytes=MAX_CONFIG_BYTES)
+        try:
+            data = json.loads(text)
+            known = {field.name: data[field.name] for field in fields(cls) if field.name in data}
+        except (ValueError, TypeError, RecursionError):
+            known = {}
+        if not known:
+            raise SettingsError(
+                f"{path} is not the JSON config of the official HiFi-GAN, which PyTorch weights "
+                "need. Give the config.json that came with them."
+            )
+        return from_dict(cls, known, str(path))
+
+    def features(self, where: str) -> Features:
+        """Return the feature definition. Its padding and logarithm are our defaults."""
+        given = {
+            "sample_rate": self.sampling_rate,
+            "fft_size": self.n_fft,
+            "hop": self.hop_size,
+            "window": self.win_size,
+            "bands": self.num_mels,
+            "fmin": self.fmin,
+            "fmax": self.fmax or self.sampling_rate / 2,
+        }
+        return from_dict(Features, given, where)
+
+    @property
+    def model(self) -> dict[str, Any]:
+        """Our `model` settings, as plain data."""
+        # The official blocks use just this many dilations, however many are listed.
+        steps = 3 if self.resblock == 1 else 2
+        return {
+            "channels": self.upsample_initial_channel,
+            "kernel": 7,
+            "scales": self.upsample_rates,
+            "upsample_kernels": self.upsample_kernel_sizes,
+            "block_type": self.resblock,
+            "block_kernels": self.resblock_kernel_sizes,
+            "block_dilations": [dilations[:steps] for dilations in self.resblock_dilation_sizes],
+            "slope": 0.1,
+            "last_slope": 0.01,
+            "padding": "zeros",
+            "block_padding": "zeros",
+        }
+
+
+def read_generator(path: Path) -> dict[str, np.ndarray]:
+    """Return a checkpoint's tensors under their own names, with weight norm folded in."""
+    tensors = {}
+    for name, tensor in read_tensors(path, "generator").items():
+        for new, old in _NEW_NAMES.items():
+            name = name.replace(new, old)
+        tensors[name.removeprefix("module.")] = tensor
+    if "conv_pre.bias" not in tensors:
+        raise StoredError(
+            f"{path} is a PyTorch file, but not a generator of the official HiFi-GAN: it has no "
+            "conv_pre.bias. Give the generator or g_* file, not the do_* one."
+        )
+    for name in [name for name in tensors if name.endswith(".weight_v")]:
+        direction, gain = tensors[name], tensors.get(f"{name[:-1]}g")
+        # A pair that does not fit stays under its own names, by which it is then refused.
+        if gain is not None and direction.ndim == 3 and gain.shape == (len(direction), 1, 1):
+            lengths = np.sqrt(np.sum(np.square(direction, dtype=float), (1, 2), keepdims=True))
+            tensors[name[:-2]] = (gain * direction / np.maximum(lengths, 1e-30)).astype(np.float32)
+            del tensors[name], tensors[f"{name[:-1]}g"]
+    if broken := [name for name, tensor in tensors.items() if not np.isfinite(tensor).all()]:
+        raise StoredError(
+            f"{path} has values that are not finite in {listing(broken, 3)}, so it is damaged or "
+            "its training diverged. Use an earlier checkpoint."
+        )
+    return tensors
+
+
+def as_ours(
+    tensors: Mapping[str, np.ndarray],
+    shapes: Mapping[str, tuple[int, ...]],
+    config: OfficialConfig,
+    where: str,
+) -> dict[str, np.ndarray]:
+    """Return a value for each of our weights, given their shapes, or name what does not fit."""
+    values, faults, left = {}, [], dict(tensors)
+    for name, shape in shapes.items():
+        theirs = _their_name(name, config)
+        # PyTorch puts time last, and a transposed convolution's inputs first.
+        axes = (0,) if len(shape) == 1 else (1, 2, 0) if "upsample" in name else (2, 1, 0)
+        tensor, wanted = left.pop(theirs, None), tuple(shape[axis] for axis in axes)
+        if tensor is None:
+            faults.append(f"{theirs} is missing")
+        elif tensor.shape != wanted:
+            faults.append(f"{theirs} has the shape {tensor.shape}, not {wanted}")
+        else:
+            values[name] = tensor.transpose(np.argsort(axes))
+    if faults := faults + [f"{name} is not expected" for name in left]:
+        raise StoredError(
+            f"{where}: {listing(faults, 3)}. Give the config that these weights were trained with."
+        )
+    return values
+
+
+def _their_name(name: str, config: OfficialConfig) -> str:
+    kind = "bias" if name.endswith("bias") else "weight"
+    match name.split("/")[:-1]:
+        case ["stages", stage, "upsample"]:
+            return f"ups.{stage}.{kind}"
+        case ["stages", stage, "blocks", block, part, step]:
+            index = int(stage) * len(config.resblock_kernel_sizes) + int(block)
+            convs = "convs" if config.resblock == 2 else "convs1" if part == "dilated" else "convs2"
+            return f"resblocks.{index}.{convs}.{step}.{kind}"
+    return f"conv_{'pre' if name.startswith('first') else 'post'}.{kind}"

@@ -1,0 +1,101 @@
+"""What old weights do not say of their data: the feature definition and the statistics."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.spectra import mel_frequencies
+from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.core.settings import from_dict, to_dict
+from tensorflow_tts.legacy.configs import OldConfig
+from tensorflow_tts.preprocessing.dump import Statistics
+
+_22K = Features(22050, 1024, 256, 1024, 80, 80.0, 7600.0, "center", "10", 1e-10)
+_24K = replace(_22K, sample_rate=24000, fft_size=2048, hop=300, window=1200)
+# The old preprocessing configs. Where several fit a model, the first is taken.
+PRESETS = {
+    **dict.fromkeys(("ljspeech", "kss", "thorsten", "synpaflex"), _22K),
+    **dict.fromkeys(("baker", "jsut"), _24K),
+    "libritts": replace(_24K, fft_size=1024, window=1024),
+    "ljspeechu": Features(44100, 2048, 512, 2048, 80, 20.0, 11025.0, "center", "10", 1e-10),
+}
+_KEYS = {"sampling_rate": "sample_rate", "fft_size": "fft_size", "fmin": "fmin", "fmax": "fmax"}
+# A rough outline of read speech, as the mean log10 mel at some frequencies and one deviation.
+_TYPICAL_MEAN = {100: -2.3, 250: -1.4, 600: -1.5, 1200: -2.2, 2700: -2.3, 4800: -2.6, 7000: -3.2}
+_TYPICAL_DEVIATION = 0.75
+_TYPICAL_F0, _TYPICAL_ENERGY = (220.0, 60.0), (30.0, 25.0)
+
+
+def choose_features(config: OldConfig, dataset: str | None) -> tuple[Features, str]:
+    """Return the features that a model was most likely trained on, and the preset that they are of.
+
+    The model's own sizes and any preprocessing keys in its config overrule the preset.
+    """
+    document = config.document
+    given = {ours: document[key] for key, ours in _KEYS.items() if document.get(key) is not None}
+    if (hop := config.upsampling or document.get("hop_size")) is not None:
+        given["hop"] = hop
+
+    def misses(name: str) -> int:
+        return sum(getattr(PRESETS[name], key) != value for key, value in given.items())
+
+    name = dataset if dataset in PRESETS else min(PRESETS, key=misses)
+    if "hop" in given and PRESETS[name].hop != given["hop"]:
+        name = min([name, *PRESETS], key=misses)
+    values = to_dict(PRESETS[name]) | given | {"bands": config.bands}
+    if "win_length" in document or "fft_size" in given:
+        values["window"] = document.get("win_length") or values["fft_size"]
+    return from_dict(Features, _fitted(values, document), f"The features of {config.where}"), name
+
+
+def _fitted(values: dict[str, Any], document: Mapping[str, Any]) -> dict[str, Any]:
+    """Move the values that came from the preset out of the way of those that were given."""
+    rate, hop = values["sample_rate"], values["hop"]
+    if "fmin" in document and document["fmin"] is None:
+        values["fmin"] = 0
+    if isinstance(rate, int | float) and document.get("fmax") is None:
+        values["fmax"] = rate / 2 if "fmax" in document else min(values["fmax"], rate / 2)
+    if isinstance(hop, int) and not {"fft_size", "win_length"} & set(document):
+        values |= {key: max(values[key], hop) for key in ("window", "fft_size")}
+    return values
+
+
+def typical_statistics(features: Features) -> Statistics:
+    """Return the statistics to assume when the real ones are lost."""
+    mean = np.interp(mel_frequencies(features), list(_TYPICAL_MEAN), list(_TYPICAL_MEAN.values()))
+    deviation = (_TYPICAL_DEVIATION,) * features.bands
+    return Statistics(tuple(mean.round(3).tolist()), deviation, *_TYPICAL_F0, *_TYPICAL_ENERGY)
+
+
+def read_statistics(path: Path, bands: int) -> tuple[Statistics, bool]:
+    """Read `stats.npy`, and say whether the files for pitch and energy were beside it."""
+    mean, deviation = _read_rows(path, bands, "stats.npy")
+    others = [path.with_name(f"{path.stem}_{kind}.npy") for kind in ("f0", "energy")]
+    found = all(other.is_file() for other in others)
+    rest = [row[0] for other in others for row in _read_rows(other, 1, other.name)] if found else []
+    return Statistics(
+        tuple(mean), tuple(deviation), *(rest or _TYPICAL_F0 + _TYPICAL_ENERGY)
+    ), found
+
+
+def _read_rows(path: Path, columns: int, name: str) -> list[list[float]]:
+    advice = f"Give the {name} of the dump that the model was trained on."
+    try:
+        # Mapped, so that a header cannot ask for more memory than the file has.
+        rows = np.lib.format.open_memmap(path, "r")
+    except OSError as error:
+        raise StoredError(f"Cannot read {path}: {error.strerror}. {advice}") from None
+    except (ValueError, EOFError, OverflowError, SyntaxError, TypeError):
+        raise StoredError(f"{path} is not a whole .npy file of numbers. {advice}") from None
+    if rows.shape != (2, columns) or rows.dtype.kind not in "fiu":
+        raise StoredError(
+            f"{path} holds {rows.dtype} values of shape {rows.shape}, but the model needs "
+            f"(2, {columns}) numbers: a row of means and a row of deviations. {advice}"
+        )
+    if not np.isfinite(rows).all() or (rows[1] <= 0).any():
+        raise StoredError(f"{path} has a deviation of zero or a value that is not finite. {advice}")
+    return rows.astype(float).tolist()
