@@ -3,7 +3,6 @@
 import argparse
 import shlex
 
-from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.yaml_files import parse_assignments
 
 
@@ -21,15 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Train, and say what was made and what to do next."""
-    from tensorflow_tts.preprocessing.dump import Dump
+    from tensorflow_tts.legacy.training import train_old_or_new
 
-    # Before TensorFlow's slow import, so that these mistakes are answered at once.
     overrides = parse_assignments(args.set)
-    Dump.open(args.dump)
-    with silenced_stderr():
-        from tensorflow_tts.trainers import train
-
-    result = train(
+    result = train_old_or_new(
         args.start,
         args.dump,
         args.folder,

@@ -17,6 +17,8 @@ from tensorflow_tts.text.settings import TextSettings
 FORMAT = 1
 METADATA = "dump.yaml"
 MANIFEST = "manifest.jsonl"
+# Lists the clips whose features are done. It also marks an unfinished dump as ours.
+JOURNAL = ".progress.jsonl"
 
 Split = Literal["train", "valid"]
 
@@ -96,6 +98,12 @@ class Dump:
         """Read a dump's description, and none of its arrays."""
         folder = Path(path)
         if not (folder / METADATA).is_file():
+            if is_old_dump(folder):
+                raise StoredError(
+                    f"{folder} is a dump of TensorFlowTTS 1.8, which only `tensorflow-tts train` "
+                    "and the old flags of the example scripts read. For anything else, make a "
+                    "new one with `tensorflow-tts preprocess CORPUS DUMP`."
+                )
             found = f"has no {METADATA}" if folder.is_dir() else "is not a folder"
             raise StoredError(
                 f"{folder} {found}, so it is not a finished dump. "
@@ -120,6 +128,12 @@ class Dump:
     def load(self, clip: Clip, array: str) -> np.ndarray:
         """Read one of a clip's `ARRAYS`."""
         return np.load(self.path / array_name(clip.split, clip.id, array), allow_pickle=False)
+
+
+def is_old_dump(folder: Path) -> bool:
+    """Tell a dump of TensorFlowTTS 1.8 from one of ours, finished or not."""
+    ours = any((folder / name).exists() for name in (METADATA, JOURNAL))
+    return not ours and (folder / "train").is_dir() and (folder / "stats.npy").is_file()
 
 
 def array_name(split: str, clip_id: str, array: str) -> str:

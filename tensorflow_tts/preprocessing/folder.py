@@ -13,11 +13,9 @@ from tensorflow_tts.core.errors import InputError, StoredError, listing
 from tensorflow_tts.core.files import LOCK_NAME, locked, remove_partials, write_bytes, write_text
 from tensorflow_tts.core.stored import read_metadata
 from tensorflow_tts.corpus.rows import Skip
-from tensorflow_tts.preprocessing.dump import ARRAYS, FORMAT, METADATA, Clip, array_name
+from tensorflow_tts.preprocessing.dump import ARRAYS, FORMAT, JOURNAL, METADATA, Clip, array_name
 
 SKIPPED = "skipped.tsv"
-# Lists the clips whose features are done. It also marks an unfinished dump as ours.
-JOURNAL = ".progress.jsonl"
 
 _HARMLESS = {LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
 

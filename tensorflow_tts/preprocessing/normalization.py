@@ -1,6 +1,6 @@
 """The statistics of a dump's training split, and the mel frames normalised with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +37,21 @@ class _Moments:
         return np.array([mean, np.sqrt(variance)], np.float32)
 
 
+def write_statistics(
+    folder: Path, clips: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]], features: Features
+) -> np.ndarray:
+    """Write the statistics files of each clip's mel, pitch and energy, and return the mel's."""
+    mel = _Moments(features.bands, _LEAST_MEL_STD / features.to_natural_log)
+    f0, energy = _Moments(1, _LEAST_F0_STD), _Moments(1, _LEAST_ENERGY_STD)
+    for frames, pitch, norms in clips:
+        mel.add(frames)
+        f0.add(pitch[pitch > 0].reshape(-1, 1))
+        energy.add(norms.reshape(-1, 1))
+    for name, moments in (("stats", mel), ("stats_f0", f0), ("stats_energy", energy)):
+        store_array(folder / f"{name}.npy", moments.result())
+    return mel.result()
+
+
 def normalize_dump(folder: Path, clips: Sequence[Clip], features: Features) -> None:
     """Write the statistics files and every clip's normalised mel, holding one clip at a time."""
 
@@ -46,18 +61,12 @@ def normalize_dump(folder: Path, clips: Sequence[Clip], features: Features) -> N
         offset = len(data) - 4 * clip.frames * columns
         return np.frombuffer(data, "<f4", offset=offset).reshape(-1, columns)
 
-    mel = _Moments(features.bands, _LEAST_MEL_STD / features.to_natural_log)
-    f0, energy = _Moments(1, _LEAST_F0_STD), _Moments(1, _LEAST_ENERGY_STD)
     training = [clip for clip in clips if clip.split == "train"]
-    for clip in progress(training, desc="statistics", unit="clip", delay=2):
-        mel.add(load(clip, "raw_mel", features.bands))
-        energy.add(load(clip, "energy"))
-        pitch = load(clip, "f0")
-        f0.add(pitch[pitch[:, 0] > 0])
-    for name, moments in (("stats", mel), ("stats_f0", f0), ("stats_energy", energy)):
-        store_array(folder / f"{name}.npy", moments.result())
-
-    mean, std = mel.result()
+    arrays = (
+        (load(clip, "raw_mel", features.bands), load(clip, "f0"), load(clip, "energy"))
+        for clip in progress(training, desc="statistics", unit="clip", delay=2)
+    )
+    mean, std = write_statistics(folder, arrays, features)
     for clip in progress(clips, desc="normalising", unit="clip", delay=2):
         normalised = (load(clip, "raw_mel", features.bands) - mean) / std
         store_array(folder / array_name(clip.split, clip.id, "mel"), normalised)

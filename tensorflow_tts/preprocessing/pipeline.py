@@ -83,13 +83,14 @@ def prepare(
     base: BaseModel | None = None,
     durations: PathLike | None = None,
     workers: int | None = None,
+    frontend: Frontend | None = None,
     choose_valid: Callable[[Mapping[str, str], float], set[str]] = held_out,
 ) -> Dump:
     """Do the work of `preprocess`. `choose_valid` gets each id's speaker, in the rows' order."""
     mel_filters(settings.features)  # Refuses empty bands.
     require(workers is None or workers > 0, f"--workers must be 1 or more, not {workers}.")
     files.check_destination(folder, roots if durations is None else [*roots, Path(durations)])
-    frontend = make_frontend(settings.text)
+    frontend = frontend or make_frontend(settings.text)
     listing = read_corpora(roots, settings)
 
     # Every transcript and duration file is judged before an earlier dump is touched.

@@ -1,0 +1,37 @@
+"""Train Tacotron 2 on a dump, then say one sentence with several seeds."""
+
+import argparse
+import logging
+import sys
+
+from tensorflow_tts import InputError, Voice
+from tensorflow_tts.legacy.scripts import OLD_FLAGS, has_old_flags, train_main
+from tensorflow_tts.trainers import train
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=OLD_FLAGS)
+    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
+    parser.add_argument("run", help="the run folder; an existing run resumes")
+    parser.add_argument("--config", default="tacotron2-small", help="a preset or a YAML file")
+    parser.add_argument("--steps", type=int, help="the step to reach")
+    parser.add_argument("--text", default="Attention decides when to move on.")
+    args = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+
+    try:
+        run = train(args.config, args.dump, args.run, steps=args.steps)
+        voice = Voice.load(run.path)
+        for seed in range(2):
+            path = run.path / f"example-{seed}.wav"
+            voice.synthesize(args.text, seed=seed).save(path)
+            print(path)
+        print(f"Attention should form a diagonal in {run.path / 'samples' / 'alignment.png'}.")
+    except InputError as error:
+        parser.exit(2, f"error: {error}\n")
+
+
+if __name__ == "__main__":
+    if has_old_flags():
+        sys.exit(train_main())
+    main()

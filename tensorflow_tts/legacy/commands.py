@@ -1,0 +1,220 @@
+"""The three installed commands of TensorFlowTTS 1.8, on our own preprocessing."""
+
+import argparse
+import logging
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
+from tensorflow_tts.core.progress import progress
+from tensorflow_tts.core.settings import from_dict, merge
+from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.legacy.arrays import find_arrays, open_array
+from tensorflow_tts.legacy.console import run_command
+from tensorflow_tts.legacy.documents import read_old_yaml
+from tensorflow_tts.legacy.mappers import Mapper
+from tensorflow_tts.legacy.provenance import read_statistics
+from tensorflow_tts.preprocessing.dump import array_name
+from tensorflow_tts.preprocessing.folder import store_array
+from tensorflow_tts.preprocessing.normalization import write_statistics
+from tensorflow_tts.preprocessing.pipeline import prepare
+from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.legacy.datasets import DATASETS, as_table
+from tensorflow_tts.text.tokens import Framing, TokenWriter
+
+# For the datasets with no layout of ours: the index in the corpus's folder, and its columns.
+_INDEXES = {
+    "ljspeechu": ("filelist.txt", "id,text"),
+    "libritts": ("train.txt", "id,text,speaker"),
+    "synpaflex": ("synpaflex.txt", "id,text"),
+}
+_SPLIT_SEED = 42
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Preparation:
+    """The keys of an old preprocessing config that have a meaning here."""
+
+    sampling_rate: int
+    fft_size: int
+    hop_size: int
+    num_mels: int
+    win_length: int | None = None
+    window: Literal["hann"] = "hann"
+    fmin: float | None = None
+    fmax: float | None = None
+    global_gain_scale: float = 1.0
+    trim_silence: bool = False
+    trim_threshold_in_db: float = 60.0
+    trim_mfa: bool = False
+    format: Literal["npy"] = "npy"
+
+
+class _Transcribed(Frontend):
+    """Takes the phones that the old LibriTTS index has in place of text."""
+
+    symbols: tuple[str, ...] = as_table(DATASETS["libritts"].symbols)
+
+    def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
+        tokens = [f"@{phone}" for phone in text.split()]
+        if unknown := [token[1:] for token in tokens if token not in self.symbols]:
+            raise TextError(f"The LibriTTS table has no phone {listing(unknown)}. Write ARPAbet.")
+        if len(tokens) > 1:
+            last = "@END" if tokens[-1] == "@SIL" else tokens[-1]
+            writer.word(text, Framing((), (last,), spaced=False).of(tokens[:-1]))
+
+
+def preprocess_main(argv: Sequence[str] | None = None) -> int:
+    """`tensorflow-tts-preprocess`: turn a corpus into a dump with the old features and symbols."""
+    return _main(argv, _preprocess, "Turn a corpus into a dump of features.")
+
+
+def normalize_main(argv: Sequence[str] | None = None) -> int:
+    """`tensorflow-tts-normalize`: write a dump's normalised mels."""
+    return _main(argv, _normalize, "Normalise the mels of a dump by its stats.npy.")
+
+
+def statistics_main(argv: Sequence[str] | None = None) -> int:
+    """`tensorflow-tts-compute-statistics`: write a dump's three statistics files."""
+    return _main(argv, _compute_statistics, "Compute the statistics of a dump's training split.")
+
+
+def _main(argv: Sequence[str] | None, work: Callable[[Any], None], summary: str) -> int:
+    parser = argparse.ArgumentParser(description=f"{summary} The flags are TensorFlowTTS 1.8's.")
+    add = parser.add_argument
+    add("--rootdir", type=Path, required=True, help="the folder to read")
+    add("--outdir", type=Path, required=True, help="the dump to write")
+    add("--config", type=Path, required=True, help="an old preprocessing YAML file")
+    add("--dataset", default="ljspeech", choices=DATASETS)
+    add("--n_cpus", type=int, default=4, help="the number of processes")
+    add("--test_size", type=float, default=0.05, help="the share of clips held out")
+    add("--verbose", type=int, default=0, help="0 and 1 show notices, 2 only warnings")
+    args = parser.parse_args(argv)
+    return run_command(lambda: work(args), notices=args.verbose < 2)
+
+
+def _read(path: Path) -> _Preparation:
+    document, known = read_old_yaml(path), _Preparation.__dataclass_fields__
+    given = {key: value for key, value in document.items() if key in known and value is not None}
+    return from_dict(_Preparation, given, str(path))
+
+
+def read_preparation(path: Path) -> dict[str, Any]:
+    """Return the `features` and `trim` settings that an old preprocessing config stands for."""
+    old = _read(path)
+    features = {
+        "sample_rate": old.sampling_rate,
+        "fft_size": old.fft_size,
+        "hop": old.hop_size,
+        "window": old.win_length or old.fft_size,
+        "bands": old.num_mels,
+        "fmin": old.fmin or 0,
+        "fmax": old.fmax or old.sampling_rate / 2,
+        **{"padding": "center", "log_base": "10", "floor": 1e-10},
+    }
+    trim = {"enabled": old.trim_silence or old.trim_mfa, "threshold_db": old.trim_threshold_in_db}
+    return {"features": features, "trim": trim}
+
+
+def _preprocess(args: argparse.Namespace) -> None:
+    dataset, old, corpus = DATASETS[args.dataset], _read(args.config), args.rootdir
+    if not 0 <= args.test_size < 1:
+        raise SettingsError(f"--test_size must be a share below 1, not {args.test_size:g}.")
+    if old.global_gain_scale > 0 and old.global_gain_scale != 1:
+        _log.warning("global_gain_scale has no effect: audio keeps the level of its mels.")
+    changes = {
+        "text": {"frontend": dataset.frontend, "language": dataset.language},
+        "corpus.speaker": None if dataset.name == "libritts" else dataset.name,
+        "valid_fraction": args.test_size,
+    }
+    if dataset.name in _INDEXES:
+        index, changes["corpus.columns"] = _INDEXES[dataset.name]
+        corpus /= index
+    else:
+        changes["corpus.layout"] = dataset.name
+    data = merge(read_preparation(args.config), changes)
+    settings = from_dict(PrepareSettings, data, f"{args.config}, in our terms")
+    durations = args.rootdir / "durations"
+    dump = prepare(
+        [corpus],
+        args.outdir,
+        settings,
+        durations=durations if old.trim_mfa and durations.is_dir() else None,
+        workers=args.n_cpus,
+        frontend=_Transcribed(settings.text) if dataset.name == "libritts" else None,
+        choose_valid=_old_split,
+    )
+    symbols = (*dataset.symbols, *dump.info.symbols[len(dataset.symbols) :])
+    speakers = {name: index for index, name in enumerate(dump.info.speakers)}
+    mapper = replace(Mapper.of(dataset), symbols=symbols, speakers=speakers)
+    mapper.write(dump.path / f"{dataset.name}_mapper.json")
+    counts = len(dump.split("train")), len(dump.split("valid"))
+    print(f"Wrote {dump.path}: {counts[0]} clips for training and {counts[1]} for validation.")
+
+
+def _old_split(speakers: Mapping[str, str], fraction: float) -> set[str]:
+    """Hold out the clips that the old command did, so that old checkpoints have not seen them."""
+    ids = list(speakers)
+    count = min(math.ceil(fraction * len(ids)), len(ids) - 1)
+    return {
+        ids[index] for index in np.random.RandomState(_SPLIT_SEED).permutation(len(ids))[:count]
+    }
+
+
+def _features(config: Path) -> Features:
+    return from_dict(Features, read_preparation(config)["features"], f"{config}, in our terms")
+
+
+def _read_mel(path: Path, bands: int) -> np.ndarray:
+    mel = open_array(path, 2)
+    if mel.shape[1] != bands:
+        raise StoredError(
+            f"{path} has {mel.shape[1]} bands, and num_mels is {bands}. Give this dump's config."
+        )
+    return np.asarray(mel, np.float32)
+
+
+def _raw_mels(folder: Path) -> dict[str, Path]:
+    if mels := find_arrays(folder)["raw_mel"]:
+        return mels
+    raise StoredError(f"{folder} has no <id>-raw-feats.npy files. Give the dump as --rootdir.")
+
+
+def _normalize(args: argparse.Namespace) -> None:
+    bands = _features(args.config).bands
+    stats = args.outdir / "stats.npy"
+    statistics, _ = read_statistics(stats if stats.is_file() else args.rootdir / stats.name, bands)
+    mean, std = np.array([statistics.mel_mean, statistics.mel_std], np.float32)
+    splits = ["train", *["valid"] * (args.rootdir / "valid").is_dir()]
+    clips = [(split, *each) for split in splits for each in _raw_mels(args.rootdir / split).items()]
+    for split, name, path in progress(clips, desc="normalising", unit="clip", delay=2):
+        normalised = (_read_mel(path, bands) - mean) / std
+        store_array(args.outdir / array_name(split, name, "mel"), normalised)
+    print(f"The normalised mels of {len(clips)} clips are in {args.outdir}.")
+
+
+def _compute_statistics(args: argparse.Namespace) -> None:
+    features, folder = _features(args.config), args.rootdir / "train"
+    mels, found = _raw_mels(folder), find_arrays(folder)
+    if lacking := [name for name in mels if name not in found["f0"] or name not in found["energy"]]:
+        raise StoredError(
+            f"{folder} lacks the pitch or energy of {listing(lacking)}. Copy it again."
+        )
+    clips = (
+        (
+            _read_mel(mels[name], features.bands),
+            open_array(found["f0"][name], 1),
+            open_array(found["energy"][name], 1),
+        )
+        for name in progress(sorted(mels), desc="statistics", unit="clip", delay=2)
+    )
+    write_statistics(args.outdir, clips, features)
+    print(f"The statistics of {len(mels)} clips are in {args.outdir}.")

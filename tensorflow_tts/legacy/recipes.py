@@ -1,0 +1,228 @@
+"""The training keys of an old config, as our run settings."""
+
+import logging
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from tensorflow_tts.core.errors import SettingsError, listing
+from tensorflow_tts.core.settings import from_dict, merge, require
+from tensorflow_tts.legacy.configs import OldConfig
+from tensorflow_tts.legacy.layouts import layout
+from tensorflow_tts.legacy.slots import Slot
+from tensorflow_tts.legacy.translation import activation
+from tensorflow_tts.preprocessing.dump import DumpInfo
+
+Settings = dict[str, Any]
+
+_COUNTS = {
+    "train_max_steps": "steps",
+    "save_interval_steps": "checkpoint_every",
+    "eval_interval_steps": "validate_every",
+    "log_interval_steps": "log_every",
+}
+_FASTSPEECH_END = ("decoder", "mel_before", "postnet")
+_PROSODY = ("f0_predictor", "energy_predictor", "duration_predictor")
+# The old names of the groups of `layout`.
+_GROUPS = {
+    "tacotron2": ("encoder", "decoder_cell", "post_net", "residual_projection"),
+    "fastspeech": ("embeddings", "encoder", "duration_predictor", *_FASTSPEECH_END),
+    "fastspeech2": (
+        *("embeddings", "encoder", *_FASTSPEECH_END, *_PROSODY),
+        *("f0_embeddings", "energy_embeddings"),
+    ),
+}
+# The stairs that stand for a smooth decay.
+_MOST_STAIRS = 50
+
+_log = logging.getLogger(__name__)
+
+
+class _Section:
+    """Reads old keys with their types checked, so that a fault is named in the old terms."""
+
+    def __init__(self, data: Any, where: str, prefix: str = "") -> None:
+        self.data = from_dict(dict[str, Any], {} if data is None else data, where, prefix)
+        self._where, self._prefix = where, f"{prefix}." if prefix else ""
+
+    def get(self, key: str, default: Any, kind: Any = None) -> Any:
+        if self.data.get(key) is None:
+            return default
+        return from_dict(kind or type(default), self.data[key], self._where, self._prefix + key)
+
+    def positive(self, key: str, default: float) -> Any:
+        value = self.get(key, default)
+        require(value > 0, f"{self._where}: {self._prefix}{key} must be above zero, not {value}.")
+        return value
+
+    def numbers(self, key: str, default: tuple[int, ...]) -> list[int]:
+        return list(self.get(key, default, tuple[int, ...]))
+
+    def section(self, key: str) -> "_Section":
+        return _Section(self.data.get(key), self._where, self._prefix + key)
+
+    def refusal(self, key: str, fault: str) -> SettingsError:
+        return SettingsError(f"{self._where}: {self._prefix}{key} {fault}")
+
+
+def run_settings(config: OldConfig, dump: DumpInfo, devices: int = 1) -> Settings:
+    """Return the settings of a run like the one that an old config describes."""
+    old = _Section(config.document, config.where)
+    pieces = old.positive("gradient_accumulation_steps", 1)
+    train = {ours: old.positive(key, 1) for key, ours in _COUNTS.items() if key in old.data}
+    # The old batch size was for one device and one piece.
+    train |= {"batch_size": old.positive("batch_size", 16) * pieces * devices, "accumulate": pieces}
+    steps = train.setdefault("steps", 200_000)
+    if steps > 1000 * train.get("validate_every", steps) and train["validate_every"] < 20:
+        _log.warning(
+            "%s validates every %d steps, which will take most of the time. Raise "
+            "eval_interval_steps and save_interval_steps.",
+            *(config.where, train["validate_every"]),
+        )
+    own = _acoustic(old, config, dump, steps) if config.is_acoustic else _gan(old, config, steps)
+    return merge({"architecture": config.architecture, "model": config.model, "train": train}, own)
+
+
+def _acoustic(old: _Section, config: OldConfig, dump: DumpInfo, steps: int) -> Settings:
+    given = old.section("optimizer_params")
+    rate = given.positive("initial_learning_rate", 1e-3)
+    floor = given.get("end_learning_rate", 0.0) / rate
+    schedule = {"warmup_steps": int(given.get("warmup_proportion", 0.0) * steps)}
+    optimizer = {
+        "learning_rate": rate,
+        "epsilon": 1e-6,
+        "weight_decay": given.get("weight_decay", 0.0),
+        "schedule": schedule | ({"kind": "cosine", "floor": floor} if floor < 1 else {}),
+    }
+    shortest = old.get("mel_length_threshold", 0) * old.get("remove_short_samples", False)
+    return {
+        "data.min_seconds": shortest * dump.features.frame_seconds or None,
+        "train.optimizer": optimizer,
+        "train.freeze": _frozen(old, config, len(dump.speakers) > 1),
+    }
+
+
+def _frozen(old: _Section, config: OldConfig, has_speakers: bool) -> list[str]:
+    """Return the weights whose names have none of the fragments of `var_train_expr`."""
+    fragments = list(filter(None, old.get("var_train_expr", "").split("|")))
+    names = {
+        slot.name: f"{group}/{slot.name}".replace("/rows", "/embeddings")
+        for group, slots in zip(_GROUPS[config.architecture], layout(config), strict=True)
+        for slot in slots
+        if isinstance(slot, Slot) and (has_speakers or "speaker/" not in slot.name)
+    }
+    for fragment in fragments:
+        if not any(fragment in name for name in names.values()):
+            raise old.refusal(
+                "var_train_expr",
+                f"has {fragment!r:.40}, which is in no weight's name. Use parts of "
+                f"{listing(_GROUPS[config.architecture], 10)}, or --set train.freeze.",
+            )
+    kept = [ours for ours, name in names.items() if not any(part in name for part in fragments)]
+    return kept if fragments else []
+
+
+def _gan(old: _Section, config: OldConfig, steps: int) -> Settings:
+    kind, weight = config.architecture, old.get("lambda_adv", 4.0)
+    # Plain MelGAN alone had no spectral loss, and no weight on its adversarial one.
+    spectral = kind != "melgan" or "stft_loss_params" in old.data
+    weight = weight if spectral else 1.0
+    matching = old.get("lambda_feat_match", 10.0) * (kind in ("melgan", "hifigan"))
+    loss = {"stft": float(spectral), "mel": 0, "adversarial": weight}
+    optimizer = "radam" if kind == "parallel-wavegan" else "adam"
+    settings = {
+        "loss": loss | {"feature_matching": weight * matching},
+        "data.segment_frames": old.positive("batch_max_steps", 8192) // (config.upsampling or 1),
+        "discriminator": _discriminator(old, kind),
+        "train.discriminator_start": old.get("discriminator_train_start_steps", 0),
+    }
+    for theirs, ours in (("generator", "optimizer"), ("discriminator", "discriminator_optimizer")):
+        section = old.section(f"{theirs}_optimizer_params")
+        settings[f"train.{ours}"] = {"name": optimizer, **_optimizer(section, steps)}
+    for theirs, ours in (("stft", "stft"), ("subband_stft", "subband")):
+        section = old.section(f"{theirs}_loss_params")
+        lists = [
+            section.numbers(key, ()) for key in ("fft_lengths", "frame_steps", "frame_lengths")
+        ]
+        if len(set(map(len, lists))) > 1:
+            raise section.refusal("fft_lengths", "must be as long as the other two lists.")
+        if lists[0] and (ours == "stft" or kind == "mb-melgan"):
+            settings[f"{ours}_resolutions"] = [list(each) for each in zip(*lists, strict=True)]
+    return settings
+
+
+def _optimizer(old: _Section, steps: int) -> Settings:
+    kind, given = old.get("lr_fn", ""), old.section("lr_params")
+    rate, schedule = old.positive("lr", old.positive("learning_rate", 1e-3)), {}
+    if kind == "PiecewiseConstantDecay":
+        values = given.get("values", (), tuple[float, ...])
+        boundaries = given.numbers("boundaries", ())
+        if len(values) != len(boundaries) + 1 or min(values) <= 0:
+            raise given.refusal("values", "must be above zero, and one more than the boundaries.")
+        # Our stairs are halvings, so a boundary stands as often as the rate halves there.
+        rate, halvings = values[0], list[int]()
+        for boundary, value in zip(boundaries, values[1:], strict=True):
+            halvings += [boundary] * (round(math.log2(rate / value)) - len(halvings))
+        schedule = {"kind": "stepwise", "boundaries": halvings} if halvings else {}
+    elif kind == "ExponentialDecay":
+        rate, period = (
+            given.positive("initial_learning_rate", rate),
+            given.positive("decay_steps", 1),
+        )
+        stair = period if given.get("staircase", False) else 1
+        stair *= math.ceil(steps / _MOST_STAIRS / stair)
+        factor = given.positive("decay_rate", 1.0) ** (stair / period)
+        boundaries = list(range(stair, steps + stair, stair))
+        schedule = {"kind": "stepwise", "boundaries": boundaries, "factor": factor}
+    elif kind:
+        raise old.refusal(
+            "lr_fn", f"cannot be {kind!r:.40}. Use PiecewiseConstantDecay or ExponentialDecay."
+        )
+    betas = {"beta_1": old.get("beta_1", 0.9), "beta_2": old.get("beta_2", 0.999)}
+    return {"learning_rate": rate, **betas, "clip_norm": None, "schedule": schedule}
+
+
+def _discriminator(old: _Section, kind: str) -> Settings:
+    if kind == "parallel-wavegan":
+        given = old.section("parallel_wavegan_discriminator_params")
+        return {
+            "layers": given.get("n_layers", 10),
+            "channels": given.get("conv_channels", 64),
+            "kernel": given.get("kernel_size", 3),
+            "bias": given.get("use_bias", True),
+            **_common(given, weight_norm=False),
+        }
+    prefix = "multiband_" * ("multiband_melgan_discriminator_params" in old.data)
+    given = old.section(f"{prefix}melgan_discriminator_params")
+    multi_scale = {
+        "scales": given.get("scales", 3),
+        "channels": given.get("filters", 16),
+        "max_channels": given.get("max_downsample_filters", 1024),
+        "strides": given.numbers("downsample_scales", (4, 4, 4, 4)),
+        **_common(given),
+    }
+    if kind != "hifigan":
+        return multi_scale
+    given = old.section("hifigan_discriminator_params")
+    width, channels = given.get("filters", 8), []
+    for _ in range(min(given.positive("n_layers", 5), 32)):
+        width = min(width * given.get("filter_scales", 4), given.get("max_filters", 1024))
+        channels.append(width)
+    multi_period = {
+        "periods": given.numbers("period_scales", (2, 3, 5, 7, 11)),
+        "channels": channels,
+        "strides": [given.get("strides", 3)] * len(channels),
+        "kernel": given.get("kernel_size", 5),
+        **_common(given),
+    }
+    return {"multi_period": multi_period, "multi_scale": multi_scale}
+
+
+def _common(old: _Section, weight_norm: bool = True) -> Settings:
+    arguments: Mapping[str, Any] = old.get(
+        "nonlinear_activation_params", {"alpha": 0.2}, dict[str, Any]
+    )
+    chosen = activation(old.get("nonlinear_activation", "LeakyReLU"), arguments)
+    if chosen["activation"] != "leaky_relu":
+        raise old.refusal("nonlinear_activation", "must be LeakyReLU or ReLU in a discriminator.")
+    return {"slope": chosen["slope"], "weight_norm": old.get("is_weight_norm", weight_norm)}
