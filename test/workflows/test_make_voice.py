@@ -12,13 +12,18 @@ import pytest
 import soundfile
 from support.corpora import make_corpus, write_audio, write_file
 from support.espeak import speak
+from support.models import FEATURES
 from support.training import checkpoint_steps, tiny_config
+from support.voices import write_voice
 
 from tensorflow_tts import Voice
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.models.folder import load_model
 from tensorflow_tts.models.melgan import MultiBandMelGANSettings
+from tensorflow_tts.trainers.budget import Budget
+from tensorflow_tts.trainers.keeper import Keeper
 from tensorflow_tts.workflows import voice_making
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -41,6 +46,25 @@ def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsy
     assert json.loads((voice / "tflite" / "voice.json").read_text())["features"]["bands"] == 64
     speech = Voice.load(voice).synthesize("Hello there.")
     assert speech.sample_rate == 16000 and np.isfinite(speech.audio).all() and speech.audio.any()
+
+
+def test_a_voice_is_tuned_from_another_and_keeps_its_vocoder(tmp_path, capsys, monkeypatch):
+    base, voice = write_voice(tmp_path / "base", "fastspeech", "melgan"), tmp_path / "voice"
+    corpus = make_corpus(tmp_path / "corpus", 3, rate=FEATURES.sample_rate)
+    # Steps and conversion are the other test's work.
+    monkeypatch.setattr("tensorflow_tts.export.export", lambda *_: None)
+    monkeypatch.setattr(Budget, "last_step", lambda *_: 0)
+    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
+    command = ["make-voice", str(corpus), str(voice), "--speaker", "eva"]
+    assert main([*command, "--from", str(base / "vocoder")]) == 2
+    for more in (["--from", str(base)], []):
+        assert main([*command, *more]) == 0
+        assert "--speaker eva" in capsys.readouterr().out
+    assert main([*command, "--from", str(voice)]) == 2
+
+    assert load_model(voice / "acoustic").spec.speakers == ("ann", "bob", "eva")
+    kept = ((each / "vocoder" / "model.safetensors").read_bytes() for each in (base, voice))
+    assert next(kept) == next(kept)
 
 
 @pytest.mark.parametrize("hop", [64, 160, 200, 256, 275, 300, 512])
