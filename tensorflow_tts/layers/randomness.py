@@ -58,7 +58,8 @@ def portable_dropout(values: tf.Tensor, rate: float, seed: tf.Tensor, draw: tf.T
     """
     if rate == 0:
         return values
-    state = tf.range(values.shape[-1])[None] * 7919 % _PRIME
+    state = channel = tf.range(values.shape[-1])[None] * 7919 % _PRIME
     for part in (seed[:, None] // _PRIME, seed[:, None] % _PRIME, draw % _PRIME, 1, 2):
-        state = (state * state % _PRIME + part) % _PRIME
+        # Two states can have one square, so each round adds the channel again to part them.
+        state = (state * state % _PRIME + channel + part) % _PRIME
     return values * (tf.cast(state >= round(rate * _PRIME), values.dtype) / (1 - rate))

@@ -11,7 +11,7 @@ train:
     beta_1: 0.8
     weight_decay: 0.01
     schedule: {kind: cosine, warmup_steps: 50, hold: 0.5}
-  discriminator_start: 1500
+  discriminator_start: 1000
   discriminator_optimizer:
     learning_rate: 1.0e-3
     beta_1: 0.8

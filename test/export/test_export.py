@@ -49,6 +49,7 @@ def inputs_of(architecture, length):
         "speaker": np.int32([1]),
         "speed": np.float32([0.9]),
         "pitch": np.float32([2]),
+        "seed": np.int32([70_001]),
         "mel": random.normal(-5, 2, (1, length, 20)).astype(np.float32),
     }
     return {name: values[name] for name in backend(architecture).info.inputs}

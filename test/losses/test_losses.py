@@ -11,7 +11,7 @@ from tensorflow_tts.losses.adversarial import (
     feature_matching_loss,
 )
 from tensorflow_tts.losses.masked import masked_l1, masked_l2
-from tensorflow_tts.losses.spectral import mel_loss, stft_loss
+from tensorflow_tts.losses.spectral import magnitudes, mel_loss, stft_loss
 
 REAL = speech("Some words.", 8000, silence=0)[None, :2048]
 REAL = REAL + np.random.default_rng(0).normal(0, 0.02, REAL.shape).astype(np.float32)
@@ -33,6 +33,24 @@ def test_the_stft_loss_equals_its_definition_by_librosa():
     convergence = np.linalg.norm(made - heard) / np.linalg.norm(heard)
     expected = (convergence + np.abs(np.log(made / heard)).mean()) / 2
     assert float(stft_loss(fake, REAL, [(256, 64, 256)])[0]) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("resolution", [(256, 64, 256), (171, 10, 60), (128, 50, 100)])
+def test_the_gradient_of_magnitudes_equals_a_finite_difference(resolution):
+    size, hop, window = resolution
+    random, audio = np.random.default_rng(1), tf.constant(REAL)
+    weights, direction = random.normal(size=size // 2 + 1), random.normal(size=REAL.shape[1])
+
+    def reference(samples):
+        frames = np.lib.stride_tricks.sliding_window_view(samples, window)[::hop]
+        spectra = np.fft.rfft(frames * np.hanning(window + 1)[:-1], size)
+        return (np.sqrt(np.abs(spectra) ** 2 + 1e-7) * weights).sum()
+
+    with tf.GradientTape() as tape:
+        tape.watch(audio)
+        total = tf.reduce_sum(magnitudes(audio, resolution) * weights)
+    slope = (reference(REAL[0] + 1e-7 * direction) - reference(REAL[0] - 1e-7 * direction)) / 2e-7
+    assert tape.gradient(total, audio).numpy()[0] @ direction == pytest.approx(slope, rel=1e-3)
 
 
 def test_half_the_amplitude_is_a_mel_distance_of_log_two():

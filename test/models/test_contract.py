@@ -7,23 +7,30 @@ import pytest
 import safetensors.numpy
 import tensorflow as tf
 from support.models import ACOUSTIC, FEATURES, SETTINGS, VOCODERS, lively_model, tiny_model
+from support.tacotron import CAPACITRON, STYLE_TOKENS
 
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.models.folder import load_model, save_model
 from tensorflow_tts.models.weights import named_weights
 
 VARIANTS = [(name, {}) for name in ACOUSTIC] + [
-    ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2})
+    ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2}),
+    ("tacotron2", STYLE_TOKENS),
+    ("tacotron2", CAPACITRON),
 ]
 IDS = np.int32([[1, 20, 30, 3, 41, 52, 9, 5, 2], [1, 44, 17, 2, 0, 0, 0, 0, 0]])
 MEL = np.random.default_rng(0).normal(-5, 1, (1, 41, FEATURES.bands)).astype(np.float32)
 
 
 def speak(model, ids=IDS[:1], speaker=0, **controls):
-    values = {"speed": 1.0, "pitch": 0.0} | controls
-    controls = {name: tf.fill([len(ids)], values[name]) for name in model.controls}
-    output = model.infer(ids=tf.constant(ids), speaker=tf.fill([len(ids)], speaker), **controls)
+    taken = {name: tf.fill([len(ids)], controls[name]) for name in controls.keys() & model.controls}
+    output = model.speak(tf.constant(ids), tf.fill([len(ids)], speaker), **taken)
     return {name: value.numpy() for name, value in output.items()}
+
+
+def vocode(model, mel):
+    frames = {"mel": mel, "f0": np.full(mel.shape[:2], 130, np.float32)}
+    return model.infer(**{name: frames[name] for name in model.needs})["audio"].numpy()
 
 
 @pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
@@ -33,7 +40,8 @@ def test_s9_padding_changes_nothing(architecture, changes):
     assert set(alone) == set(model.gives)
     assert alone["durations"].sum() == batch["durations"][1].sum() == alone["mel"].shape[1]
     for name, value in alone.items():
-        np.testing.assert_allclose(batch[name][1, : value.shape[1]], value[0], 1e-5, 1e-5)
+        own = tuple(slice(size) for size in value.shape[1:])
+        np.testing.assert_allclose(batch[name][1][own], value[0], 1e-5, 1e-5)
 
 
 @pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
@@ -41,7 +49,8 @@ def test_speaker_speed_and_pitch_have_their_effects(architecture, changes):
     model = lively_model(architecture, changes=changes)
     plain = speak(model)
     assert not np.allclose(speak(model, speaker=1)["mel"][:, :9], plain["mel"][:, :9], atol=0.01)
-    assert np.abs(speak(model, speed=0.5)["durations"] - 2 * plain["durations"]).max() <= 1
+    if "speed" in model.controls:
+        assert np.abs(speak(model, speed=0.5)["durations"] - 2 * plain["durations"]).max() <= 1
     if "pitch" in model.controls:
         higher = speak(model, pitch=12.0)
         assert not np.allclose(higher["mel"], plain["mel"], atol=0.01)
@@ -66,28 +75,28 @@ def test_padding_changes_neither_the_aligner_nor_batch_statistics():
         np.testing.assert_allclose(tight, padded, atol=1e-5)
 
 
-@pytest.mark.parametrize("architecture", VOCODERS)
-@pytest.mark.parametrize("changes", [{}, {"stacks": 4, "stack_padding": "zeros"}])
+@pytest.mark.parametrize(
+    ("architecture", "changes"),
+    [(name, {}) for name in VOCODERS] + [("mb-melgan", {"stacks": 4, "stack_padding": "zeros"})],
+)
 def test_a_frame_changes_no_audio_beyond_the_declared_context(architecture, changes):
     model, changed = lively_model(architecture, changes=changes), MEL.copy()
     changed[0, 20] += 3
-    before, after = (
-        model.infer(mel=mel)["audio"].numpy().reshape(41, -1) for mel in (MEL, changed)
-    )
+    before, after = (vocode(model, mel).reshape(41, -1) for mel in (MEL, changed))
     reach = np.abs(np.flatnonzero((before != after).any(1)) - 20).max()
     assert before.shape[1] == FEATURES.hop
     assert model.context_frames - 3 <= reach <= model.context_frames
-    assert model.infer(mel=MEL[:, :1])["audio"].shape == (1, FEATURES.hop)
+    assert vocode(model, MEL[:, :1]).shape == (1, FEATURES.hop)
 
 
-@pytest.mark.parametrize("architecture", SETTINGS)
-def test_saving_and_loading_keep_the_output(architecture, tmp_path):
-    model = lively_model(architecture)
+@pytest.mark.parametrize(("architecture", "changes"), VARIANTS + [(name, {}) for name in VOCODERS])
+def test_saving_and_loading_keep_the_output(architecture, changes, tmp_path):
+    model = lively_model(architecture, changes=changes)
     save_model(model, tmp_path)
     loaded = load_model(tmp_path)
     assert (loaded.settings, loaded.spec) == (model.settings, model.spec)
     first, second = (
-        each.infer(mel=MEL)["audio"] if architecture in VOCODERS else speak(each)["mel"]
+        vocode(each, MEL) if architecture in VOCODERS else speak(each)["mel"]
         for each in (model, loaded)
     )
     np.testing.assert_array_equal(first, second)
@@ -95,7 +104,10 @@ def test_saving_and_loading_keep_the_output(architecture, tmp_path):
 
 @pytest.mark.parametrize("architecture", SETTINGS)
 def test_weights_keep_the_names_under_which_users_have_stored_them(architecture):
-    names = set(named_weights(tiny_model(architecture)))
+    variants = [changes for name, changes in VARIANTS if name == architecture] or [{}]
+    names = {
+        name for each in variants for name in named_weights(tiny_model(architecture, None, each))
+    }
     path = Path(__file__).parent / "weight_names" / f"{architecture}.txt"
     stored = set(path.read_text().splitlines())
     assert stored <= names

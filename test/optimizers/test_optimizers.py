@@ -27,7 +27,25 @@ def test_the_fused_adam_equals_adamw_of_keras_and_spares_biases():
         np.testing.assert_allclose(weight.numpy(), theirs[name].numpy(), atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["adamw", "sgd", "rmsprop"])
+def test_radam_follows_the_algorithm_of_its_paper():
+    ours, random = weights(), np.random.default_rng(0)
+    optimizer, _ = make_optimizer(OptimizerSettings("radam", 0.1, 0.9, 0.999, 1e-12), ours)
+    value, mean, square, limit = np.ones(3), 0, 0, 2 / (1 - 0.999) - 1
+    for step in range(1, 12):
+        gradient = random.normal(size=3).astype(np.float32)
+        optimizer.apply([keras.ops.array(gradient)], [ours["a/bias"]])
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
+        change, length = mean / (1 - 0.9**step), limit - 2 * step * 0.999**step / (1 - 0.999**step)
+        if length > 5:
+            change *= np.sqrt((1 - 0.999**step) / square)
+            change *= np.sqrt(
+                (length - 4) * (length - 2) * limit / (limit - 4) / (limit - 2) / length
+            )
+        value -= 0.1 * change
+        np.testing.assert_allclose(ours["a/bias"].numpy(), value, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["adamw", "radam", "sgd", "rmsprop"])
 def test_all_state_is_named_after_its_weight(name):
     optimizer, state = make_optimizer(OptimizerSettings(name), weights())
     unnamed = {id(v) for v in optimizer.variables} - {id(v) for v in state.values()}

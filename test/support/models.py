@@ -33,6 +33,7 @@ SETTINGS = {
     "tacotron2": TACOTRON2,
     "melgan": {"channels": 16, "scales": [8, 8], "stacks": 2},
     "mb-melgan": {"channels": 16, "scales": [4, 4], "stacks": 2, "weight_norm": True},
+    "source-filter": {"network": _STACK | {"block": "convolution"}, "points": 12},
     "hifigan": {
         "channels": 16,
         "scales": [8, 8],
@@ -49,7 +50,7 @@ SETTINGS = {
     },
 }
 ACOUSTIC = ("fastspeech", "fastspeech2", "tacotron2")
-VOCODERS = ("melgan", "mb-melgan", "hifigan", "parallel-wavegan")
+VOCODERS = ("melgan", "mb-melgan", "source-filter", "hifigan", "parallel-wavegan")
 
 
 def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=None):

@@ -17,3 +17,17 @@ TACOTRON2 = {
 _STYLE = {"channels": 8, "reference": [8, 8], "units": 8, "tokens": 3, "heads": 2}
 STYLE_TOKENS = {"style": _STYLE, "decoder.layers": 2}
 CAPACITRON = {"style": _STYLE | {"kind": "capacitron"}, "decoder.attention.kind": "dynamic"}
+
+# Changes to a run. Between them they use every aid.
+RUNS = {
+    "style-tokens": {
+        "model": STYLE_TOKENS,
+        "aids": {"aligner": None, "coarse_decoder": 12},
+        "loss": {"ssim": 0.5, "differential": 0.5},
+    },
+    "capacitron": {
+        "model": CAPACITRON,
+        "aids": {"aligner": None, "backward_decoder": True},
+        "train": {"detach_stop": True, "optimizer": {"name": "radam", "learning_rate": 0.03}},
+    },
+}

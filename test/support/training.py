@@ -26,6 +26,11 @@ _VOCODER = {
 _EXTRAS = {
     "melgan": _VOCODER,
     "mb-melgan": {**_VOCODER, "subband_resolutions": [[64, 16, 64]]},
+    "source-filter": {
+        **_VOCODER,
+        "discriminator": {"resolutions": [[128, 32, 128]], "strip": 16, "channels": 8},
+    },
+    "tacotron2": {"aids.aligner": {"channels": 8, "cepstra": 8}},
     "hifigan": {
         **merge(_VOCODER, {"loss.feature_matching": 1}),
         "discriminator": {"multi_period": _MULTI_PERIOD, "multi_scale": _MULTI_SCALE},

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.models import SETTINGS, VOCODERS
+from support.tacotron import RUNS
 from support.training import assert_same, checkpoint, metrics, rewrite, tiny_config
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -17,17 +18,25 @@ from tensorflow_tts.trainers.step import Stepper
 STEPS = 30
 KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
 
+CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
 
-@pytest.fixture(scope="module", params=SETTINGS)
+
+@pytest.fixture(scope="module", params=CASES)
 def trained(request, dump, tmp_path_factory):
     """An architecture, its unbroken run, and how often a step was traced in it."""
     folder, traces = tmp_path_factory.mktemp(request.param), []
-    trace = Stepper._step
+    trace, (architecture, changes) = Stepper._step, CASES[request.param]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Stepper, "_step", lambda *args: traces.append(1) or trace(*args))
-        config = tiny_config(folder, request.param, KEPT | {"train.sentences": ["Go on."]})
+        config = tiny_config(folder, architecture, changes | KEPT | {"train.sentences": ["Go on."]})
         train(config, dump, folder / "run", steps=STEPS)
-    return request.param, folder / "run", len(traces)
+    return architecture, folder / "run", len(traces)
+
+
+def copy_up_to(source, run, last):
+    shutil.copytree(source, run)
+    for step in range(last + 1, STEPS + 1):
+        (run / "checkpoints" / f"step-{step:08d}.safetensors").unlink()
 
 
 def test_the_suite_covers_every_built_in_architecture():
@@ -47,9 +56,7 @@ def test_r3_a_step_is_traced_once_for_each_phase(trained):
 
 
 def test_c2_c3_resuming_gives_the_weights_of_an_unbroken_run(trained, dump, run):
-    shutil.copytree(trained[1], run)
-    for step in range(8, STEPS + 1):
-        (run / "checkpoints" / f"step-{step:08d}.safetensors").unlink()
+    copy_up_to(trained[1], run, 19)
     train(run, dump, run, steps=STEPS)
     assert_same(checkpoint(run), checkpoint(trained[1]))
 
@@ -89,14 +96,19 @@ def test_what_a_person_watches_is_written(trained):
 def test_r17_mixed_precision_takes_finite_steps_and_skips_a_bad_clip(
     trained, own_dump, run, precision, caplog
 ):
-    shutil.copytree(trained[1], run)
+    first = STEPS - 6
+    copy_up_to(trained[1], run, first)
     (clip,) = rewrite(own_dump, "mel", lambda mel: mel * np.nan)
-    result = train(run, own_dump, run, steps=STEPS + 12, overrides={"train.precision": precision})
+    result = train(run, own_dump, run, steps=STEPS, overrides={"train.precision": precision})
 
-    assert result.skipped_steps == 4 and clip in caplog.text
-    losses = [line["mel"] for line in metrics(run)[STEPS:] if line["loss"] is not None]
-    earlier = [line["mel"] for line in metrics(trained[1])[-6:]]
-    assert len(losses) >= 3 and np.mean(losses) == pytest.approx(np.mean(earlier), rel=0.25)
+    assert result.skipped_steps == 2 and clip in caplog.text
+    # The run in float32 saw the same batches.
+    pairs = zip(metrics(run)[first:], metrics(trained[1])[first:], strict=True)
+    losses = np.array(
+        [(ours["mel"], full["mel"]) for ours, full in pairs if ours["loss"] is not None]
+    )
+    assert len(losses) == 4
+    np.testing.assert_allclose(*losses.T, rtol=0.1)
     model = load_model(run / "model")
     assert all(w.dtype == "float32" and np.isfinite(w.numpy()).all() for w in model.weights)
     assert model.compute_dtype == tf.float32
