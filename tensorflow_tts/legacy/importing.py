@@ -7,14 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tensorflow_tts.audio.features import Features
-from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
+from tensorflow_tts.core.errors import InputError, SettingsError, StoredError, listing
 from tensorflow_tts.core.files import PathLike, atomic_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.official import OfficialConfig, as_ours, read_generator
-from tensorflow_tts.legacy.provenance import choose_features, read_statistics, typical_statistics
+from tensorflow_tts.legacy.provenance import (
+    PRESETS,
+    choose_features,
+    read_statistics,
+    typical_statistics,
+)
 from tensorflow_tts.preprocessing.dump import Statistics
 from tensorflow_tts.text.legacy.datasets import DATASETS
 from tensorflow_tts.text.settings import TextSettings
@@ -101,6 +106,7 @@ def _old(
     mapper = _find_mapper(processor, weights, stats)
     dataset = mapper.dataset.name if mapper else getattr(config.parameters, "dataset", None)
     features, preset = choose_features(config, dataset)
+    _doubt_features(config, features, preset, dataset)
     words = _words(weights, rows, config, mapper) if config.is_acoustic else NO_WORDS
     if stats:
         statistics, complete = read_statistics(stats, features.bands)
@@ -111,10 +117,8 @@ def _old(
                 "typical values are assumed. They matter only to --pitch and to fine-tuning."
             )
     else:
-        statistics, statistics_from = (
-            typical_statistics(features),
-            f"the {preset} preset's estimate",
-        )
+        statistics = typical_statistics(features)
+        statistics_from = "the preset for read speech, which is only an estimate"
         _log.warning(
             "No --stats was given, so typical statistics are assumed. Models of one dump pair "
             "exactly if all are imported so; Griffin-Lim and other vocoders will sound coloured."
@@ -130,6 +134,27 @@ def _old(
         return built
 
     return make, f"the {preset} preset and {config.where}", statistics_from
+
+
+def _doubt_features(
+    config: OldConfig, features: Features, preset: str, dataset: str | None
+) -> None:
+    if (stated := config.document.get("hop_size", features.hop)) != features.hop:
+        _log.warning(
+            f"{config.where} has a hop_size of {stated}, but its model makes {features.hop} "
+            "samples of a frame, which is taken as the hop."
+        )
+    rivals = [
+        name
+        for name, other in PRESETS.items()
+        if (other.sample_rate, other.hop) == (features.sample_rate, features.hop)
+        and other != PRESETS[preset]
+    ]
+    if rivals and dataset is None and "fft_size" not in config.document:
+        _log.warning(
+            f"The features of {preset} are assumed, but those of {listing(rivals)} fit too. "
+            "To choose, give --processor the mapper of the dataset."
+        )
 
 
 def _find_mapper(given: Path | None, weights: Path, stats: Path | None) -> Mapper | None:

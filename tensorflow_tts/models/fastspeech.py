@@ -1,7 +1,7 @@
 """FastSpeech: encode tokens, repeat each for its duration, and decode all frames at once."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -75,7 +75,7 @@ class FastSpeech(AcousticModel):
     """FastSpeech (arXiv 1905.09263), with an aligner in place of a teacher."""
 
     architecture = "fastspeech"
-    settings_class: Any = FastSpeechSettings
+    settings_class: ClassVar[type] = FastSpeechSettings
     controls: tuple[str, ...] = ("speed",)
     # Whether the predictors have speaker terms of their own.
     _predictors_know_speaker = False

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
@@ -127,7 +127,7 @@ class MelGAN(Vocoder):
     """The generator of MelGAN (arXiv 1910.06711)."""
 
     architecture = "melgan"
-    settings_class: Any = MelGANSettings
+    settings_class: ClassVar[type] = MelGANSettings
 
     def __init__(
         self, settings: MelGANSettings, spec: DataSpec, signals: int = 1, **kwargs: Any

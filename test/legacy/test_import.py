@@ -155,7 +155,7 @@ def test_the_command_says_what_it_assumed(golden, tmp_path, capsys):
     words = ["import", str(weights), str(tmp_path / "model")]
     assert main(words) == 0
     out, notices = capsys.readouterr()
-    assert "Features, from the ljspeech preset" in out and "Statistics, from the ljspeech" in out
+    assert "Features, from the ljspeech preset" in out and "only an estimate" in out
     assert "No --stats" in notices and "No --processor" in notices
     assert main(words) == 2
     assert "already exists" in capsys.readouterr().err

@@ -9,7 +9,7 @@ from tensorflow_tts.text.tables import table
 
 SILENCE = "sil"
 _JOIN, _SENTENCE_END = "#0", "#4"
-_ITEM = re.compile(r"(?P<characters>[\u3007\u3400-\u9fff]+)|#[0-4]|.", re.S)
+_ITEM = re.compile(r"(?P<characters>[\u3007\u3400-\u9fff]+)|#[0-3]|.", re.S)
 # Pinyin shortens these finals, and respells the rest when they begin a syllable.
 _SHORTENED = table("iu=iou, ui=uei, un=uen, ue=ve")
 _WHOLE = table("n|ng=en, yo=iou")
@@ -51,8 +51,6 @@ def read_characters(
         if parts:
             words.append((written, [*early, parts[0], parts[1] + pinyin[-1], _JOIN]))
             early, marked = [], True
-        elif written == _SENTENCE_END:
-            marked = False
         elif len(written) == 2:
             symbols = words[-1][1] if words else early
             # A mark right after a character takes the place of its `#0`.
@@ -71,7 +69,7 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
     """Yield each character or mark with its pinyin and tone, or with nothing."""
     pypinyin = extra("pypinyin", "chinese")
     options = {"style": pypinyin.Style.TONE3, "neutral_tone_with_five": True}
-    for match in _ITEM.finditer(text):
+    for match in _ITEM.finditer(text.replace(_SENTENCE_END, "")):
         if match["characters"]:
             readings = pypinyin.lazy_pinyin(match[0], errors=lambda run: [""] * len(run), **options)
             yield from zip(match[0], readings, strict=True)
