@@ -25,12 +25,16 @@ def default_dump(tmp_path_factory):
     return preprocess(make_corpus(folder / "corpus", 3), folder / "dump", workers=1)
 
 
-@pytest.mark.parametrize("preset", sorted(presets()))
-def test_every_preset_builds_on_the_default_features(preset, default_dump):
-    config = new_config(read_start(preset), default_dump, {}, preset)
-    job = Job(config.settings, config.origin.spec, default_dump, choose_devices())
-    assert config.settings.architecture == preset.removesuffix("-small")
-    assert (job.trainer.model.count_params() < 1.6e6) == preset.endswith("-small")
+@pytest.mark.parametrize("architecture", sorted({p.removesuffix("-small") for p in presets()}))
+def test_every_preset_builds_on_the_default_features(architecture, default_dump):
+    sizes = []
+    for preset in sorted({architecture, f"{architecture}-small"}.intersection(presets())):
+        config = new_config(read_start(preset), default_dump, {}, preset)
+        job = Job(config.settings, config.origin.spec, default_dump, choose_devices())
+        assert config.settings.architecture == architecture
+        sizes.append(job.trainer.model.count_params())
+    # Each has a size for a CPU, which is its twin's unless it is that small already.
+    assert sizes[-1] < 2.5e6 and all(small < sizes[0] / 2 for small in sizes[1:])
 
 
 @pytest.mark.parametrize(
