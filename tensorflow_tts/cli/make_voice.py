@@ -6,19 +6,25 @@ from pathlib import Path
 
 from tensorflow_tts.cli.corpus_options import add_corpus_options, corpus_overrides
 
+_SCORES = {
+    "distortion": ("mel-cepstral distortion", "{:.2f} dB"),
+    "pitch_error": ("pitch error", "{:.0f} cents"),
+    "duration_error": ("duration error", "{:.1%}"),
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
     add("voice", type=Path, metavar="VOICE", help="a new folder, or a voice to train further")
-    add("--minutes", type=float, default=20, metavar="N", help="for the whole job (default: 20)")
-    add("--from", dest="base", type=Path, metavar="V", help="a voice or model to fine-tune")
+    add("--minutes", type=float, default=15, metavar="N", help="for the whole job (default: 15)")
+    add("--from", dest="base", metavar="V", help="a voice, a model or scratch (default: bundled)")
     add_corpus_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    """Make the voice, and say how to use it."""
+    """Make the voice, and say how good it is and how to use it."""
     from tensorflow_tts.workflows import make_voice
 
     made = make_voice(
@@ -31,6 +37,13 @@ def run(args: argparse.Namespace) -> None:
         overrides=corpus_overrides(args),
     )
     vocoder = "its own vocoder" if made.has_vocoder else "Griffin-Lim"
-    print(f"Made the voice {made.path}, which speaks through {vocoder}. Listen to {made.sample}.")
-    voice = shlex.join([str(made.path), *(["--speaker", made.speaker] if made.speaker else [])])
-    print(f'Next: tensorflow-tts say "Hello." --voice {voice} -o hello.wav')
+    print(f"Made the voice {made.path}, which speaks through {vocoder}. Listen to {made.samples}.")
+    if made.after is not None:
+        sides = [side for side in (made.before, made.after) if side is not None]
+        order = ", before and after" if made.before else ""
+        print(f"Distance from the held-out recordings ({len(made.after.sentences)}){order}:")
+        for key, (name, form) in _SCORES.items():
+            values = (getattr(side, key) for side in sides)
+            cells = "".join(f"{'none' if v is None else form.format(v):>12}" for v in values)
+            print(f"  {name:<24}{cells}")
+    print(f'Next: tensorflow-tts say "Hello." --voice {shlex.quote(str(made.path))} -o hello.wav')

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--file", type=Path, metavar="F", help="a text file to say")
     add("-o", "--out", metavar="OUT", help="a .wav, .flac, .ogg or .mp3 file, or - for raw samples")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
-    add("--voice", type=Path, metavar="V", help="a voice, run, model or export")
+    add("--voice", type=Path, metavar="V", help="a voice, run, model or export (default: bundled)")
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
     add("--speaker", metavar="S", help="a speaker's name (default: the first)")
     add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast")

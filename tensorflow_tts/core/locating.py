@@ -4,7 +4,16 @@ from pathlib import Path
 
 from tensorflow_tts.core.stored import stored_kind
 
+BUNDLED = Path(__file__).parent.parent / "voices" / "en"
+_BUNDLED_NAME = "bundled"
 _CONFIG = "config.yaml"
+
+
+def expand_bundled(path: Path) -> Path:
+    """Let `bundled` stand for the bundled voice's folder, unless something here has that name."""
+    if path.parts[:1] == (_BUNDLED_NAME,) and not Path(_BUNDLED_NAME).exists():
+        return BUNDLED.joinpath(*path.parts[1:])
+    return path
 
 
 def enclosing_run(path: Path) -> Path | None:
@@ -19,6 +28,7 @@ def enclosing_run(path: Path) -> Path | None:
 
 def model_folder(path: Path) -> Path | None:
     """Return the model folder that `path` is or is a file of. A run stands for its `model/`."""
+    path = expand_bundled(path)
     run = enclosing_run(path)
     folder = run / "model" if run else path.parent if path.is_file() else path
     return folder if stored_kind(folder / _CONFIG) == "model" else None

@@ -19,7 +19,9 @@ _SENTENCES = ("Hello, world.", "Is this the right way?", "Yes; it's just over th
 _log = logging.getLogger(__name__)
 
 
-def write_text_kit(vocabulary: Vocabulary, folder: Path) -> tuple[Rules, tuple[Example, ...]]:
+def write_text_kit(
+    vocabulary: Vocabulary, folder: Path
+) -> tuple[Rules | None, tuple[Example, ...]]:
     """Write the lexicon and its licence, and return the rest for `voice.json`."""
     frontend = vocabulary.text.resolved().frontend
     entries = _cmudict() if frontend == "english" else {}
@@ -30,6 +32,9 @@ def write_text_kit(vocabulary: Vocabulary, folder: Path) -> tuple[Rules, tuple[E
         # Such as a missing espeak-ng. The graphs are of use without it.
         _log.warning(f"The export has no text-to-id examples: {error}")
         examples = ()
+    if frontend.startswith("legacy-"):
+        # Each old dataset frames its symbols in a way of its own, which these rules cannot say.
+        return None, examples
     if entries:
         write_text(folder / LEXICON, "".join(f"{w}\t{entries[w]}\n" for w in sorted(entries)))
     if frontend == "english":

@@ -88,7 +88,7 @@ class LSTM(Layer):
         limit = (3 / (inputs + units)) ** 0.5
         spread = keras.initializers.RandomUniform(-limit, limit)
         self.kernel = self.weight("kernel", (inputs + units, 4 * units), spread)
-        remember = np.repeat(np.float32([0, 1, 0, 0]), units)
+        remember = np.repeat(np.array([0, 1, 0, 0], np.float32), units)
         self.bias = self.weight("bias", (4 * units,), remember)
 
     def call(self, values: tf.Tensor, training: bool = False) -> tf.Tensor:
@@ -111,7 +111,8 @@ class LSTM(Layer):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Advance the output and the cell by one step of float32 `[batch, channels]` inputs."""
         gates = multiply(tf.concat([*inputs, state[0]], -1), self.cast(self.kernel))
-        return lstm_cell(tf.nn.bias_add(gates, self.bias), state[1])
+        # A plain bias would be fused with the product, into a kernel that is slow for one row.
+        return lstm_cell(tf.add_n([gates, tf.broadcast_to(self.bias, tf.shape(gates))]), state[1])
 
 
 class BidirectionalLSTM(Layer):

@@ -37,7 +37,8 @@ def _blur(values: tf.Tensor) -> tf.Tensor:
     bands, offsets = values.shape[-1], np.arange(_WIDTH) - _WIDTH // 2
     taps = np.exp(-(offsets**2) / (2 * _SIGMA**2)).astype(np.float32)
     across = sum(
-        tap * np.eye(bands, k=k, dtype=np.float32) for k, tap in zip(offsets, taps, strict=True)
+        tap * np.eye(bands, k=int(k), dtype=np.float32)
+        for k, tap in zip(offsets, taps, strict=True)
     )
     along = np.tile(taps[None, :, None, None], [1, 1, bands, 1])
     blurred = tf.nn.depthwise_conv2d(values[:, None], along, [1] * 4, "SAME")

@@ -50,7 +50,7 @@ class StripDiscriminator(Layer):
         logs = tf.reshape(logs, [batch * strips, -1, self.strip])
         # Texture is what gives generated speech away, and loudness would drown it.
         values = tf.concat([logs / 4, logs - tf.reduce_mean(logs, -1, keepdims=True)], -1)
-        outputs = []
+        outputs: list[tf.Tensor] = []
         for conv in self.convs:
             values = conv(values)
             if not outputs:

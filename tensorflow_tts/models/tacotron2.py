@@ -111,7 +111,7 @@ class Tacotron2(AcousticModel):
         bands, memory, postnet = spec.features.bands, 2 * settings.encoder.units, settings.postnet
         widest = settings.reduction_factor or settings.max_reduction_factor
         self.encoder = Encoder(settings.encoder, len(spec.symbols), len(spec.speakers))
-        self.style = settings.style and Style(settings.style, bands, memory)
+        self.style = Style(settings.style, bands, memory) if settings.style else None
         self.decoder = Decoder(settings.decoder, memory, bands, widest)
         self.postnet = Postnet(postnet, bands, postnet.channels) if postnet.layers else None
         self.residual = Conv(postnet.channels, bands, dtype="float32") if postnet.layers else None

@@ -1,12 +1,15 @@
 """Starting a model from the weights of another, for fine-tuning."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
+from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences
 from tensorflow_tts.corpus.base_model import extend_speakers
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
@@ -84,6 +87,16 @@ def transfer_weights(base: StoredModel, model: Model) -> None:
         added = [key for key in getattr(model.spec, index) if key not in getattr(base.spec, index)]
         if added:
             log.info("New %s (%d): %s.", index, len(added), listing(added, 100))
+
+
+def with_speakers_first(folder: Path, first: Collection[str]) -> Any:
+    """Load a model with some speakers moved to the front, where the default one is."""
+    stored = StoredModel.open(folder)
+    speakers = tuple(sorted(stored.spec.speakers, key=lambda name: name not in first))
+    model_class = find_architecture(stored.architecture, str(folder)).model_class()
+    model = model_class(stored.settings, replace(stored.spec, speakers=speakers))
+    transfer_weights(stored, model)
+    return model
 
 
 def _exchange_parts(base: StoredModel, model: Model, values: Values) -> Values:

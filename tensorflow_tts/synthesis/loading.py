@@ -9,7 +9,7 @@ from typing import Literal
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.locating import enclosing_run, model_folder
+from tensorflow_tts.core.locating import BUNDLED, enclosing_run, expand_bundled, model_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.core.stored import read_metadata
@@ -74,17 +74,13 @@ def find_voice(
     """Return the model that `voice` stands for, and its vocoder unless that is Griffin-Lim.
 
     Args:
-        voice: A voice, run, model or export. A lone vocoder is returned in first place.
+        voice: A voice, run, model or export, or None for the bundled voice. A lone vocoder is
+            returned in first place.
         vocoder: One of those that holds a vocoder to use in place of the voice's own,
             or `GRIFFIN_LIM`.
         exports: Whether exports count. A voice's `tflite/` is then preferred to its models.
     """
-    if voice is None:
-        raise VoiceError(
-            "No voice was given, and none is bundled. Name one with --voice, or make one from "
-            "recordings with `tensorflow-tts make-voice CORPUS VOICE`."
-        )
-    first, *others = _sources(Path(voice), exports)
+    first, *others = _sources(BUNDLED if voice is None else Path(voice), exports)
     if vocoder is not None:
         others = [] if str(vocoder) == GRIFFIN_LIM else _sources(Path(vocoder), exports)
     if not others:
@@ -98,6 +94,7 @@ def find_voice(
 
 def _sources(path: Path, exports: bool) -> list[Source]:
     """Return the one or two models at a path, the acoustic one first."""
+    path = expand_bundled(path)
     folder = path.parent if path.is_file() else path
     if (folder / MANIFEST).is_file():
         if not exports:

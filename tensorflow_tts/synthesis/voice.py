@@ -36,7 +36,7 @@ class Voice:
         """Load a voice, run, model or export. A voice's `tflite/` is preferred to its models.
 
         Args:
-            path: The folder.
+            path: The folder. By default it is the bundled English voice.
             vocoder: A folder whose vocoder replaces the voice's own, or `"griffin-lim"`.
         """
         return cls(*open_models(*find_voice(path, vocoder)))

@@ -1,7 +1,7 @@
 """Trainers for FastSpeech and FastSpeech 2."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -49,7 +49,7 @@ class FastSpeech2Run(RunSettings):
 class FastSpeechTrainer(AcousticTrainer):
     """Fits mel frames and token durations, which are the dump's own or else the aligner's."""
 
-    settings_class: Any = FastSpeechRun
+    settings_class: ClassVar[Any] = FastSpeechRun
     arrays: tuple[str, ...] = ("ids", "mel")
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:

@@ -109,7 +109,7 @@ def train_on(
             loop = _prepare(start, data, folder, overrides or {}, budget, devices)
             with (
                 budget.catching_signals(),
-                quick_tracing(),
+                quick_tracing(loop.job.trainer.recurrent),
                 contextlib.closing(loop.keeper.monitor),
             ):
                 if loop.config.origin.tuned and not loop.keeper.checkpoints.steps():

@@ -16,7 +16,6 @@ from tensorflow_tts.core.progress import progress
 from tensorflow_tts.datasets.pipeline import Element
 from tensorflow_tts.trainers.budget import Budget
 from tensorflow_tts.trainers.checkpoints import NonFiniteWeightsError, Position
-from tensorflow_tts.trainers.devices import quick_tracing
 from tensorflow_tts.trainers.guard import Guard
 from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.keeper import Keeper
@@ -47,10 +46,6 @@ class Loop:
 
     def run(self) -> None:
         """Resume or start, train, and save."""
-        with quick_tracing(self.job.trainer.recurrent):
-            self._run()
-
-    def _run(self) -> None:
         self._restore()
         if self.position.step >= self._last_step:
             log.info("The run is already at step %d. Give --steps to go on.", self.position.step)

@@ -1,7 +1,7 @@
 """Trainers for MelGAN and Multi-band MelGAN."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import keras
 import tensorflow as tf
@@ -38,7 +38,7 @@ class MultiBandMelGANRun(MelGANRun):
 class MelGANTrainer(GanTrainer):
     """Trains against the multi-scale discriminator."""
 
-    settings_class: Any = MelGANRun
+    settings_class: ClassVar[Any] = MelGANRun
 
     def make_discriminator(self) -> keras.layers.Layer:
         return MultiScaleDiscriminator(self.settings.discriminator)

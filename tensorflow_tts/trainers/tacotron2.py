@@ -164,9 +164,13 @@ class Tacotron2Trainer(AcousticTrainer):
     def compute_losses(self, batch: Batch, training: bool, phase: Phase) -> dict[str, tf.Tensor]:
         attempt = self._attempt(batch, phase.reduction, training)
         output, weight = attempt.output, self.settings.train.stop_weight
+        ends = batch.mel_lengths
+        if self.settings.model.stop.rule == "logits":
+            # This rule waits for every logit of a step.
+            ends = (attempt.steps - 1) * phase.reduction + 1
         losses = {
             "mel": masked_l1(output["mel"], batch.mel, attempt.valid),
-            "stop": stop_loss(output["stop"], batch.mel_lengths, phase.reduction, weight),
+            "stop": stop_loss(output["stop"], ends, phase.reduction, weight),
             "alignment_score": _score(attempt),
         }
         if self.model.postnet is not None:

@@ -55,7 +55,7 @@ class Teacher:
             self._speakers = self._match("speakers", {clip.speaker for clip in dump.clips})
         factor, statistics = spec.features.to_natural_log, dump.statistics
         self._mean, self._std = (
-            factor * np.float32(v) for v in (statistics.mel_mean, statistics.mel_std)
+            factor * np.array(v, np.float32) for v in (statistics.mel_mean, statistics.mel_std)
         )
         shapes = {
             name: tf.TensorSpec([1, None, *array.shape[2:]][: array.ndim], array.dtype)

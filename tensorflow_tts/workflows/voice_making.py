@@ -1,4 +1,4 @@
-"""`make_voice`: preprocess, train, export and speak."""
+"""`make_voice`: preprocess, train, export and score."""
 
 import logging
 import math
@@ -9,45 +9,55 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.files import PathLike, atomic_folder
 from tensorflow_tts.core.locating import model_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.corpus.base_model import BaseModel
+from tensorflow_tts.corpus.settings import load_settings
+from tensorflow_tts.evaluation import evaluate
+from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.synthesis import say
+from tensorflow_tts.workflows.extraction import extract
+from tensorflow_tts.workflows.voice_plan import Bases, default_bases, named_bases, vocoder_changes
 
 log = logging.getLogger(__name__)
 
-# With less time than this, a new vocoder would be harder to understand than Griffin-Lim.
-VOCODER_MINUTES = 60.0
-
 _TRAINING_SECTIONS = ("model", "data", "train", "loss")
-# Kept back for the last validation, the export and the sample.
+# The acoustic model's share of the time, when it is tuned and when it starts from nothing.
+_TUNING_SHARE, _SCRATCH_SHARE = 0.5, 0.75
+# Kept back for the export, the samples and the scores.
 _CLOSING_MINUTES = 0.75
 _LEAST_MINUTES = 0.01
+_MAX_BASE_SPEAKERS = 4
+# Spectral losses alone would soon blur a vocoder that has only minutes to learn.
+_NEW_DISCRIMINATOR: dict[str, Any] = {"train.discriminator_warmup": 150}
 
 
 @dataclass(frozen=True)
 class MadeVoice:
-    """The voice's folder, a sample of its speech, and whether it has a trained vocoder.
+    """A new voice.
 
     Attributes:
-        speaker: Who to ask for, if the voice's first speaker is not one of the corpus.
+        samples: A folder of its speech, under `after/`, and its base's, under `before/`.
+        before: The scores on the held-out clips of the base's nearest speaker, if there is a base.
+        after: The voice's own scores, if any clip is held out.
     """
 
     path: Path
-    sample: Path
+    samples: Path
     has_vocoder: bool
-    speaker: str | None = None
+    before: Evaluation | None
+    after: Evaluation | None
 
 
 def make_voice(
     corpora: PathLike | Sequence[PathLike],
     voice: PathLike,
     *,
-    minutes: float = 20,
+    minutes: float = 15,
     base: PathLike | None = None,
     like: PathLike | None = None,
     config: PathLike | None = None,
@@ -58,8 +68,9 @@ def make_voice(
     Args:
         corpora: One corpus or several.
         voice: A new or empty folder, or one that this function wrote.
-        minutes: The time for the whole job. From an hour up, half of it trains a vocoder.
-        base: A voice or an acoustic model to fine-tune. A voice's vocoder is kept.
+        minutes: The time for the whole job, which the acoustic model and the vocoder share.
+        base: A voice or an acoustic model to fine-tune, or `"scratch"` for none. By default it is
+            as much of the bundled voice as fits the language and the features.
         like: A model whose features and front end to use, without its weights.
         config: A YAML file of `preprocess` settings.
         overrides: Settings by dotted key. Those under `model`, `data`, `train` and `loss` go to
@@ -67,65 +78,96 @@ def make_voice(
     """
     if not 0 < minutes < math.inf:
         raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
+    if base is not None and like is not None:
+        raise SettingsError("--from already prepares the corpus like its voice. Leave out --like.")
     deadline, folder = time.monotonic() + 60 * (minutes - _CLOSING_MINUTES), Path(voice)
     _check_destination(folder)
     training = {k: v for k, v in (overrides or {}).items() if k.split(".")[0] in _TRAINING_SECTIONS}
     preparing = {k: v for k, v in (overrides or {}).items() if k not in training}
-    work, bases = folder / "work", _base_models(base, like, folder)
+    work = folder / "work"
+    if base is not None:
+        bases = named_bases(base, folder)
+    else:
+        settings = load_settings(config, preparing, None if like is None else BaseModel.open(like))
+        bases = default_bases(settings, training)
     # A voice that is trained further keeps the features and tables with which it began.
-    like = bases.get("acoustic") or like or model_folder(work / "acoustic")
+    like = model_folder(work / "acoustic") or bases.acoustic or like
     dump = preprocess(corpora, work / "dump", config=config, overrides=preparing, like=like)
 
     # Only now, so that a fault in the corpus is reported without the wait for TensorFlow.
     with silenced_stderr():
         from tensorflow_tts.export import export
-        from tensorflow_tts.trainers import train
 
-    stages = [("acoustic", "fastspeech2-small", training)]
-    if minutes >= VOCODER_MINUTES:
-        stages.append(("vocoder", "mb-melgan-small", vocoder_changes(dump.info.features)))
-    elif "vocoder" in bases and not (folder / "vocoder").exists():
-        _copy_model(bases["vocoder"], folder / "vocoder")
-    speakers = {}
-    for index, (role, preset, changes) in enumerate(stages):
-        start: PathLike = bases.get(role, preset)
-        if model_folder(work / role):
-            start = work / role
-        if role == "vocoder" and start != preset:
-            changes = {}
-        share = max((deadline - time.monotonic()) / 60 / (len(stages) - index), _LEAST_MINUTES)
-        log.info("Training the %s model for %.1f minutes.", role, share)
-        run = train(start, dump.path, work / role, minutes=share, overrides=changes)
-        _copy_model(run.path / "model", folder / role)
-        speakers[role] = run.speaker
-
+    gives = _train_acoustic(dump, folder, bases, training, deadline)
+    if bases.vocoder or "f0" in gives:
+        _train_vocoder(dump, folder, bases, deadline)
     log.info("Exporting to TFLite.")
     export(folder, folder / "tflite")
-    clip = (dump.split("valid") or dump.clips)[0]
-    say(clip.text, out=folder / "sample.wav", voice=folder, speaker=clip.speaker)
-    return MadeVoice(
-        folder, folder / "sample.wav", (folder / "vocoder").is_dir(), speakers["acoustic"]
-    )
+    with atomic_folder(folder / "samples") as samples:
+        before, after = _score(dump, folder, bases, samples)
+    return MadeVoice(folder, folder / "samples", (folder / "vocoder").is_dir(), before, after)
 
 
-def _base_models(base: PathLike | None, like: PathLike | None, voice: Path) -> dict[str, Path]:
-    """Return the model folders to fine-tune, by role."""
-    if base is None:
-        return {}
-    if like is not None:
-        raise SettingsError("--from already prepares the corpus like its voice. Leave out --like.")
-    acoustic = BaseModel.open(base)
-    if acoustic.text is None:
-        raise SettingsError(f"{base} is a vocoder. Give --from a voice or an acoustic model.")
-    if acoustic.path.resolve().is_relative_to(voice.resolve()):
-        raise StoredError(f"{base} would be written over. Name a new folder for the tuned voice.")
-    vocoder = model_folder(Path(base) / "vocoder")
-    return {"acoustic": acoustic.path} | ({"vocoder": vocoder} if vocoder else {})
+def _train_acoustic(
+    dump: Dump, folder: Path, bases: Bases, changes: Mapping[str, Any], deadline: float
+) -> tuple[str, ...]:
+    """Train the voice's acoustic model, and return the names of its outputs."""
+    from tensorflow_tts.models.folder import save_model
+    from tensorflow_tts.models.transfer import with_speakers_first
+
+    share = _TUNING_SHARE if bases.acoustic else _SCRATCH_SHARE
+    start = bases.acoustic or "fastspeech2-small"
+    run = _train("acoustic", start, dump, folder, changes, share * (deadline - time.monotonic()))
+    # Tuning on a few minutes soon learns them by heart, and forgets how to say anything else.
+    tuned = bases.acoustic and (run / "best").is_dir()
+    speakers = {clip.speaker for clip in dump.clips}
+    model = with_speakers_first(run / ("best" if tuned else "model"), speakers)
+    with atomic_folder(folder / "acoustic") as copy:
+        save_model(model, copy)
+    return tuple(model.gives)
 
 
-def _copy_model(source: Path, target: Path) -> None:
-    with atomic_folder(target) as copy:
-        shutil.copytree(source, copy, dirs_exist_ok=True)
+def _train_vocoder(dump: Dump, folder: Path, bases: Bases, deadline: float) -> None:
+    changes = dict(_NEW_DISCRIMINATOR) if bases.vocoder else vocoder_changes(dump.info.features)
+    extract("mels", folder / "acoustic", dump.path)
+    changes["train.predicted_mels"] = True
+    start = bases.vocoder or "source-filter"
+    run = _train("vocoder", start, dump, folder, changes, deadline - time.monotonic())
+    with atomic_folder(folder / "vocoder") as copy:
+        shutil.copytree(run / "model", copy, dirs_exist_ok=True)
+
+
+def _train(
+    role: str, start: PathLike, dump: Dump, folder: Path, changes: Mapping[str, Any], seconds: float
+) -> Path:
+    from tensorflow_tts.trainers import train
+
+    run, minutes = folder / "work" / role, max(seconds / 60, _LEAST_MINUTES)
+    if model_folder(run):
+        start, changes = run, changes if role == "acoustic" else {}
+    log.info("Training the %s model for %.1f minutes.", role, minutes)
+    return train(start, dump.path, run, minutes=minutes, overrides=changes).path
+
+
+def _score(
+    dump: Dump, folder: Path, bases: Bases, samples: Path
+) -> tuple[Evaluation | None, Evaluation | None]:
+    """Say the held-out sentences with the base and with the voice, and score both."""
+    if not dump.split("valid"):
+        clip = dump.clips[0]
+        say(clip.text, out=samples / "after" / "0001.wav", voice=folder, speaker=clip.speaker)
+        return None, None
+
+    def score(voice: Path, name: str | None, speaker: str | None = None) -> Evaluation:
+        out = name and samples / name
+        return evaluate(voice, corpus=dump.path, speaker=speaker, out_dir=out, recognize=False)
+
+    before = None
+    if (base := bases.voice) is not None:
+        speakers = BaseModel.open(base).speakers[:_MAX_BASE_SPEAKERS]
+        nearest = min(speakers, key=lambda name: score(base, None, name).distortion or 0)
+        before = score(base, "before", nearest)
+    return before, score(folder, "after")
 
 
 def _check_destination(folder: Path) -> None:
@@ -138,15 +180,3 @@ def _check_destination(folder: Path) -> None:
             f"{folder} holds {listing(sorted(names))}, and no earlier work of make-voice. "
             "Name a new or empty folder for the voice, after the corpus."
         )
-
-
-def vocoder_changes(features: Features) -> dict[str, Any]:
-    """Choose sub-bands and three stages of upsampling that multiply to the hop."""
-    subbands = next((count for count in (4, 5, 3, 2) if features.hop % count == 0), features.hop)
-    left, scales = features.hop // subbands, []
-    for stages in (3, 2, 1):
-        divisors = (n for n in range(1, left + 1) if left % n == 0)
-        scales.append(next(n for n in divisors if n**stages >= left))
-        left //= scales[-1]
-    frames = max(24, -(-4 * max(features.window, 1024) // features.hop))
-    return {"model.subbands": subbands, "model.scales": scales, "data.segment_frames": frames}

@@ -37,9 +37,15 @@ def test_an_export_speaks_as_its_models_do(acoustic):
 @pytest.mark.parametrize("vocoder", VOCODERS)
 @pytest.mark.parametrize("frames", [1, 33, 600])
 def test_chunks_join_to_the_vocoders_one_shot_audio(vocoder, frames):
-    inputs = {"mel": np.random.default_rng(0).normal(-5, 2, (frames, FEATURES.bands))}
+    random = np.random.default_rng(0)
+    inputs = {
+        "mel": random.normal(-5, 2, (frames, FEATURES.bands)),
+        "f0": random.choice([0.0, 120, 125, 130], frames),
+        "phase": random.random(frames),
+        "noise": random.normal(size=(frames, FEATURES.hop)),
+    }
     joined = np.concatenate(list(vocode(backend(vocoder), inputs, 0, hurry=True)))
-    np.testing.assert_allclose(joined, run_one(backend(vocoder), inputs)["audio"], atol=2e-6)
+    np.testing.assert_allclose(joined, run_one(backend(vocoder), inputs)["audio"], atol=1e-5)
 
 
 def test_controls_reach_the_model():

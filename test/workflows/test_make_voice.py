@@ -1,7 +1,7 @@
 """The whole row, as a user runs it."""
 
 import json
-import math
+import re
 import runpy
 import subprocess
 import sys
@@ -12,19 +12,14 @@ import pytest
 import soundfile
 from support.corpora import make_corpus, write_audio, write_file
 from support.espeak import speak
-from support.models import FEATURES
 from support.training import checkpoint_steps, tiny_config
-from support.voices import write_voice
 
 from tensorflow_tts import Voice
-from tensorflow_tts.audio.features import Features
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.core.settings import from_dict
-from tensorflow_tts.models.folder import load_model
-from tensorflow_tts.models.melgan import MultiBandMelGANSettings
+from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.trainers.budget import Budget
 from tensorflow_tts.trainers.keeper import Keeper
-from tensorflow_tts.workflows import voice_making
+from tensorflow_tts.workflows.voice_plan import default_bases
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SPOKEN = {
@@ -33,46 +28,53 @@ SPOKEN = {
 }
 
 
-def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(voice_making, "VOCODER_MINUTES", 0)
+def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsys):
     corpus, voice = make_corpus(tmp_path / "corpus", 3, rate=16000), tmp_path / "voice"
-    settings = ["features.sample_rate=16000", "features.bands=64", "features.hop=200"]
+    settings = ["features.sample_rate=16000", "features.bands=64", "features.hop=275"]
     settings += ["model.encoder.layers=1", "model.decoder.layers=1"]
     command = ["make-voice", str(corpus), str(voice), "--minutes", "0.01"]
     assert main(command + [f"--set={setting}" for setting in settings]) == 0
 
-    assert "its own vocoder" in capsys.readouterr().out
-    assert soundfile.info(voice / "sample.wav").samplerate == 16000
+    printed = capsys.readouterr()
+    assert "its own vocoder" in printed.out and "Starting from scratch" in printed.err
+    assert soundfile.info(voice / "samples" / "after" / "0001.wav").samplerate == 16000
     assert json.loads((voice / "tflite" / "voice.json").read_text())["features"]["bands"] == 64
     speech = Voice.load(voice).synthesize("Hello there.")
     assert speech.sample_rate == 16000 and np.isfinite(speech.audio).all() and speech.audio.any()
 
 
-def test_a_voice_is_tuned_from_another_and_keeps_its_vocoder(tmp_path, capsys, monkeypatch):
-    base, voice = write_voice(tmp_path / "base", "fastspeech", "melgan"), tmp_path / "voice"
-    corpus = make_corpus(tmp_path / "corpus", 3, rate=FEATURES.sample_rate)
+def test_an_english_voice_starts_from_the_bundled_one_and_is_scored(tmp_path, capsys, monkeypatch):
+    corpus, voice = make_corpus(tmp_path / "corpus", 3), tmp_path / "voice"
     # Steps and conversion are the other test's work.
     monkeypatch.setattr("tensorflow_tts.export.export", lambda *_: None)
     monkeypatch.setattr(Budget, "last_step", lambda *_: 0)
     monkeypatch.setattr(Keeper, "validate", lambda *_: False)
     command = ["make-voice", str(corpus), str(voice), "--speaker", "eva"]
-    assert main([*command, "--from", str(base / "vocoder")]) == 2
-    for more in (["--from", str(base)], []):
-        assert main([*command, *more]) == 0
-        assert "--speaker eva" in capsys.readouterr().out
+    assert main([*command, "--from", "bundled/vocoder"]) == 2
+    for _ in range(2):
+        assert main([*command, "--set", "valid_fraction=0.3"]) == 0
+        assert re.search(r"distortion +[\d.]+ dB +[\d.]+ dB", capsys.readouterr().out)
     assert main([*command, "--from", str(voice)]) == 2
 
-    assert load_model(voice / "acoustic").spec.speakers == ("ann", "bob", "eva")
-    kept = ((each / "vocoder" / "model.safetensors").read_bytes() for each in (base, voice))
-    assert next(kept) == next(kept)
+    assert {path.parent.name for path in voice.glob("samples/*/0001.wav")} == {"before", "after"}
+    made, bundled = Voice.load(voice), Voice.load()
+    assert made.speakers == ("eva", "female", "male")
+    same = (each.synthesize("Hello.", speaker="male").audio for each in (made, bundled))
+    np.testing.assert_allclose(*same, atol=5e-3)
 
 
-@pytest.mark.parametrize("hop", [64, 160, 200, 256, 275, 300, 512])
-def test_the_vocoder_is_fitted_to_any_hop(hop):
-    changes = voice_making.vocoder_changes(Features(hop=hop))
-    section = {key[6:]: value for key, value in changes.items() if key.startswith("model.")}
-    settings = from_dict(MultiBandMelGANSettings, section, "")
-    assert settings.subbands * math.prod(settings.scales) == hop
+@pytest.mark.parametrize(
+    ("preparing", "training", "used"),
+    [
+        ({}, {"train.batch_size": 2}, {"voice", "acoustic", "vocoder"}),
+        ({"text.language": "de"}, {}, {"vocoder"}),
+        ({}, {"model.encoder.layers": 2}, {"vocoder"}),
+        ({"features.bands": 64}, {}, set()),
+    ],
+)
+def test_as_much_of_the_bundled_voice_is_used_as_fits(preparing, training, used):
+    bases = default_bases(load_settings(None, preparing), training)
+    assert {role for role, path in vars(bases).items() if path} == used
 
 
 def test_a_folder_with_other_things_is_not_taken_for_the_voice(tmp_path, capsys):

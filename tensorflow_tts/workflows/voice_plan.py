@@ -1,0 +1,62 @@
+"""What `make_voice` starts each model from."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.errors import SettingsError, StoredError
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.locating import BUNDLED, model_folder
+from tensorflow_tts.corpus.base_model import BaseModel
+from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.text.frontends import make_frontend
+
+SCRATCH = "scratch"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Bases:
+    """The voice to compare with, and the model folders to fine-tune. None is from scratch."""
+
+    voice: Path | None = None
+    acoustic: Path | None = None
+    vocoder: Path | None = None
+
+
+def named_bases(base: PathLike, voice: Path) -> Bases:
+    """Return the models of what `--from` names."""
+    if str(base) == SCRATCH:
+        return Bases()
+    acoustic = BaseModel.open(base)
+    if acoustic.text is None:
+        raise SettingsError(f"{base} is a vocoder. Give --from a voice or an acoustic model.")
+    if acoustic.path.resolve().is_relative_to(voice.resolve()):
+        raise StoredError(f"{base} would be written over. Name a new folder for the tuned voice.")
+    return Bases(Path(base), acoustic.path, model_folder(Path(base) / "vocoder"))
+
+
+def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bases:
+    """Use as much of the bundled voice as fits the corpus and the settings."""
+    bundled = BaseModel.open(BUNDLED)
+    if settings.features != bundled.features:
+        log.info("Starting from scratch, because the features are not the bundled voice's.")
+        return Bases()
+    if any(key.split(".")[0] == "model" for key in training):
+        log.info("Starting the acoustic model from scratch, because its architecture is changed.")
+    elif bundled.text and make_frontend(settings.text).settings.frontend != bundled.text.frontend:
+        log.info("Starting the acoustic model from scratch: the bundled one reads only English.")
+    else:
+        return Bases(BUNDLED, BUNDLED / "acoustic", BUNDLED / "vocoder")
+    # A vocoder knows no language.
+    return Bases(vocoder=BUNDLED / "vocoder")
+
+
+def vocoder_changes(features: Features) -> dict[str, Any]:
+    """Fit the source-filter preset to any hop and window."""
+    frames = max(32, -(-4 * max(features.window, 1024) // features.hop))
+    return {"model.filters_per_frame": 2 - features.hop % 2, "data.segment_frames": frames}
