@@ -3,12 +3,12 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from tensorflow_tts.core.errors import InputError
+from tensorflow_tts.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from tensorflow_tts.synthesis.voice import Voice
 
-__all__ = ["InputError", "Voice"]
+__all__ = ["InputError", "RunError", "Voice"]
 
 # TensorFlow reads this once, at import. It leaves oneDNN off on some processors, where the
 # gradient of a dense layer is then up to ten times slower.

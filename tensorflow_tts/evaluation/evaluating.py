@@ -52,7 +52,7 @@ def evaluate(
         vocoder: Replaces the voice's own.
         speaker: Who says everything. By default it is each clip's own speaker, if the voice has
             one of that name, and else its first.
-        out_dir: A folder for the speech, as numbered WAV files in the order of the sentences.
+        out_dir: A folder for the speech, as WAV files numbered by line or by recording.
         json: A file for the result.
         recognize: Whether to count word errors, if the `evaluate` extra is installed.
     """
@@ -68,6 +68,7 @@ def evaluate(
         items = read_recordings(Path(corpus or ""), features.sample_rate)
     else:
         items = read_sentences(Path(file))
+    outputs = _outputs(items, out_dir, by_line=file is not None)
     first, second = open_models(*sources)
     if first.info.vocabulary is not None:
         maker = _speaking(Voice(first, second), speaker)
@@ -79,14 +80,27 @@ def evaluate(
     recognizer = _recognizer(english) if recognize else None
 
     scores = []
-    for number, (item, audio, seconds) in enumerate(_make_all(items, maker), 1):
-        if out_dir is not None:
-            Speech(audio, features.sample_rate).save(Path(out_dir) / f"{number:04}.wav")
+    for item, audio, seconds in _make_all(items, maker):
+        if outputs:
+            Speech(audio, features.sample_rate).save(outputs[item.id])
         scores.append(_score(item, audio, seconds, features, recognizer))
     result = Evaluation.of(scores, sum(_size(source) for source in sources if source))
     if json is not None:
         write_text(Path(json), json_format.dumps(asdict(result), indent=1) + "\n")
     return result
+
+
+def _outputs(items: Sequence[Item], out_dir: PathLike | None, *, by_line: bool) -> dict[str, Path]:
+    """Return each item's file by its id, and refuse to write over a recording."""
+    if out_dir is None:
+        return {}
+    paths = {
+        item.id: Path(out_dir, f"{int(item.id) if by_line else number:04}.wav")
+        for number, item in enumerate(items, 1)
+    }
+    if Path(out_dir).resolve() in {item.path.parent.resolve() for item in items if item.path}:
+        raise InputError(f"{out_dir} holds the recordings. Give --out-dir another folder.")
+    return paths
 
 
 def _speaking(voice: Voice, speaker: str | None) -> Maker:
@@ -133,7 +147,10 @@ def _recognizer(english: bool) -> recognition.Recognizer | None:
     elif not english:
         _log.info("There is no word error rate, because the recogniser knows only English.")
     else:
-        return recognition.Recognizer()
+        try:
+            return recognition.Recognizer()
+        except InputError as error:
+            _log.warning("There is no word error rate. %s", error)
     return None
 
 

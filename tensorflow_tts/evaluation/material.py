@@ -24,12 +24,13 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Item:
-    """A sentence. `recording` reads its audio at the voice's rate."""
+    """A sentence. `recording` reads its audio at the voice's rate, from `path`."""
 
     id: str
     text: str
     speaker: str | None = None
     recording: Callable[[], np.ndarray] | None = None
+    path: Path | None = None
 
 
 def read_sentences(file: Path) -> list[Item]:
@@ -58,7 +59,8 @@ def read_recordings(path: Path, sample_rate: int) -> list[Item]:
         read_audio, sample_rate=sample_rate, max_seconds=settings.corpus.max_seconds
     )
     found = [
-        Item(row.id, row.text, row.speaker, functools.partial(read, row.audio)) for row in rows.rows
+        Item(row.id, row.text, row.speaker, functools.partial(read, row.audio), row.audio)
+        for row in rows.rows
     ]
     items, faults = [], [f"{skip.id or skip.line} ({skip.reason})" for skip in rows.skipped]
     for item in _thin(found):

@@ -17,6 +17,8 @@ MAX_ERROR = 1e-3
 MAX_RELATIVE_ERROR = {"float16": 0.1, "int8": 0.5}
 _MAX_LENGTH_CHANGE = 0.1
 _ATTEMPTS = 5
+# A decoder that feeds on its own frames drifts to other speech after any rounding of its weights.
+_FED_BACK_FRAMES = 16
 
 Outputs = dict[str, np.ndarray]
 
@@ -71,12 +73,15 @@ def _measure(source: KerasBackend, exported: Backend, quantize: str | None) -> C
             elapsed = time.perf_counter() - started
             if quantize or not _is_tie(wanted, found):
                 break
-        if quantize:
+        samples = len(found[main]) * (features.hop if main == "mel" else 1)
+        speed = max(speed, samples / features.sample_rate / elapsed)
+        if quantize and "cut" in wanted:
+            count = min(_FED_BACK_FRAMES, len(wanted["mel"]), len(found["mel"]))
+            wanted, found = ({"mel": side["mel"][:count]} for side in (wanted, found))
+        elif quantize:
             found = _realigned(wanted, found)
         _compare(wanted, found, length, np.inf if quantize else MAX_ERROR)
         pairs.append((wanted[main], found[main]))
-        samples = len(wanted[main]) * (features.hop if main == "mel" else 1)
-        speed = max(speed, samples / features.sample_rate / elapsed)
 
     reference, result = (np.concatenate(side) for side in zip(*pairs, strict=True))
     difference = result - reference
@@ -113,6 +118,11 @@ def _probe(source: KerasBackend, length: int, random: np.random.Generator) -> di
 
 def _is_tie(wanted: Outputs, found: Outputs) -> bool:
     """Whether rounding alone has tipped a duration or a voicing decision the other way."""
+    if "cut" in wanted:
+        # Attention that tips once takes all later frames with it.
+        same = wanted["mel"].shape == found["mel"].shape
+        same = same and np.array_equal(wanted["durations"], found["durations"])
+        return not (same and np.allclose(wanted["mel"], found["mel"], 0, MAX_ERROR))
     for name, decide in (("durations", np.asarray), ("f0", np.sign)):
         if name in wanted and wanted[name].shape == found[name].shape:
             tipped = np.abs(decide(wanted[name]) - decide(found[name]))
@@ -130,7 +140,7 @@ def _realigned(wanted: Outputs, found: Outputs) -> Outputs:
         raise _Mismatch(f"its durations come to {theirs[-1]} frames, not {ours[-1]}")
     frames = np.interp(np.arange(len(wanted["mel"])) + 0.5, ours, theirs).astype(int)
     return {
-        name: value if name in ("durations", "cut") else value.take(frames, 0, mode="clip")
+        name: value if name == "durations" else value.take(frames, 0, mode="clip")
         for name, value in found.items()
     }
 

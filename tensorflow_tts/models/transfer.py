@@ -64,17 +64,9 @@ def transfer_weights(base: StoredModel, model: Model) -> None:
     """Copy a stored model's weights. Rows of symbols and speakers follow their names."""
     values, weights, layers = base.weights(), named_weights(model), dict(walk(model))
     terms: Values = {}
+    follow_names(values, layers, base, model.spec)
     for name, layer in layers.items():
-        rows = f"{name}/rows"
-        if isinstance(layer, Table) and rows in values:
-            old, new = (getattr(spec, layer.index) for spec in (base.spec, model.spec))
-            if len(values[rows]) != len(old):
-                raise StoredError(
-                    f"{rows} in {base.path} has {len(values[rows])} rows for {len(old)} "
-                    f"{layer.index}. Use the config.yaml that was written with the weights."
-                )
-            values[rows] = _reindex(values[rows], old, new)
-        elif isinstance(layer, SpeakerTerm) and len(base.spec.speakers) == 1 and layer.weights:
+        if isinstance(layer, SpeakerTerm) and len(base.spec.speakers) == 1 and layer.weights:
             terms |= _silent_term(layer, name)
     try:
         assign_weights(weights, _exchange_parts(base, model, terms | values), str(base.path))
@@ -87,6 +79,20 @@ def transfer_weights(base: StoredModel, model: Model) -> None:
         added = [key for key in getattr(model.spec, index) if key not in getattr(base.spec, index)]
         if added:
             log.info("New %s (%d): %s.", index, len(added), listing(added, 100))
+
+
+def follow_names(values: Values, layers: dict[str, Any], base: StoredModel, now: DataSpec) -> None:
+    """Put the stored rows of every table among `layers` in the order of `now`."""
+    for name, layer in layers.items():
+        rows = f"{name}/rows"
+        if isinstance(layer, Table) and rows in values:
+            old, new = (getattr(spec, layer.index) for spec in (base.spec, now))
+            if len(values[rows]) != len(old):
+                raise StoredError(
+                    f"{rows} in {base.path} has {len(values[rows])} rows for {len(old)} "
+                    f"{layer.index}. Use the config.yaml that was written with the weights."
+                )
+            values[rows] = _reindex(values[rows], old, new)
 
 
 def with_speakers_first(folder: Path, first: Collection[str]) -> Any:

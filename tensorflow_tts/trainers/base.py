@@ -55,6 +55,7 @@ class BaseTrainer:
     Attributes:
         settings_class: `RunSettings` with this task's `model` and `loss` sections.
         fixed_settings: The keys and sections that cannot change when a run resumes.
+        takes_durations: Whether a dump's durations, if it has any, change what is learned.
         arrays: The arrays to load for each clip.
         segments: Whether to train on random pieces of clips instead of whole ones.
         score: The validation figure by which the best model is chosen; lower is better.
@@ -64,6 +65,7 @@ class BaseTrainer:
 
     settings_class: ClassVar[type[RunSettings]] = RunSettings
     fixed_settings: ClassVar[tuple[str, ...]] = ("architecture", "model", "train.optimizer.name")
+    takes_durations: ClassVar[bool] = False
     arrays: tuple[str, ...] = ()
     segments = False
     recurrent = False

@@ -50,6 +50,7 @@ class FastSpeechTrainer(AcousticTrainer):
     """Fits mel frames and token durations, which are the dump's own or else the aligner's."""
 
     settings_class: ClassVar[Any] = FastSpeechRun
+    takes_durations = True
     arrays: tuple[str, ...] = ("ids", "mel")
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:

@@ -51,6 +51,15 @@ class Loop:
             log.info("The run is already at step %d. Give --steps to go on.", self.position.step)
             self.keeper.save(self.position, last=True)
             return
+        if (
+            self.position.step >= self._length
+            and self._settings.optimizer.schedule.kind == "cosine"
+        ):
+            log.warning(
+                "The schedule ended at train.steps=%d, so the learning rate stays at its floor. "
+                "To learn more, raise that with --set.",
+                self._length,
+            )
         last = self._settings.steps if math.isinf(self._last_step) else int(self._last_step)
         ahead = range(self.position.step, max(last, self.position.step + 1))
         for steps, batches in self.job.stages(ahead):

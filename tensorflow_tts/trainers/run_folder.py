@@ -37,6 +37,7 @@ class Origin:
         spec: The model's description of its data.
         length_open: The run was given only a time, and has not yet fitted `train.steps` to it.
         tuned: Whether it started from another model's weights.
+        has_durations: Whether the dump had durations.
     """
 
     preset: str | None
@@ -47,6 +48,7 @@ class Origin:
     spec: DataSpec
     length_open: bool = False
     tuned: bool = False
+    has_durations: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def new_config(start: Start, dump: Dump, overrides: Mapping[str, Any], where: st
     changes = merge({}, overrides)
     origin = Origin(start.preset, start.settings, changes, len(dump.clips), _checksum(dump), spec)
     settings = _typed(merge(start.settings, changes), where)
-    return RunConfig(settings, replace(origin, tuned=start.base is not None))
+    origin = replace(origin, tuned=start.base is not None, has_durations=dump.info.has_durations)
+    return RunConfig(settings, origin)
 
 
 def resumed_config(
@@ -117,14 +120,16 @@ def resumed_config(
     settings = _typed(merge(data, overrides), where)
 
     changed = differences(stored, settings)
-    fixed = find_architecture(stored.architecture, str(path)).trainer_class().fixed_settings
+    trainer = find_architecture(stored.architecture, str(path)).trainer_class()
     refused = {
         key: change
         for key, change in changed.items()
-        if any(key == name or key.startswith(f"{name}.") for name in fixed)
+        if any(key == name or key.startswith(f"{name}.") for name in trainer.fixed_settings)
     }
     faults = [_describe(key, *change) for key, change in refused.items()]
     faults += _data_changes(origin, dump)
+    if trainer.takes_durations and origin.has_durations != dump.info.has_durations:
+        faults.append(f"the dump's durations ({'lost' if origin.has_durations else 'added'})")
     if faults:
         raise SettingsError(
             f"{folder} cannot resume, because these differ from its start: "

@@ -14,14 +14,14 @@ from tensorflow_tts.core.settings import from_dict, merge, require
 from tensorflow_tts.layers.embeddings import Table
 from tensorflow_tts.models.base import DataSpec, Vocoder
 from tensorflow_tts.models.folder import StoredModel
-from tensorflow_tts.models.transfer import transfer_weights
+from tensorflow_tts.models.transfer import follow_names, transfer_weights
 from tensorflow_tts.models.weights import assign_weights, named_weights, walk
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.trainers.aligning import prepare_aligner
 from tensorflow_tts.trainers.checkpoints import Checkpoints
 from tensorflow_tts.trainers.gan import GanRun
 from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.settings import RunSettings
+from tensorflow_tts.trainers.settings import RunSettings, TrainSettings
 from tensorflow_tts.trainers.start import Start
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,13 @@ def for_tuning(start: Start, dump: Dump) -> Start:
     base = start.base
     if base is None:
         return start
+    if stages := start.settings.get("train", {}).get("gradual"):
+        # The base has been through its stages, and knows the reduction factor that it reached.
+        size = min(
+            stages[-1][2], start.settings["train"].get("batch_size", TrainSettings.batch_size)
+        )
+        ended = {"train": {"gradual": [], "batch_size": size}}
+        start = replace(start, settings=merge(start.settings, ended))
     trainer = find_architecture(base.architecture, str(base.path)).trainer_class()
     recipe: Any = from_dict(trainer.settings_class, start.settings, str(base.path))
     rate = recipe.train.optimizer.learning_rate * (1 if start.tuned else _RATE_SHARE)
@@ -149,6 +156,9 @@ def _restore_helpers(start: Start, base: StoredModel, job: Job) -> None:
             try:
                 stored = safetensors.numpy.load_file(checkpoint[1])
                 own = {k: v for k, v in stored.items() if k.startswith(f"{part.name}/")}
+                follow_names(
+                    own, dict(walk(part.network, f"{part.name}/")), base, job.trainer.model.spec
+                )
                 assign_weights(named_weights(part.network, f"{part.name}/"), own, "")
             except (OSError, safetensors.SafetensorError, StoredError):
                 reason = f"{checkpoint[1]} holds no {part.name} that fits"

@@ -1,17 +1,17 @@
 """`make_voice`: preprocess, train, export and score."""
 
+import contextlib
 import logging
 import math
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.core.errors import SettingsError, StoredError, listing
-from tensorflow_tts.core.files import PathLike, atomic_folder
-from tensorflow_tts.core.locating import model_folder
+from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
+from tensorflow_tts.core.files import LOCK_NAME, PathLike, atomic_folder, locked
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
@@ -21,7 +21,15 @@ from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.synthesis import say
 from tensorflow_tts.workflows.extraction import extract
-from tensorflow_tts.workflows.voice_plan import Bases, default_bases, named_bases, vocoder_changes
+from tensorflow_tts.workflows.voice_plan import (
+    Bases,
+    default_bases,
+    earlier_model,
+    going_on,
+    named_bases,
+    new_run,
+    vocoder_changes,
+)
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +37,12 @@ _TRAINING_SECTIONS = ("model", "data", "train", "loss")
 # The acoustic model's share of the time, when it is tuned and when it starts from nothing.
 _TUNING_SHARE, _SCRATCH_SHARE = 0.5, 0.75
 # Kept back for the export, the samples and the scores.
-_CLOSING_MINUTES = 0.75
+_CLOSING_MINUTES = 0.6
 _LEAST_MINUTES = 0.01
+_VOCODER = "source-filter"
 _MAX_BASE_SPEAKERS = 4
 # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
-_NEW_DISCRIMINATOR: dict[str, Any] = {"train.discriminator_warmup": 150}
+_TUNED_VOCODER: dict[str, Any] = {"train.discriminator_warmup": 150}
 
 
 @dataclass(frozen=True)
@@ -84,38 +93,41 @@ def make_voice(
     _check_destination(folder)
     training = {k: v for k, v in (overrides or {}).items() if k.split(".")[0] in _TRAINING_SECTIONS}
     preparing = {k: v for k, v in (overrides or {}).items() if k not in training}
-    work = folder / "work"
+    # A voice that is trained further keeps the features and tables with which it began.
+    like = earlier_model(folder, "acoustic") or like
     if base is not None:
         bases = named_bases(base, folder)
     else:
         settings = load_settings(config, preparing, None if like is None else BaseModel.open(like))
         bases = default_bases(settings, training)
-    # A voice that is trained further keeps the features and tables with which it began.
-    like = model_folder(work / "acoustic") or bases.acoustic or like
-    dump = preprocess(corpora, work / "dump", config=config, overrides=preparing, like=like)
+    bases = going_on(folder, bases)
 
-    # Only now, so that a fault in the corpus is reported without the wait for TensorFlow.
-    with silenced_stderr():
-        from tensorflow_tts.export import export
+    with _claim(folder):
+        like, work = bases.acoustic or like, folder / "work"
+        dump = preprocess(corpora, work / "dump", config=config, overrides=preparing, like=like)
+        before = _score_base(dump, bases.voice, folder / "samples" / "before")
+        # Only now, so that a fault in the corpus is reported without the wait for TensorFlow.
+        with silenced_stderr():
+            from tensorflow_tts.export import export
 
-    gives = _train_acoustic(dump, folder, bases, training, deadline)
-    if bases.vocoder or "f0" in gives:
-        _train_vocoder(dump, folder, bases, deadline)
-    log.info("Exporting to TFLite.")
-    export(folder, folder / "tflite")
-    with atomic_folder(folder / "samples") as samples:
-        before, after = _score(dump, folder, bases, samples)
+        _train_acoustic(dump, folder, bases, training, deadline)
+        if vocoder := _vocoder_start(bases, folder / "acoustic"):
+            _train_vocoder(dump, folder, vocoder, deadline)
+        log.info("Exporting to TFLite.")
+        export(folder, folder / "tflite")
+        after = _score(dump, folder, folder / "samples" / "after")
     return MadeVoice(folder, folder / "samples", (folder / "vocoder").is_dir(), before, after)
 
 
 def _train_acoustic(
     dump: Dump, folder: Path, bases: Bases, changes: Mapping[str, Any], deadline: float
-) -> tuple[str, ...]:
-    """Train the voice's acoustic model, and return the names of its outputs."""
+) -> None:
     from tensorflow_tts.models.folder import save_model
     from tensorflow_tts.models.transfer import with_speakers_first
 
-    share = _TUNING_SHARE if bases.acoustic else _SCRATCH_SHARE
+    share = _SCRATCH_SHARE
+    if bases.acoustic:
+        share = _TUNING_SHARE if _vocoder_start(bases, bases.acoustic) else 1.0
     start = bases.acoustic or "fastspeech2-small"
     run = _train("acoustic", start, dump, folder, changes, share * (deadline - time.monotonic()))
     # Tuning on a few minutes soon learns them by heart, and forgets how to say anything else.
@@ -124,14 +136,23 @@ def _train_acoustic(
     model = with_speakers_first(run / ("best" if tuned else "model"), speakers)
     with atomic_folder(folder / "acoustic") as copy:
         save_model(model, copy)
-    return tuple(model.gives)
 
 
-def _train_vocoder(dump: Dump, folder: Path, bases: Bases, deadline: float) -> None:
-    changes = dict(_NEW_DISCRIMINATOR) if bases.vocoder else vocoder_changes(dump.info.features)
+def _vocoder_start(bases: Bases, acoustic: Path) -> PathLike | None:
+    """Return the vocoder or preset to train, if there is one whose needs the model meets."""
+    from tensorflow_tts.models.folder import load_model
+
+    model: Any = load_model(acoustic)
+    vocoder: Any = bases.vocoder and load_model(bases.vocoder)
+    if vocoder and set(vocoder.needs) <= set(model.gives):
+        return bases.vocoder
+    return _VOCODER if "f0" in model.gives else None
+
+
+def _train_vocoder(dump: Dump, folder: Path, start: PathLike, deadline: float) -> None:
+    changes = vocoder_changes(dump.info.features) if start == _VOCODER else dict(_TUNED_VOCODER)
     extract("mels", folder / "acoustic", dump.path)
     changes["train.predicted_mels"] = True
-    start = bases.vocoder or "source-filter"
     run = _train("vocoder", start, dump, folder, changes, deadline - time.monotonic())
     with atomic_folder(folder / "vocoder") as copy:
         shutil.copytree(run / "model", copy, dirs_exist_ok=True)
@@ -142,32 +163,45 @@ def _train(
 ) -> Path:
     from tensorflow_tts.trainers import train
 
-    run, minutes = folder / "work" / role, max(seconds / 60, _LEAST_MINUTES)
-    if model_folder(run):
-        start, changes = run, changes if role == "acoustic" else {}
+    minutes = max(seconds / 60, _LEAST_MINUTES)
     log.info("Training the %s model for %.1f minutes.", role, minutes)
-    return train(start, dump.path, run, minutes=minutes, overrides=changes).path
+    return train(start, dump.path, new_run(folder, role), minutes=minutes, overrides=changes).path
 
 
-def _score(
-    dump: Dump, folder: Path, bases: Bases, samples: Path
-) -> tuple[Evaluation | None, Evaluation | None]:
-    """Say the held-out sentences with the base and with the voice, and score both."""
-    if not dump.split("valid"):
-        clip = dump.clips[0]
-        say(clip.text, out=samples / "after" / "0001.wav", voice=folder, speaker=clip.speaker)
-        return None, None
+def _score_base(dump: Dump, base: Path | None, samples: Path) -> Evaluation | None:
+    """Score the base's nearest speaker, if it can say the held-out sentences."""
+    if base is None or not dump.split("valid"):
+        return None
 
-    def score(voice: Path, name: str | None, speaker: str | None = None) -> Evaluation:
-        out = name and samples / name
-        return evaluate(voice, corpus=dump.path, speaker=speaker, out_dir=out, recognize=False)
+    def distortion(speaker: str) -> float:
+        return evaluate(base, corpus=dump.path, speaker=speaker, recognize=False).distortion or 0
 
-    before = None
-    if (base := bases.voice) is not None:
-        speakers = BaseModel.open(base).speakers[:_MAX_BASE_SPEAKERS]
-        nearest = min(speakers, key=lambda name: score(base, None, name).distortion or 0)
-        before = score(base, "before", nearest)
-    return before, score(folder, "after")
+    try:
+        nearest = min(BaseModel.open(base).speakers[:_MAX_BASE_SPEAKERS], key=distortion)
+        return _score(dump, base, samples, nearest)
+    except TextError:
+        return None
+
+
+def _score(dump: Dump, voice: Path, samples: Path, speaker: str | None = None) -> Evaluation | None:
+    """Say and score the held-out sentences, or if there are none, only say one of the others."""
+    with atomic_folder(samples) as out:
+        if dump.split("valid"):
+            return evaluate(voice, corpus=dump.path, speaker=speaker, out_dir=out, recognize=False)
+        say(dump.clips[0].text, out=out / "0001.wav", voice=voice, speaker=dump.clips[0].speaker)
+    return None
+
+
+@contextlib.contextmanager
+def _claim(folder: Path) -> Iterator[None]:
+    """Be the voice's only writer, and leave no trace if the corpus is refused."""
+    existed = folder.exists()
+    try:
+        with locked(folder):
+            yield
+    finally:
+        if not existed and [path.name for path in folder.iterdir()] == [LOCK_NAME]:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _check_destination(folder: Path) -> None:

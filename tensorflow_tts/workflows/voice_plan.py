@@ -1,7 +1,8 @@
 """What `make_voice` starts each model from."""
 
+import itertools
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,31 @@ def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bas
         return Bases(BUNDLED, BUNDLED / "acoustic", BUNDLED / "vocoder")
     # A vocoder knows no language.
     return Bases(vocoder=BUNDLED / "vocoder")
+
+
+def going_on(voice: Path, bases: Bases) -> Bases:
+    """Prefer what earlier calls have trained. A new run then has a whole schedule of its own."""
+    acoustic = earlier_model(voice, "acoustic")
+    if acoustic is None:
+        return bases
+    log.info("Going on from %s.", acoustic)
+    before = voice if model_folder(voice / "acoustic") else bases.voice
+    return Bases(before, acoustic, earlier_model(voice, "vocoder") or bases.vocoder)
+
+
+def earlier_model(voice: Path, role: str) -> Path | None:
+    """Return the model of the last run for a role that has one."""
+    runs = itertools.takewhile(Path.exists, _runs(voice, role))
+    return next(filter(None, map(model_folder, reversed(list(runs)))), None)
+
+
+def new_run(voice: Path, role: str) -> Path:
+    """Return a folder for the next run of a role."""
+    return next(run for run in _runs(voice, role) if not run.exists())
+
+
+def _runs(voice: Path, role: str) -> Iterator[Path]:
+    return (voice / "work" / f"{role}-{number}" for number in itertools.count(1))
 
 
 def vocoder_changes(features: Features) -> dict[str, Any]:

@@ -45,6 +45,8 @@ def test_a_vocoder_alone_resynthesises(corpus, tmp_path):
         soundfile.info(f / "0002.wav").frames for f in (tmp_path / "out", corpus / "wavs")
     )
     assert made == real
+    with pytest.raises(InputError, match="holds the recordings"):
+        evaluate(corpus=corpus, out_dir=corpus / "wavs")
     with pytest.raises(InputError, match="is a vocoder"):
         evaluate(BUNDLED / "vocoder", file=corpus / "metadata.csv")
 

@@ -6,6 +6,7 @@ from support.training import metrics, tiny_config
 
 from tensorflow_tts import InputError
 from tensorflow_tts.cli.main import main
+from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
 from tensorflow_tts.models.base import DataSpec
 from tensorflow_tts.models.folder import save_model
 from tensorflow_tts.preprocessing.dump import Dump
@@ -81,3 +82,11 @@ def test_a_model_that_does_not_fit_is_refused(own_dump, tmp_path, architecture, 
     save_model(tiny_model(architecture, tiny_spec(**spec)), tmp_path / "model")
     with pytest.raises(InputError, match=message):
         extract("mels", tmp_path / "model", own_dump)
+
+
+def test_a_run_does_not_resume_on_another_source_of_durations(own_dump, tmp_path):
+    config = tiny_config(tmp_path, "fastspeech")
+    train(config, own_dump, tmp_path / "run", steps=0)
+    write_yaml(own_dump / "dump.yaml", read_yaml(own_dump / "dump.yaml") | {"has_durations": True})
+    with pytest.raises(InputError, match=r"the dump's durations \(added\)"):
+        train(config, own_dump, tmp_path / "run", steps=0)
