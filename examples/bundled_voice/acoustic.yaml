@@ -4,6 +4,6 @@ model:
   decoder: {layers: 5}
   predictor: {channels: 80}
 train:
-  steps: 12000
+  steps: 12300
   batch_size: 24
   validate_every: 1000

@@ -12,9 +12,11 @@ here=$(dirname "$0")
 tensorflow-tts preprocess "$work/female" "$work/male" "$work/dump" --set valid_fraction=0.02
 
 tensorflow-tts train "$here/acoustic.yaml" "$work/dump" "$work/acoustic"
-tensorflow-tts train source-filter "$work/dump" "$work/vocoder-real" --steps 3000
+tensorflow-tts train source-filter "$work/dump" "$work/vocoder-real" --steps 3000 \
+    --set loss.adversarial=0.5
 tensorflow-tts extract mels "$work/acoustic" "$work/dump"
 tensorflow-tts train "$work/vocoder-real" "$work/dump" "$work/vocoder" \
-    --set train.predicted_mels=true --set train.steps=8000
+    --set train.predicted_mels=true --set train.steps=6000 \
+    --set train.optimizer.learning_rate=7e-4 --set loss.adversarial=1
 
 python "$here/bundle.py" "$work/acoustic/model" "$work/vocoder/model"

@@ -20,3 +20,15 @@ def masked_l1(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -> tf.T
 def masked_l2(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
     """Return the mean squared error of each example."""
     return masked_mean(tf.square(tf.cast(predicted, tf.float32) - target), valid)
+
+
+def masked_deviance(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
+    """Return the gamma deviance of each example, from logarithms.
+
+    Small errors cost their square. But the squared error of logarithms is least at the geometric
+    mean, which makes speech hurry, and this is least at the plain one.
+    """
+    error = target - tf.cast(predicted, tf.float32)
+    # Past this it goes on as a straight line, so that one long pause cannot swamp a batch.
+    bent = tf.minimum(error, 2.0)
+    return masked_mean(2 * (tf.exp(bent) * (1 + error - bent) - error - 1), valid)

@@ -18,4 +18,4 @@ train:
     schedule: {kind: cosine, warmup_steps: 50, hold: 0.5}
   validate_every: 500
   checkpoint_every: 250
-loss: {stft: 1, mel: 1, adversarial: 0.5, feature_matching: 1}
+loss: {stft: 1, mel: 1, adversarial: 1, feature_matching: 1}

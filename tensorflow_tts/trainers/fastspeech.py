@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_tts.core.settings import require
 from tensorflow_tts.layers.durations import frame_owners
-from tensorflow_tts.losses.masked import masked_l1, masked_l2, masked_mean
+from tensorflow_tts.losses.masked import masked_deviance, masked_l1, masked_l2, masked_mean
 from tensorflow_tts.models.base import Model
 from tensorflow_tts.models.fastspeech import FastSpeechSettings
 from tensorflow_tts.models.fastspeech2 import FastSpeech2Settings
@@ -72,7 +72,7 @@ class FastSpeechTrainer(AcousticTrainer):
             if name in output:
                 losses[name] = masked_l1(output[name], batch.mel, frames)
         log_durations = tf.math.log1p(tf.cast(durations, tf.float32))
-        losses["duration"] = masked_l2(output["log_durations"], log_durations, tokens)
+        losses["duration"] = masked_deviance(output["log_durations"], log_durations, tokens)
         return losses | self._variance_losses(batch, output, frames, tokens)
 
     def teacher_forced(self, batch: Batch) -> Forced:

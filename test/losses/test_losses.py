@@ -10,7 +10,7 @@ from tensorflow_tts.losses.adversarial import (
     discriminator_loss,
     feature_matching_loss,
 )
-from tensorflow_tts.losses.masked import masked_l1, masked_l2
+from tensorflow_tts.losses.masked import masked_deviance, masked_l1, masked_l2
 from tensorflow_tts.losses.spectral import magnitudes, mel_loss, stft_loss
 
 REAL = speech("Some words.", 8000, silence=0)[None, :2048]
@@ -22,6 +22,13 @@ def test_padding_does_not_count():
     assert masked_l1(errors, 0.0, valid) == [2.0]
     assert masked_l2(errors[..., None], 0.0, valid) == [5.0]
     assert masked_l1(errors, 0.0, valid & False) == [0.0]
+
+
+def test_the_deviance_is_least_at_the_plain_mean():
+    values, guesses = np.float32([1, 2, 12]), np.linspace(2, 8, 61, dtype=np.float32)
+    logs = np.log(guesses)[:, None] + 0 * values
+    losses = masked_deviance(logs, np.log(values), tf.ones([61, 3], tf.bool))
+    assert guesses[np.argmin(losses)] == pytest.approx(values.mean())
 
 
 def test_the_stft_loss_equals_its_definition_by_librosa():
