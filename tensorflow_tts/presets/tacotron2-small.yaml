@@ -16,7 +16,7 @@ train:
   batch_size: 16
   batch_frames: 6000
   aligned_by: 1000
-  aligner_steps: 1500
+  aligner_steps: 1200
   optimizer:
     learning_rate: 2.0e-3
     weight_decay: 0.02

@@ -9,6 +9,7 @@ from typing import Any
 import safetensors.numpy
 
 from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge, require
 from tensorflow_tts.layers.embeddings import Table
@@ -142,7 +143,8 @@ def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSetting
             "of the same name keep what they learned. `preprocess --like` uses the base's.",
             *(base.spec.text.frontend, model.spec.text.frontend),
         )
-    if not sharing:
+    # The bundled speakers stay in the package, whatever becomes of them here.
+    if not sharing and not base.path.is_relative_to(BUNDLED):
         _warn_of_drift(base, {clip.speaker for clip in job.batches.clips})
     prepare_aligner(job)
 

@@ -1,6 +1,7 @@
 """`make_voice`: preprocess, train, export and score."""
 
 import contextlib
+import importlib
 import logging
 import math
 import shutil
@@ -17,6 +18,7 @@ from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.evaluation import evaluate
 from tensorflow_tts.evaluation.scores import Evaluation
+from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.synthesis import say
@@ -108,7 +110,7 @@ def make_voice(
         before = _score_base(dump, bases.voice, folder / "samples" / "before")
         # Only now, so that a fault in the corpus is reported without the wait for TensorFlow.
         with silenced_stderr():
-            from tensorflow_tts.export import export
+            importlib.import_module("tensorflow_tts.trainers")
 
         _train_acoustic(dump, folder, bases, training, deadline)
         if vocoder := _vocoder_start(bases, folder / "acoustic"):

@@ -46,7 +46,7 @@ def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsy
 def test_an_english_voice_starts_from_the_bundled_one_and_is_scored(tmp_path, capsys, monkeypatch):
     corpus, voice = make_corpus(tmp_path / "corpus", 3), tmp_path / "voice"
     # Steps and conversion are the other test's work.
-    monkeypatch.setattr("tensorflow_tts.export.export", lambda *_: None)
+    monkeypatch.setattr("tensorflow_tts.workflows.voice_making.export", lambda *_: None)
     monkeypatch.setattr(Budget, "last_step", lambda *_: 0)
     monkeypatch.setattr(Keeper, "validate", lambda *_: False)
     command = ["make-voice", str(corpus), str(voice), "--speaker", "eva"]
