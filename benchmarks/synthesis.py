@@ -38,15 +38,16 @@ def make_text(vocabulary: list[str], words: int, draw: random.Random) -> str:
     return "".join(parts)
 
 
-def run_say(export: Path, *arguments: str) -> tuple[float, float]:
-    """Return the seconds and the peak megabytes of one command in a new process."""
+def run_say(export: Path, *arguments: str) -> tuple[float, float, float]:
+    """Return the seconds, CPU seconds and peak megabytes of one command in a new process."""
     command = [sys.executable, "-m", "tensorflow_tts", "say", "--voice", str(export), *arguments]
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{' '.join(command)} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / MAXRSS_PER_MB
+    work = usage.ru_utime + usage.ru_stime
+    return time.perf_counter() - started, work, usage.ru_maxrss / MAXRSS_PER_MB
 
 
 def measure_start(export: Path, scratch: Path, repeats: int) -> None:
@@ -58,9 +59,9 @@ def measure_book(export: Path, scratch: Path, text: str) -> None:
     # Raw samples are thrown away, since 100,000 words make about 2 GB of them.
     (scratch / "book.txt").write_text(text, "utf-8")
     arguments = "--file", str(scratch / "book.txt"), "--timings", str(scratch / "book.json")
-    seconds, peak = run_say(export, *arguments, "-o", "-")
+    seconds, work, peak = run_say(export, *arguments, "-o", "-")
     words = len(text.split())
-    report("book", words=words, seconds=seconds, words_a_second=words / seconds, peak_mb=peak)
+    report("book", words=words, seconds=seconds, cpu_seconds=work, peak_mb=peak)
 
 
 def resident_mb() -> float:

@@ -14,6 +14,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection():
+    import tensorflow as tf
+
+    # For the tests of several devices. It must come before any module starts TensorFlow.
+    (cpu,) = tf.config.list_physical_devices("CPU")
+    tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+
+
 def pytest_collection_finish():
     # Tracing makes many objects, and each full collection would walk all of TensorFlow's too.
     gc.freeze()

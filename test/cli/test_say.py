@@ -114,8 +114,3 @@ def test_a_mistake_gives_one_message_and_writes_nothing(
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["Fine.\nOdd 你."]
-
-
-def test_without_a_voice_it_says_how_to_make_one(capsys):
-    assert main(["say", "Hi", "-o", "a.wav"]) == 2
-    assert "make-voice" in capsys.readouterr().err

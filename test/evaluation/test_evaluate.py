@@ -21,7 +21,10 @@ def corpus(tmp_path):
     """What the bundled male speaker says, as if it had been recorded."""
     lines = write_file(tmp_path / "lines.txt", "\n".join(TEXTS))
     say(file=lines, out_dir=tmp_path / "male" / "wavs", speaker="male")
-    rows = [f"{number:04}|{text}\n" for number, text in enumerate([*TEXTS, "No such file."], 1)]
+    rows = ["id|speaker|text\n"]
+    rows += [
+        f"{number:04}|male|{text}\n" for number, text in enumerate([*TEXTS, "No such file."], 1)
+    ]
     write_file(tmp_path / "male" / "metadata.csv", "".join(rows))
     return tmp_path / "male"
 

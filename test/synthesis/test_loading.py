@@ -28,8 +28,9 @@ def copy(tmp_path):
 @pytest.mark.parametrize("acoustic", PAIRS)
 def test_an_export_speaks_as_its_models_do(acoustic):
     live = Voice(backend(acoustic), backend(PAIRS[acoustic]))
-    wanted = live.synthesize(TEXT, speaker="bob", speed=0.8)
-    found = Voice.load(exported_voice(acoustic)).synthesize(TEXT, speaker="bob", speed=0.8)
+    speed = 0.8 if "speed" in backend(acoustic).info.inputs else 1
+    wanted = live.synthesize(TEXT, speaker="bob", speed=speed)
+    found = Voice.load(exported_voice(acoustic)).synthesize(TEXT, speaker="bob", speed=speed)
     assert found.words == wanted.words and wanted.audio.std() > 0.01
     np.testing.assert_allclose(found.audio, wanted.audio, atol=1e-4)
 

@@ -3,12 +3,6 @@ import os
 from pathlib import Path
 
 import pytest
-import tensorflow as tf
-
-# This must happen while tests are collected, before any of them starts TensorFlow.
-tf.config.set_logical_device_configuration(
-    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
-)
 
 
 @pytest.fixture(autouse=True)

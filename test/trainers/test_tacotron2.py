@@ -76,7 +76,8 @@ def test_the_kl_term_moves_to_its_capacity_and_r12_no_alignment_is_warned_of(
     lines = metrics(run)
     excess = np.array([line["kl_nats"] for line in lines]) - 0.3
     change = np.diff(np.log([line["beta"] for line in lines]))
-    assert (np.sign(change) == np.sign(excess[:-1]))[np.abs(excess[:-1]) > 0.2].all()
+    # At its bound the weight stands still.
+    assert change[0] > 0 and (change * excess[:-1] >= 0)[np.abs(excess[:-1]) > 0.2].all()
     assert abs(excess[-5:].mean()) < 0.3 * excess[0]
     assert "have not aligned after 5 steps" in caplog.text and "aids.aligner" in caplog.text
 
