@@ -75,7 +75,7 @@ def test_nine_boundaries_in_ten_are_within_two_frames(tmp_path, monkeypatch, cap
 def test_r12_transcripts_that_do_not_match_raise_the_warning(tmp_path, monkeypatch, caplog):
     dump, _ = make_dump(tmp_path, truthful=False)
     score = align(tmp_path, dump, monkeypatch)
-    assert f"the alignment score is {score:.2f}" in caplog.text
+    assert score < AcousticTrainer.aligned_above and "have not aligned" in caplog.text
     assert "transcripts that do not match" in caplog.text
     lines = metrics(tmp_path / "run")
     assert lines[-1]["loss"] < lines[0]["loss"]
