@@ -92,3 +92,17 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Lock a folder, and leave no trace of a new one if the work is refused before it writes."""
+    existed = folder.exists()
+    with locked(folder):
+        try:
+            yield
+        finally:
+            if not existed and {path.name for path in folder.iterdir()} <= {LOCK_NAME}:
+                with contextlib.suppress(OSError):
+                    (folder / LOCK_NAME).unlink(missing_ok=True)
+                    folder.rmdir()

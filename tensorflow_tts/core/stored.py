@@ -7,6 +7,9 @@ from typing import Any
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
 
+# Kept here because model folders are also read where TensorFlow is not imported.
+MODEL_FORMAT = 1
+
 
 def check_format(data: Mapping[str, Any], path: Path, kind: str, known: int) -> dict[str, Any]:
     """Refuse metadata of another kind or a newer format, and return the rest of it."""

@@ -13,12 +13,10 @@ from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.locating import model_folder
 from tensorflow_tts.core.settings import differences, from_dict, to_dict
-from tensorflow_tts.core.stored import read_metadata
+from tensorflow_tts.core.stored import MODEL_FORMAT, read_metadata
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.symbols import describe
 
-# The newest model folder whose description this module can read.
-_MODEL_FORMAT = 1
 # These front ends read any language. The others are made for one.
 _ANY_LANGUAGE = ("characters", "phonemes", "espeak")
 
@@ -64,7 +62,7 @@ class BaseModel:
                 "Weights from another project become one through `tensorflow-tts import`."
             )
         config = folder / "config.yaml"
-        data = read_metadata(config, "model", _MODEL_FORMAT)
+        data = read_metadata(config, "model", MODEL_FORMAT)
         kinds: dict[str, Any] = {"features": Features}
         if _has_tables(folder / "model.safetensors"):
             kinds |= {"text": TextSettings, "symbols": tuple[str, ...], "speakers": tuple[str, ...]}

@@ -11,11 +11,10 @@ from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_bytes
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, to_dict
-from tensorflow_tts.core.stored import read_metadata, write_metadata
+from tensorflow_tts.core.stored import MODEL_FORMAT, read_metadata, write_metadata
 from tensorflow_tts.models.base import DataSpec, Model
 from tensorflow_tts.models.weights import assign_weights, named_weights, read_weights
 
-FORMAT = 1
 CONFIG = "config.yaml"
 WEIGHTS = "model.safetensors"
 
@@ -33,7 +32,7 @@ class StoredModel:
     def open(cls, folder: Path) -> "StoredModel":
         """Read and check `config.yaml`."""
         where = str(folder / CONFIG)
-        data = read_metadata(folder / CONFIG, "model", FORMAT)
+        data = read_metadata(folder / CONFIG, "model", MODEL_FORMAT)
         architecture, section = str(data.pop("architecture", None)), data.pop("model", None)
         settings_class = find_architecture(architecture, where).model_class().settings_class
         settings = from_dict(settings_class, section, where, "model")
@@ -54,7 +53,7 @@ def save_model(model: Model, folder: Path) -> None:
     weights = safetensors.numpy.save(read_weights(named_weights(model)))
     write_bytes(folder / WEIGHTS, weights, durable=True)
     config = {"architecture": model.architecture, "model": to_dict(model.settings)}
-    write_metadata(folder / CONFIG, "model", FORMAT, config | to_dict(model.spec))
+    write_metadata(folder / CONFIG, "model", MODEL_FORMAT, config | to_dict(model.spec))
 
 
 def load_model(folder: Path) -> Model:

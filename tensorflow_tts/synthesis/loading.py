@@ -12,7 +12,7 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.locating import BUNDLED, enclosing_run, expand_bundled, model_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import from_dict
-from tensorflow_tts.core.stored import read_metadata
+from tensorflow_tts.core.stored import MODEL_FORMAT, read_metadata
 from tensorflow_tts.synthesis.backend import (
     Backend,
     ModelInfo,
@@ -23,8 +23,6 @@ from tensorflow_tts.synthesis.backend import (
 from tensorflow_tts.synthesis.exported import MANIFEST, Graph, Manifest, weights_crc32
 
 GRIFFIN_LIM = "griffin-lim"
-# The newest model folder whose description this module can read.
-_MODEL_FORMAT = 1
 
 _log = logging.getLogger(__name__)
 
@@ -120,7 +118,7 @@ def _sources(path: Path, exports: bool) -> list[Source]:
 
 def _stored(folder: Path) -> Source:
     config = folder / "config.yaml"
-    data = read_metadata(config, "model", _MODEL_FORMAT)
+    data = read_metadata(config, "model", MODEL_FORMAT)
     features = from_dict(Features, data.get("features"), str(config), "features")
     words = {key: data[key] for key in ("text", "symbols", "speakers") if key in data}
     return Source(folder, "keras", features, from_dict(Vocabulary, words, str(config)))

@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
-from tensorflow_tts.core.files import LOCK_NAME, PathLike, locked, remove_partials
+from tensorflow_tts.core.files import PathLike, claimed, remove_partials
 from tensorflow_tts.core.locating import enclosing_run
 from tensorflow_tts.models.base import Vocoder
 from tensorflow_tts.preprocessing.dump import Dump
@@ -153,17 +153,10 @@ def _result(loop: Loop) -> TrainResult:
 @contextlib.contextmanager
 def _claim(folder: Path) -> Iterator[None]:
     """Lock the run folder, and leave no trace if the run is refused before it starts."""
-    existed = folder.exists()
     holds_run(folder)
-    with locked(folder):
+    with claimed(folder):
         remove_partials(folder)
-        try:
-            yield
-        finally:
-            if not existed and {path.name for path in folder.iterdir()} <= {LOCK_NAME}:
-                with contextlib.suppress(OSError):
-                    (folder / LOCK_NAME).unlink(missing_ok=True)
-                    folder.rmdir()
+        yield
 
 
 def _prepare(

@@ -1,18 +1,17 @@
 """`make_voice`: preprocess, train, export and score."""
 
-import contextlib
 import importlib
 import logging
 import math
 import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
-from tensorflow_tts.core.files import LOCK_NAME, PathLike, atomic_folder, locked
+from tensorflow_tts.core.files import PathLike, atomic_folder, claimed
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
@@ -104,7 +103,7 @@ def make_voice(
         bases = default_bases(settings, training)
     bases = going_on(folder, bases)
 
-    with _claim(folder):
+    with claimed(folder):
         like, work = bases.acoustic or like, folder / "work"
         dump = preprocess(corpora, work / "dump", config=config, overrides=preparing, like=like)
         before = _score_base(dump, bases.voice, folder / "samples" / "before")
@@ -192,18 +191,6 @@ def _score(dump: Dump, voice: Path, samples: Path, speaker: str | None = None) -
             return evaluate(voice, corpus=dump.path, speaker=speaker, out_dir=out, recognize=False)
         say(dump.clips[0].text, out=out / "0001.wav", voice=voice, speaker=dump.clips[0].speaker)
     return None
-
-
-@contextlib.contextmanager
-def _claim(folder: Path) -> Iterator[None]:
-    """Be the voice's only writer, and leave no trace if the corpus is refused."""
-    existed = folder.exists()
-    try:
-        with locked(folder):
-            yield
-    finally:
-        if not existed and [path.name for path in folder.iterdir()] == [LOCK_NAME]:
-            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _check_destination(folder: Path) -> None:
