@@ -51,7 +51,7 @@ class _Bands:
     """The wanted mel magnitudes, and the gains that move a spectrum towards them."""
 
     def __init__(self, mel: np.ndarray, features: Features) -> None:
-        self.wanted = np.exp(np.clip(np.nan_to_num(mel, nan=-np.inf), *_LOG_RANGE), dtype="f4")
+        self.wanted = _magnitudes(mel)
         self.filters = mel_filters(features)
         self.shares = self.filters / np.maximum(self.filters.sum(axis=0), _TINY)
 
@@ -66,12 +66,19 @@ class _Bands:
         return magnitudes
 
 
-def griffin_lim(mel: np.ndarray, features: Features, *, seed: int = 0) -> np.ndarray:
+def _magnitudes(logs: np.ndarray) -> np.ndarray:
+    return np.exp(np.clip(np.nan_to_num(logs, nan=-np.inf), *_LOG_RANGE), dtype=np.float32)
+
+
+def griffin_lim(
+    mel: np.ndarray, features: Features, *, linear: np.ndarray | None = None, seed: int = 0
+) -> np.ndarray:
     """Return audio whose mel frames are close to the given ones.
 
     Args:
         mel: `[frames, bands]`, natural logarithms whatever the features' base, not normalised.
         features: The definition that the frames follow.
+        linear: `[frames, bins]` natural logarithms of magnitudes, to follow in place of the mel.
         seed: Chooses the first phases. The same seed gives the same audio.
 
     Returns:
@@ -81,7 +88,7 @@ def griffin_lim(mel: np.ndarray, features: Features, *, seed: int = 0) -> np.nda
     if frames == 0:
         return np.zeros(0, np.float32)
     stft, bands = _Transform(features, frames), _Bands(mel, features)
-    smooth = bands.invert()
+    smooth = bands.invert() if linear is None else _magnitudes(linear)
     phases = 2 * np.pi * np.random.default_rng(seed).random(smooth.shape, np.float32)
     spectra = previous = smooth * np.exp(1j * phases)
     for step in range(_FIXED_ROUNDS + _BAND_ROUNDS):
@@ -89,6 +96,7 @@ def griffin_lim(mel: np.ndarray, features: Features, *, seed: int = 0) -> np.nda
         spectra = possible + _MOMENTUM * (possible - previous) if step else possible.copy()
         previous = possible
         found = np.abs(spectra)
-        spectra *= smooth / (found + _TINY) if step < _FIXED_ROUNDS else bands.gains(found)
+        fixed = step < _FIXED_ROUNDS or linear is not None
+        spectra *= smooth / (found + _TINY) if fixed else bands.gains(found)
     start = left_padding(features)
     return stft.to_audio(spectra)[start : start + frames * features.hop]

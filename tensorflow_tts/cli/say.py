@@ -16,9 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
     add("--voice", type=Path, metavar="V", help="a voice, run, model or export (default: bundled)")
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
-    add("--speaker", metavar="S", help="a speaker's name (default: the first)")
+    add("--speaker", metavar="S", help="a name (default: the first), or an embedding's .npy file")
     add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast")
     add("--pitch", type=float, default=0.0, metavar="SEMITONES", help="above or below the voice's")
+    add("--control", action="append", default=[], metavar="NAME=X", help="such as temperature=0.5")
     add("--style", type=Path, metavar="WAV", help="a recording whose manner to take on")
     add("--seed", type=int, default=0, metavar="N", help="for Griffin-Lim and models that sample")
     add("--lexicon", type=Path, metavar="F", help="your own pronunciations")
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Speak, and say what was written."""
+    from tensorflow_tts.core.yaml_files import parse_assignments
     from tensorflow_tts.synthesis import say
 
     piped = args.out == "-"
@@ -52,6 +54,7 @@ def run(args: argparse.Namespace) -> None:
         speaker=args.speaker,
         speed=args.speed,
         pitch=args.pitch,
+        controls=parse_assignments(args.control, "--control", "temperature=0.5"),
         style=args.style,
         seed=args.seed,
         lexicon=args.lexicon,

@@ -42,6 +42,9 @@ _BUILT_IN = {
     for name, model, trainer in [
         ("fastspeech", "fastspeech:FastSpeech", "fastspeech:FastSpeechTrainer"),
         ("fastspeech2", "fastspeech2:FastSpeech2", "fastspeech:FastSpeech2Trainer"),
+        ("speedyspeech", "speedyspeech:SpeedySpeech", "speedyspeech:SpeedySpeechTrainer"),
+        ("glow-tts", "glow_tts:GlowTTS", "glow_tts:GlowTTSTrainer"),
+        ("tacotron", "tacotron:Tacotron", "tacotron:TacotronTrainer"),
         ("tacotron2", "tacotron2:Tacotron2", "tacotron2:Tacotron2Trainer"),
         ("melgan", "melgan:MelGAN", "melgan:MelGANTrainer"),
         ("mb-melgan", "melgan:MultiBandMelGAN", "melgan:MultiBandMelGANTrainer"),

@@ -115,12 +115,14 @@ def write_yaml(path: Path, data: dict[str, Any]) -> None:
     write_text(path, text)
 
 
-def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """Turn the arguments of `--set` into dotted keys and their values."""
+def parse_assignments(
+    assignments: Iterable[str], flag: str = "--set", example: str = "train.seed=1"
+) -> dict[str, Any]:
+    """Turn the arguments of a flag like `--set` into dotted keys and their values."""
     changes = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not equals or not key.strip():
-            raise SettingsError(f"--set {assignment}: write key=value, such as train.seed=1.")
-        changes[key.strip()] = parse_yaml(value, f"--set {key}")
+            raise SettingsError(f"{flag} {assignment}: write key=value, such as {example}.")
+        changes[key.strip()] = parse_yaml(value, f"{flag} {key}")
     return changes

@@ -1,5 +1,6 @@
 """The settings that `check`, `preprocess` and `make-voice` share."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,6 +80,7 @@ class PrepareSettings:
 
     Attributes:
         valid_fraction: The share of clips held out for validation.
+        speaker_embeddings: A file of vectors that stand for the speakers, from an outside encoder.
     """
 
     features: Features = field(default_factory=Features)
@@ -86,6 +88,7 @@ class PrepareSettings:
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
     trim: TrimSettings = field(default_factory=TrimSettings)
     valid_fraction: float = 0.05
+    speaker_embeddings: str | None = None
 
     def __post_init__(self) -> None:
         require_fraction(self, "valid_fraction")
@@ -101,7 +104,8 @@ def load_settings(
     changes = dict(overrides or {})
     # The words of a lexicon may hold dots, which `merge` would take for sections.
     lexicon = changes.pop("text.lexicon", None)
-    data = merge(data, changes)
+    plain = {key: os.fspath(item) for key, item in changes.items() if isinstance(item, os.PathLike)}
+    data = merge(data, changes | plain)
     if lexicon is not None and isinstance(data.get("text") or {}, Mapping):
         data["text"] = {**(data.get("text") or {}), "lexicon": lexicon}
     sources = [str(config)] * (config is not None) + ["the options"] * bool(overrides)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_tts.core.speakers import speaker_inputs
 from tensorflow_tts.datasets.selection import MELS, NPY_HEADER_BYTES, is_per_token, row_values
 from tensorflow_tts.preprocessing.dump import Clip, Dump, Statistics, array_name
 
@@ -34,6 +35,8 @@ class ArrayLoader:
         }
         speakers = {name: index for index, name in enumerate(dump.info.speakers)}
         self.speakers = tf.constant([speakers[clip.speaker] for clip in clips])
+        inputs = speaker_inputs(dump.info.speakers, dump.info.speaker_embeddings)
+        self.speaker_inputs = tf.constant(inputs)
         self.frames = tf.constant([clip.frames for clip in clips])
         self.tokens = tf.constant([clip.tokens for clip in clips])
 
@@ -42,7 +45,7 @@ class ArrayLoader:
     ) -> dict[str, tf.Tensor]:
         """Read `frames` frames from each row's start frame, and `tokens` tokens, zero-padded."""
         batch = {
-            "speaker": tf.gather(self.speakers, rows),
+            "speaker": tf.gather(self.speaker_inputs, tf.gather(self.speakers, rows)),
             "mel_lengths": tf.minimum(tf.gather(self.frames, rows) - starts, frames),
             "token_lengths": tf.gather(self.tokens, rows),
         }

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow_tts.core.errors import RunError, VoiceError
+from tensorflow_tts.core.speakers import speaker_inputs
 from tensorflow_tts.models.backend import KerasBackend
 from tensorflow_tts.synthesis.backend import Backend, run_one
 
@@ -17,6 +18,8 @@ MAX_ERROR = 1e-3
 MAX_RELATIVE_ERROR = {"float16": 0.1, "int8": 0.5}
 _MAX_LENGTH_CHANGE = 0.1
 _ATTEMPTS = 5
+# How far from its default a control is tried, as a share of the way to its bound.
+_CONTROL_REACH = 0.05
 # A decoder that feeds on its own frames drifts to other speech after any rounding of its weights.
 _FED_BACK_FRAMES = 16
 
@@ -101,15 +104,16 @@ def _probe(source: KerasBackend, length: int, random: np.random.Generator) -> di
     mel = spec.features.to_natural_log * (mean + deviation * scores)
     values = {
         "ids": random.integers(1, len(spec.symbols), length),
-        "speaker": random.integers(len(spec.speakers)),
-        "speed": random.uniform(0.8, 1.25),
-        "pitch": random.uniform(-2, 2),
+        "speaker": random.choice(speaker_inputs(spec.speakers, spec.speaker_embeddings)),
         "seed": random.integers(1000),
         "style": mel,
         "style_strength": random.uniform(0.5, 1),
         "mel": mel,
         "f0": spec.statistics.f0_mean * random.choice([0.0, 0.8, 1.0, 1.25], length),
     }
+    for name, control in source.info.controls.items():
+        reach = _CONTROL_REACH * (random.uniform(control.low, control.high) - control.default)
+        values[name] = control.default + reach
     for name, tensor in source.info.inputs.items():
         if name not in values:
             values[name] = random.normal(size=[size or length for size in tensor.shape[1:]])

@@ -129,6 +129,7 @@ def _write_model(
         source_crc32=weights_crc32(folder) or 0,
         quantize=quantize,
         context_frames=info.context_frames,
+        controls=info.controls,
     )
     size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
     return graph, ExportedModel(
@@ -145,6 +146,7 @@ def _with_graph(manifest: Manifest, source: "KerasBackend", graph: Graph, stage:
         manifest,
         acoustic=graph,
         speakers=vocabulary.speakers,
+        speaker_embeddings=vocabulary.speaker_embeddings,
         symbols=vocabulary.symbols,
         text=vocabulary.text,
         rules=rules,

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_tts.core.errors import VoiceError
 from tensorflow_tts.inference.base import Pretrained
-from tensorflow_tts.models.fastspeech import Timing
+from tensorflow_tts.layers.durations import Timing
 
 Results = tuple[tf.Tensor, ...]
 
@@ -53,7 +53,7 @@ class Tacotron2(Pretrained):
         # The seed of the pre-net's dropout, which is on in synthesis too.
         seed = tf.zeros_like(lengths)
         made = model.generate(memory, seed, window, max_steps=steps, alignments=True)
-        refined = model.refine(made.frames, made.lengths)
+        refined = model.finish(made.frames, made.lengths)["mel"]
         return made.frames, refined, made.stop, tf.transpose(made.alignments, [0, 2, 1])
 
     def _forward(

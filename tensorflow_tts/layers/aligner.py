@@ -9,8 +9,8 @@ import tensorflow as tf
 from tensorflow_tts.core.settings import require_positive
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
-from tensorflow_tts.layers.monotonic import align
+from tensorflow_tts.layers.embeddings import Speakers, SpeakerTerm, Table
+from tensorflow_tts.layers.monotonic import align, rank_score
 
 # Neighbouring frames overlap and are far from independent, so their evidence is discounted.
 _EVIDENCE = 0.3
@@ -54,7 +54,7 @@ class Aligner(Layer):
     """
 
     def __init__(
-        self, settings: AlignerSettings, symbols: int, speakers: int, bands: int, **kwargs: Any
+        self, settings: AlignerSettings, symbols: int, speakers: Speakers, bands: int, **kwargs: Any
     ) -> None:
         super().__init__(dtype="float32", **kwargs)
         self.basis = _cepstral_basis(bands, min(settings.cepstra, bands))
@@ -84,7 +84,7 @@ class Aligner(Layer):
         frames = tf.cast(mel_lengths, tf.float32)
         own = tf.reduce_sum(posterior * scores, 1)
         loss = -tf.reduce_sum(own, 1) / (frames * self.basis.shape[1])
-        return AlignerOutput(durations, loss, _rank_score(scores, own, valid, mel_lengths))
+        return AlignerOutput(durations, loss, rank_score(scores, own, valid, mel_lengths))
 
 
 def _cepstral_basis(bands: int, cepstra: int) -> np.ndarray:
@@ -100,14 +100,3 @@ def _log_density(points: tf.Tensor, mean: tf.Tensor, log_scale: tf.Tensor) -> tf
     weights = tf.concat([-0.5 * precision, mean * precision], -1)
     offset = tf.reduce_sum(0.5 * tf.square(mean) * precision + log_scale, -1, keepdims=True)
     return tf.matmul(weights, tf.concat([tf.square(points), points], -1), transpose_b=True) - offset
-
-
-def _rank_score(
-    scores: tf.Tensor, own: tf.Tensor, valid: tf.Tensor, mel_lengths: tf.Tensor
-) -> tf.Tensor:
-    gaps = tf.stop_gradient(own[:, None] - scores)
-    # A soft sign, so that equal fits count as a draw and not as rounding noise.
-    wins = tf.reduce_sum(clear_padding(tf.clip_by_value(gaps, -1.0, 1.0), valid), 1)
-    wins *= tf.sequence_mask(mel_lengths, tf.shape(own)[1], tf.float32)
-    pairs = tf.reduce_sum(tf.cast(valid, tf.float32), 1) * tf.cast(mel_lengths, tf.float32)
-    return tf.reduce_sum(wins, 1) / pairs

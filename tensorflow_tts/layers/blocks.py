@@ -6,11 +6,11 @@ from typing import Any, Literal
 import keras
 import tensorflow as tf
 
-from tensorflow_tts.core.settings import require_fraction, require_positive
+from tensorflow_tts.core.settings import require, require_fraction, require_positive
 from tensorflow_tts.layers.base import ACTIVATIONS, Activation, Layer, clear_padding
 from tensorflow_tts.layers.convolution import Conv, DepthwiseConv
 from tensorflow_tts.layers.embeddings import sinusoids
-from tensorflow_tts.layers.normalization import LayerNorm
+from tensorflow_tts.layers.normalization import BatchNorm, LayerNorm
 from tensorflow_tts.layers.randomness import dropout
 
 
@@ -19,22 +19,27 @@ class StackSettings:
     """An encoder or decoder.
 
     Attributes:
-        block: FastSpeech's self-attention block, or a ConvNeXt-style convolution block.
+        block: FastSpeech's self-attention block, Glow-TTS's with `relative` positions, a
+            ConvNeXt-style `convolution` block, or SpeedySpeech's `residual` one.
         layers: Number of blocks.
         channels: Width between blocks.
         inner_channels: Width inside a block.
         kernel: Width in time of a block's convolutions.
         heads: Attention heads.
         head_channels: Width of one head.
+        window: How far to either side relative attention tells positions apart.
+        dilations: Those of residual blocks, repeated as needed.
     """
 
-    block: Literal["attention", "convolution"] = "attention"
+    block: Literal["attention", "relative", "convolution", "residual"] = "attention"
     layers: int = 4
     channels: int = 384
     inner_channels: int = 1024
     kernel: int = 3
     heads: int = 2
     head_channels: int = 192
+    window: int = 4
+    dilations: tuple[int, ...] = (1,)
     activation: Activation = "mish"
     dropout: float = 0.1
     attention_dropout: float = 0.1
@@ -42,13 +47,41 @@ class StackSettings:
 
     def __post_init__(self) -> None:
         require_positive(self, "layers", "channels", "inner_channels", "kernel")
-        require_positive(self, "heads", "head_channels", "norm_epsilon")
+        require_positive(self, "heads", "head_channels", "window", "dilations", "norm_epsilon")
+        require(bool(self.dilations), "dilations is empty. List at least one, as in [1, 2, 4].")
         require_fraction(self, "dropout", "attention_dropout")
 
 
 def _quiet() -> keras.initializers.Initializer:
     # A branch that starts small leaves the block near the identity, which needs little warm-up.
     return keras.initializers.VarianceScaling(0.1)
+
+
+class RelativePositions(Layer):
+    """A key and a value for each distance within a window, shared by heads (arXiv 1803.02155)."""
+
+    def __init__(self, window: int, channels: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.window, spread = window, keras.initializers.RandomNormal(0, channels**-0.5)
+        self.keys = self.weight("keys", (channels, 2 * window + 1), spread)
+        self.values = self.weight("values", (2 * window + 1, channels), spread)
+
+    def scores(self, query: tf.Tensor) -> tf.Tensor:
+        """Map `[batch, heads, time, channels]` to `[batch, heads, time, time]`."""
+        return self._by_distance(tf.matmul(query, self.cast(self.keys)), gather=False)
+
+    def mix(self, weights: tf.Tensor) -> tf.Tensor:
+        """Map `[batch, heads, time, time]` to `[batch, heads, time, channels]`."""
+        return tf.matmul(self._by_distance(weights, gather=True), self.cast(self.values))
+
+    def _by_distance(self, values: tf.Tensor, gather: bool) -> tf.Tensor:
+        """Spread a last axis of distances over positions, or gather positions into distances."""
+        batch, heads, time, width = tf.unstack(tf.shape(values))
+        steps, distances = tf.range(time), tf.range(-self.window, self.window + 1)
+        meets = self.cast(tf.equal((steps[:, None] + distances)[..., None], steps))
+        rows = tf.transpose(tf.reshape(values, [-1, time, width]), [1, 0, 2])
+        moved = tf.transpose(tf.matmul(rows, meets, transpose_b=gather), [1, 0, 2])
+        return tf.reshape(moved, [batch, heads, time, 2 * self.window + 1 if gather else time])
 
 
 class SelfAttention(Layer):
@@ -62,6 +95,9 @@ class SelfAttention(Layer):
         self.key = Conv(settings.channels, inner)
         self.value = Conv(settings.channels, inner)
         self.merge = Conv(inner, settings.channels, initializer=_quiet())
+        self.positions = None
+        if settings.block == "relative":
+            self.positions = RelativePositions(settings.window, settings.head_channels)
 
     def call(self, values: tf.Tensor, valid: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[batch, time, channels]` to the same shape, given boolean `[batch, time]`."""
@@ -71,12 +107,18 @@ class SelfAttention(Layer):
             tf.transpose(tf.reshape(project(values), [batch, -1, heads, width]), [0, 2, 1, 3])
             for project in (self.query, self.key, self.value)
         )
-        scores = tf.cast(tf.matmul(query * width**-0.5, key, transpose_b=True), tf.float32)
+        query *= width**-0.5
+        scores = tf.cast(tf.matmul(query, key, transpose_b=True), tf.float32)
+        if self.positions is not None:
+            scores += tf.cast(self.positions.scores(query), tf.float32)
         scores += tf.reshape(tf.cast(valid, tf.float32) - 1, [batch, 1, 1, -1]) * 1e9
         weights = dropout(
             self.cast(tf.nn.softmax(scores)), self.settings.attention_dropout, training
         )
-        mixed = tf.transpose(tf.matmul(weights, value), [0, 2, 1, 3])
+        mixed = tf.matmul(weights, value)
+        if self.positions is not None:
+            mixed += self.positions.mix(weights)
+        mixed = tf.transpose(mixed, [0, 2, 1, 3])
         return self.merge(tf.reshape(mixed, [batch, -1, heads * width]))
 
 
@@ -121,19 +163,44 @@ class ConvolutionBlock(Layer):
         return values + dropout(self.contract(inner), self.settings.dropout, training)
 
 
+class ResidualBlock(Layer):
+    """Two dilated convolutions, each with a batch norm after it, on a residual path."""
+
+    def __init__(self, settings: StackSettings, dilation: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.settings, width = settings, settings.channels
+        self.convs = [Conv(width, width, settings.kernel, dilation=dilation) for _ in range(2)]
+        self.norms = [BatchNorm(width) for _ in self.convs]
+        # A norm undoes a small kernel, so here it is the scale that starts the branch small.
+        self.norms[-1].scale.assign(tf.fill([width], 0.3))
+
+    def call(self, values: tf.Tensor, valid: tf.Tensor, training: bool = False) -> tf.Tensor:
+        """Map `[batch, time, channels]` to the same shape. Padding holds no useful values."""
+        inner, activation = values, ACTIVATIONS[self.settings.activation]
+        for conv, norm in zip(self.convs, self.norms, strict=True):
+            inner = norm(activation(conv(clear_padding(inner, valid))), valid, training=training)
+        return values + dropout(inner, self.settings.dropout, training)
+
+
+def _block(settings: StackSettings, index: int) -> Layer:
+    if settings.block == "residual":
+        return ResidualBlock(settings, settings.dilations[index % len(settings.dilations)])
+    return (ConvolutionBlock if settings.block == "convolution" else AttentionBlock)(settings)
+
+
 class Stack(Layer):
-    """Blocks in a row. Attention blocks get position codes; convolutions need none."""
+    """Blocks in a row. Plain attention gets position codes; the other kinds need none."""
 
     def __init__(self, settings: StackSettings, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.attends = settings.block == "attention"
-        block = AttentionBlock if self.attends else ConvolutionBlock
-        self.blocks = [block(settings) for _ in range(settings.layers)]
-        self.norm = None if self.attends else LayerNorm(settings.channels, settings.norm_epsilon)
+        self.coded = settings.block == "attention"
+        self.blocks = [_block(settings, index) for index in range(settings.layers)]
+        normed = isinstance(self.blocks[-1], AttentionBlock)
+        self.norm = None if normed else LayerNorm(settings.channels, settings.norm_epsilon)
 
     def call(self, values: tf.Tensor, valid: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[batch, time, channels]` to the same shape, zero on padding."""
-        if self.attends:
+        if self.coded:
             values += self.cast(sinusoids(tf.shape(values)[1], values.shape[-1]))
         for block in self.blocks:
             values = block(values, valid, training=training)

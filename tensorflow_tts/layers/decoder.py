@@ -1,9 +1,9 @@
-"""Tacotron 2's decoder: one set of weights, a loop for teacher forcing and a step for synthesis."""
+"""The Tacotrons' decoder: a loop for teacher forcing and a step for synthesis."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import tensorflow as tf
 
@@ -13,15 +13,16 @@ from tensorflow_tts.layers.base import ACTIVATIONS, Activation, Layer
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.generation import Step, Stepping
 from tensorflow_tts.layers.randomness import dropout, portable_dropout
-from tensorflow_tts.layers.recurrent import LSTM, LoopProduct, delayed, tuned_lstm_cell
+from tensorflow_tts.layers.recurrent import GRU, LSTM, LoopProduct, delayed
 
 
 @dataclass(frozen=True)
 class DecoderSettings:
-    """The decoder's size. `layers` counts the LSTMs after the one that attends.
+    """The decoder's size. `layers` counts the recurrent layers after the one that attends.
 
     Attributes:
         prenet_dropout: Applied in synthesis too, where the seed decides it.
+        cell: Tacotron 2's LSTMs, or the first Tacotron's GRUs, which lie on a residual path.
     """
 
     prenet_layers: int = 2
@@ -31,6 +32,7 @@ class DecoderSettings:
     units: int = 1024
     layers: int = 1
     attention: AttentionSettings = AttentionSettings()
+    cell: Literal["lstm", "gru"] = "lstm"
 
     def __post_init__(self) -> None:
         require_positive(self, "prenet_layers", "prenet_channels", "units", "layers")
@@ -76,9 +78,12 @@ class Decoder(Layer):
             [bands, *[settings.prenet_channels] * settings.prenet_layers],
         )
         self.prenet = [Conv(before, after) for before, after in pairwise(widths)]
-        self.attention_lstm = LSTM(widths[-1] + memory, units)
+        kind, residual = (GRU, True) if settings.cell == "gru" else (LSTM, False)
+        self.attention_rnn = kind(widths[-1] + memory, units)
         self.attention = make_attention(settings.attention, units, memory)
-        self.lstms = [LSTM(units + memory * (n == 0), units) for n in range(settings.layers)]
+        self.projection = Conv(units + memory, units, dtype="float32") if residual else None
+        first = units if residual else units + memory
+        self.rnns = [kind(units if n else first, units) for n in range(settings.layers)]
         self.frame_head = Conv(units + memory, reduction * bands, dtype="float32")
         self.stop_head = Conv(units + reduction * bands, reduction, dtype="float32")
 
@@ -94,7 +99,7 @@ class Decoder(Layer):
         """Predict each group of frames from the real frame before it.
 
         Only attention needs a loop over everything. The pre-net, the inputs' share of each
-        LSTM and the heads each take all steps in one product.
+        recurrent layer and the heads each take all steps in one product.
 
         Args:
             memory: The encoded text.
@@ -109,9 +114,7 @@ class Decoder(Layer):
             tf.transpose(previous, [1, 0, 2]), lambda values, rate, _: dropout(values, rate, True)
         )
         hidden, contexts, alignments = self._attend_to_all(memory, inputs, window)
-        hidden = tf.concat([hidden, contexts], -1)
-        for lstm in self.lstms:
-            hidden = lstm(hidden, training=True)
+        hidden = self._deepen(hidden, contexts, lambda n, x: self.rnns[n](x, training=True))
         frames, stop = self._heads(hidden, contexts, reduction, detach_stop)
         frames = tf.transpose(frames[..., : reduction * self.bands], [1, 0, 2])
         return Decoded(
@@ -124,7 +127,7 @@ class Decoder(Layer):
         self, memory: Memory, inputs: tf.Tensor, window: Window | None
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         """Return the queries, contexts and alignments of all steps, with time first."""
-        gates, kernel = self.attention_lstm.hoist(inputs)
+        gates, kernel = self.attention_rnn.hoist(inputs)
         steps, batch, channels = tf.shape(gates)[0], tf.shape(gates)[1], memory.values.shape[-1]
         recur = LoopProduct(kernel, gates)
         gather = LoopProduct(memory.values, tf.zeros([steps, batch, 1, channels]))
@@ -133,7 +136,7 @@ class Decoder(Layer):
         def step(state: Any, offsets: Any) -> Any:
             query, cell, context, alignment, place = state
             gates = recur(tf.concat([context, query], -1), offsets[0])
-            query, cell = tuned_lstm_cell(gates, cell)
+            query, cell = self.attention_rnn.cell.tuned(gates, cell)
             alignment = attend(energies(query, place), memory.valid, alignment, window)
             context = tf.squeeze(gather(tf.expand_dims(alignment, 1), offsets[1]), 1)
             return query, cell, context, alignment, self.attention.advance(place, alignment)
@@ -150,21 +153,24 @@ class Decoder(Layer):
     ) -> Stepping:
         """Return the decoder as a step that feeds on its own frames, given `[batch]` seeds."""
         energies = self.attention.prepare(memory.values)
+        attend_next, *steps = (rnn.stepping() for rnn in (self.attention_rnn, *self.rnns))
 
         def step(index: tf.Tensor, frame: tf.Tensor, state: Any) -> tuple[Step, Any]:
             def drop(values: tf.Tensor, rate: float, layer: int) -> tf.Tensor:
                 return portable_dropout(values, rate, seed, index * len(self.prenet) + layer)
 
+            def advance(layer: int, values: tf.Tensor) -> tf.Tensor:
+                after.append(steps[layer]([tf.squeeze(values, 0)], deeper[layer]))
+                return after[-1][0][None]
+
+            after: list[Any] = []
             attending, deeper, context, alignment, place = state
             inputs = tf.squeeze(self._prenet(tf.expand_dims(frame, 0), drop), 0)
-            attending = self.attention_lstm.step([inputs, context], attending)
+            attending = attend_next([inputs, context], attending)
             alignment = attend(energies(attending[0], place), memory.valid, alignment, window)
             context = tf.squeeze(tf.matmul(tf.expand_dims(alignment, 1), memory.values), 1)
-            hidden, after = [attending[0], context], []
-            for lstm, before in zip(self.lstms, deeper, strict=True):
-                after.append(lstm.step(hidden, before))
-                hidden = [after[-1][0]]
-            frames, stop = self._heads(hidden[0][None], context[None], reduction, False)
+            hidden = self._deepen(attending[0][None], context[None], advance)
+            frames, stop = self._heads(hidden, context[None], reduction, False)
             frames = tf.reshape(frames, [-1, self.reduction, self.bands])
             state = attending, after, context, alignment, self.attention.advance(place, alignment)
             return Step(frames, tf.squeeze(stop, 0), alignment), state
@@ -172,7 +178,7 @@ class Decoder(Layer):
         batch, place = tf.shape(memory.valid)[0], self.attention.start(memory.valid)
         blank = (tf.zeros([batch, self.settings.units]),) * 2
         context = tf.zeros([batch, memory.values.shape[-1]])
-        start = blank, [blank] * len(self.lstms), context, place, place
+        start = blank, [blank] * len(self.rnns), context, place, place
         return Stepping(step, start, self.reduction, self.bands)
 
     def _prenet(
@@ -182,6 +188,17 @@ class Decoder(Layer):
         for index, layer in enumerate(self.prenet):
             frames = drop(activation(layer(frames)), self.settings.prenet_dropout, index)
         return tf.cast(frames, tf.float32)
+
+    def _deepen(
+        self, query: tf.Tensor, context: tf.Tensor, rnn: Callable[[int, tf.Tensor], tf.Tensor]
+    ) -> tf.Tensor:
+        """Pass `[time, batch, channels]` through the layers after attention, which `rnn` runs."""
+        hidden = tf.concat([query, context], -1)
+        if self.projection is not None:
+            hidden = self.projection(hidden)
+        for index in range(len(self.rnns)):
+            hidden = rnn(index, hidden) if self.projection is None else hidden + rnn(index, hidden)
+        return hidden
 
     def _heads(
         self, hidden: tf.Tensor, context: tf.Tensor, reduction: Any, detach_stop: bool

@@ -1,6 +1,41 @@
 """Moving between tokens and frames, given each token's duration."""
 
+from dataclasses import dataclass
+
 import tensorflow as tf
+
+# About 400 frames, so that no input can ask for unbounded audio.
+_MAX_LOG_DURATION = 6.0
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Durations `[batch, tokens]`, their `frame_owners`, and the boolean mask of frames."""
+
+    durations: tf.Tensor
+    owners: tf.Tensor
+    valid: tf.Tensor
+
+    @classmethod
+    def of(cls, durations: tf.Tensor, frames: tf.Tensor | None = None) -> "Timing":
+        """Lay out durations over `frames`, by default those of the longest example."""
+        lengths = tf.reduce_sum(durations, 1)
+        if frames is None:
+            frames = tf.maximum(tf.reduce_max(lengths), 1)
+        return cls(durations, frame_owners(durations, frames), tf.sequence_mask(lengths, frames))
+
+    def expand(self, tokens: tf.Tensor) -> tf.Tensor:
+        """Repeat `[batch, tokens, channels]` to `[batch, frames, channels]`."""
+        return tf.matmul(tf.cast(self.owners, tokens.dtype), tokens)
+
+
+def whole_durations(
+    logs: tf.Tensor, valid: tf.Tensor, speed: tf.Tensor, least: int = 1
+) -> tf.Tensor:
+    """Turn `[batch, tokens]` predictions of `log(1 + frames)` into int32 frames, 0 on padding."""
+    frames = tf.exp(tf.clip_by_value(logs, 0.0, _MAX_LOG_DURATION)) - 1
+    durations = tf.cast(tf.round(frames / tf.expand_dims(speed, 1)), tf.int32)
+    return tf.maximum(durations, least) * tf.cast(valid, tf.int32)
 
 
 def frame_owners(durations: tf.Tensor, frames: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,6 @@
 """Vectors for symbols, speakers and positions."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import keras
 import numpy as np
@@ -25,22 +25,39 @@ class Table(Layer):
         return self.cast(tf.gather(tf.convert_to_tensor(self.rows), ids))
 
 
+class Speakers(NamedTuple):
+    """How many speakers there are, and the size of their embeddings if they are given as such."""
+
+    number: int = 1
+    embedding_size: int = 0
+
+
 class SpeakerTerm(Layer):
-    """Adds a speaker's vector to every time step. With one speaker it has no weights."""
+    """Adds a speaker's vector to every time step. With one named speaker it has no weights."""
 
     def __init__(
-        self, speakers: int, channels: int, table_channels: int | None = None, **kwargs: Any
+        self, speakers: Speakers, channels: int, table_channels: int | None = None, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        width = table_channels or channels
-        self.table = Table("speakers", speakers, width, **kwargs) if speakers > 1 else None
-        self.projection = Conv(width, channels, **kwargs) if speakers > 1 else None
+        self.size = speakers.embedding_size
+        width = self.size or table_channels or channels
+        named = speakers.number > 1 and not self.size
+        self.table = Table("speakers", speakers.number, width, **kwargs) if named else None
+        self.projection = Conv(width, channels, **kwargs) if named or self.size else None
 
     def call(self, values: tf.Tensor, speaker: tf.Tensor) -> tf.Tensor:
-        """Map `[batch, time, channels]` to the same shape, given int32 `[batch]` speakers."""
-        if self.table is None or self.projection is None:
+        """Map `[batch, time, channels]` to the same shape.
+
+        Speakers are int32 `[batch]` ids, or float32 `[batch, size]` embeddings of any length.
+        """
+        if self.projection is None:
             return values
-        return values + tf.nn.softplus(self.projection(self.table(tf.expand_dims(speaker, 1))))
+        speaker = tf.expand_dims(speaker, 1)
+        if self.table is not None:
+            return values + tf.nn.softplus(self.projection(self.table(speaker)))
+        # Each value then has about the spread of a table's.
+        vector = speaker * tf.math.rsqrt(tf.reduce_mean(speaker**2, -1, keepdims=True) + 1e-12)
+        return values + tf.nn.softplus(self.projection(vector))
 
 
 def sinusoids(length: tf.Tensor, channels: int) -> tf.Tensor:

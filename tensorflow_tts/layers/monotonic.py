@@ -1,10 +1,14 @@
-"""Inference over all monotonic alignments of tokens to frames."""
+"""Monotonic alignments of tokens to frames: the sum over all of them, and the best."""
 
 from typing import NamedTuple
 
 import tensorflow as tf
 
+from tensorflow_tts.layers.base import clear_padding
+
 _IMPOSSIBLE = -1e30
+# Tells apart paths whose scores differ by float32's own rounding.
+_SHARPNESS = 1e5
 
 
 class Alignment(NamedTuple):
@@ -57,6 +61,27 @@ def align(scores: tf.Tensor, token_lengths: tf.Tensor, frame_lengths: tf.Tensor)
     ends = tf.reduce_sum(tf.cast(ended < 0.4999, tf.int32), -1)
     durations = ends - tf.pad(ends[:, :-1], [[0, 0], [1, 0]])
     return Alignment(tf.maximum(begun - ended, 0.0), durations)
+
+
+def search(scores: tf.Tensor, token_lengths: tf.Tensor, frame_lengths: tf.Tensor) -> tf.Tensor:
+    """Return the durations of the likeliest path, for the arguments of `align`.
+
+    Sharpened scores put all of the posterior on that path. Among equal paths, as from an untrained
+    model, this takes the middle one, where Viterbi would give one token all the spare frames.
+    """
+    return align(_SHARPNESS * tf.cast(scores, tf.float64), token_lengths, frame_lengths).durations
+
+
+def rank_score(
+    scores: tf.Tensor, own: tf.Tensor, valid: tf.Tensor, mel_lengths: tf.Tensor
+) -> tf.Tensor:
+    """Return `[batch]`: 1 if frames always fit their `own` token best, and 0 if no better."""
+    gaps = tf.stop_gradient(own[:, None] - scores)
+    # A soft sign, so that equal fits count as a draw and not as rounding noise.
+    wins = tf.reduce_sum(clear_padding(tf.clip_by_value(gaps, -1.0, 1.0), valid), 1)
+    wins *= tf.sequence_mask(mel_lengths, tf.shape(own)[1], tf.float32)
+    pairs = tf.reduce_sum(tf.cast(valid, tf.float32), 1) * tf.cast(mel_lengths, tf.float32)
+    return tf.reduce_sum(wins, 1) / pairs
 
 
 def _certain(boundary: tf.Tensor, boundaries: tf.Tensor) -> tf.Tensor:

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_tts.core.settings import require_fraction, require_positive
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.embeddings import SpeakerTerm
+from tensorflow_tts.layers.embeddings import Speakers, SpeakerTerm
 from tensorflow_tts.layers.normalization import LayerNorm
 from tensorflow_tts.layers.randomness import dropout
 
@@ -38,13 +38,13 @@ class Predictor(Layer):
         settings: PredictorSettings,
         inputs: int,
         outputs: int = 1,
-        speakers: int = 1,
+        speakers: Speakers | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.settings = settings
         widths = [inputs] + [settings.channels] * (settings.layers - 1)
-        self.speaker = SpeakerTerm(speakers, inputs)
+        self.speaker = SpeakerTerm(speakers or Speakers(), inputs)
         self.convs = [Conv(width, settings.channels, settings.kernel) for width in widths]
         self.norms = [LayerNorm(settings.channels, settings.norm_epsilon) for _ in widths]
         small = keras.initializers.VarianceScaling(0.01)

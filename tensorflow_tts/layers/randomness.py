@@ -48,8 +48,6 @@ def dropout(values: tf.Tensor, rate: float, training: bool) -> tf.Tensor:
 def portable_dropout(values: tf.Tensor, rate: float, seed: tf.Tensor, draw: tf.Tensor) -> tf.Tensor:
     """Dropout on `[..., batch, channels]` that TensorFlow and TFLite compute alike.
 
-    TFLite has no seeded generator, so this squares modulo a prime whose square fits an int32.
-
     Args:
         values: What to thin out.
         rate: The share to zero.
@@ -58,8 +56,25 @@ def portable_dropout(values: tf.Tensor, rate: float, seed: tf.Tensor, draw: tf.T
     """
     if rate == 0:
         return values
-    state = channel = tf.range(values.shape[-1])[None] * 7919 % _PRIME
-    for part in (seed[:, None] // _PRIME, seed[:, None] % _PRIME, draw % _PRIME, 1, 2):
+    kept = _scramble(seed[:, None], draw, values.shape[-1]) >= round(rate * _PRIME)
+    return values * (tf.cast(kept, values.dtype) / (1 - rate))
+
+
+def portable_normal(seed: tf.Tensor, steps: tf.Tensor, channels: int) -> tf.Tensor:
+    """Return normal `[batch, steps, channels]` noise that TensorFlow and TFLite compute alike."""
+    state = _scramble(seed[:, None, None], tf.range(steps)[None, :, None], channels)
+    share = (tf.cast(state, tf.float32) + 0.5) / _PRIME
+    # Tukey's lambda distribution, whose quantiles here are the normal's to two decimals.
+    return 4.91 * (share**0.14 - (1 - share) ** 0.14)
+
+
+def _scramble(seed: tf.Tensor, draw: tf.Tensor, channels: int) -> tf.Tensor:
+    """Return an int32 below the prime for each seed, draw and channel.
+
+    TFLite has no seeded generator, so this squares modulo a prime whose square fits an int32.
+    """
+    state = channel = tf.range(channels) * 7919 % _PRIME
+    for part in (seed // _PRIME, seed % _PRIME, draw % _PRIME, 1, 2):
         # Two states can have one square, so each round adds the channel again to part them.
         state = (state * state % _PRIME + channel + part) % _PRIME
-    return values * (tf.cast(state >= round(rate * _PRIME), values.dtype) / (1 - rate))
+    return state

@@ -1,5 +1,6 @@
-"""LSTMs, and the matrix product that makes their loops quick to train."""
+"""LSTMs and GRUs, and the matrix product that makes their loops quick to train."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -7,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
+from tensorflow_tts.layers.cells import Cell, GRUCell, LSTMCell, Pair
 
 
 class LoopProduct:
@@ -72,28 +74,26 @@ def delayed(values: tf.Tensor) -> tf.Tensor:
     return tf.concat([tf.zeros_like(values[:1]), values[:-1]], 0)
 
 
-def lstm_cell(gates: tf.Tensor, cell: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """Return the output and the new cell, from input, forget, candidate and output gates."""
-    admit, keep, candidate, emit = tf.split(gates, 4, -1)
-    cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * tf.tanh(candidate)
-    return tf.sigmoid(emit) * tf.tanh(cell), cell
+class Recurrent(Layer):
+    """A recurrent layer with one kernel, whose rows are the inputs' and then the last output's."""
 
+    cell: Cell
 
-class LSTM(Layer):
-    """An LSTM with one kernel, whose rows are the inputs' and then the previous output's."""
-
-    def __init__(self, inputs: int, units: int, **kwargs: Any) -> None:
+    def __init__(self, inputs: int, units: int, gates: int, bias: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units = units
         limit = (3 / (inputs + units)) ** 0.5
         spread = keras.initializers.RandomUniform(-limit, limit)
-        self.kernel = self.weight("kernel", (inputs + units, 4 * units), spread)
-        remember = np.repeat(np.array([0, 1, 0, 0], np.float32), units)
-        self.bias = self.weight("bias", (4 * units,), remember)
+        self.kernel = self.weight("kernel", (inputs + units, gates * units), spread)
+        self.bias = self.weight("bias", (4 * units,), bias)
+
+    def gate_kernel(self) -> tf.Tensor:
+        """Return the `[inputs + units, 4 * units]` matrix that makes the cell's gates."""
+        return self.cast(self.kernel)
 
     def call(self, values: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[time, batch, inputs]` to float32 `[time, batch, units]`."""
-        return _unroll(*self.hoist(values), training)
+        return _unroll(self.cell, *self.hoist(values), training)
 
     def hoist(self, values: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Apply the kernel's first rows to all of `[time, batch, channels]` at once.
@@ -102,103 +102,100 @@ class LSTM(Layer):
             That share of the gates, with the bias, and the rest of the kernel.
         """
         channels, shape = values.shape[-1], tf.shape(values)
-        known, rest = tf.split(self.cast(self.kernel), [channels, -1])
+        known, rest = tf.split(self.gate_kernel(), [channels, -1])
         gates = tf.nn.bias_add(multiply(tf.reshape(values, [-1, channels]), known), self.bias)
         return tf.reshape(gates, [shape[0], shape[1], 4 * self.units]), rest
 
-    def step(
-        self, inputs: list[tf.Tensor], state: tuple[tf.Tensor, tf.Tensor]
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Advance the output and the cell by one step of float32 `[batch, channels]` inputs."""
-        gates = multiply(tf.concat([*inputs, state[0]], -1), self.cast(self.kernel))
-        # A plain bias would be fused with the product, into a kernel that is slow for one row.
-        return lstm_cell(tf.add_n([gates, tf.broadcast_to(self.bias, tf.shape(gates))]), state[1])
+    def stepping(self) -> Callable[[list[tf.Tensor], Pair], Pair]:
+        """Return what advances the output and the state by float32 `[batch, channels]` inputs."""
+        kernel = self.gate_kernel()
+
+        def step(inputs: list[tf.Tensor], before: Pair) -> Pair:
+            gates = multiply(tf.concat([*inputs, before[0]], -1), kernel)
+            # A plain bias would be fused with the product, into a kernel that is slow for one row.
+            gates = tf.add_n([gates, tf.broadcast_to(self.bias, tf.shape(gates))])
+            return self.cell.forward(gates, before[1])
+
+        return step
 
 
-class BidirectionalLSTM(Layer):
-    """Two LSTMs that read each sequence from its two ends, in one loop."""
+class LSTM(Recurrent):
+    """An LSTM that starts out remembering."""
+
+    cell = LSTMCell()
 
     def __init__(self, inputs: int, units: int, **kwargs: Any) -> None:
+        remember = np.repeat(np.array([0, 1, 0, 0], np.float32), units)
+        super().__init__(inputs, units, 4, remember, **kwargs)
+
+
+class GRU(Recurrent):
+    """A GRU whose reset gate acts after the product, as in cuDNN."""
+
+    cell = GRUCell()
+
+    def __init__(self, inputs: int, units: int, **kwargs: Any) -> None:
+        super().__init__(inputs, units, 3, "zeros", **kwargs)
+
+    def gate_kernel(self) -> tf.Tensor:
+        gates, candidate = tf.split(self.cast(self.kernel), [2 * self.units, self.units], 1)
+        rows = self.kernel.shape[0]
+        of_state = self.cast(np.arange(rows)[:, None] >= rows - self.units)
+        return tf.concat([gates, candidate * (1 - of_state), candidate * of_state], 1)
+
+
+class Bidirectional(Layer):
+    """Two recurrent layers that read each sequence from its two ends, in one loop."""
+
+    def __init__(self, kind: type[LSTM | GRU], inputs: int, units: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.forward, self.backward = LSTM(inputs, units), LSTM(inputs, units)
+        self.forward, self.backward = kind(inputs, units), kind(inputs, units)
 
     def call(self, values: tf.Tensor, lengths: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[batch, time, inputs]` to float32 `[batch, time, 2 * units]`, zero on padding."""
         values = tf.transpose(tf.cast(values, tf.float32), [1, 0, 2])
         turned = tf.reverse_sequence(values, lengths, 0, 1)
         gates, kernels = zip(self.forward.hoist(values), self.backward.hoist(turned), strict=True)
-        ahead, back = tf.unstack(_unroll(tf.stack(gates, 1), tf.stack(kernels), training), 2, 1)
+        outputs = _unroll(self.forward.cell, tf.stack(gates, 1), tf.stack(kernels), training)
+        ahead, back = tf.unstack(outputs, 2, 1)
         both = tf.concat([ahead, tf.reverse_sequence(back, lengths, 0, 1)], -1)
         valid = tf.sequence_mask(lengths, tf.shape(values)[0])
         return clear_padding(tf.transpose(both, [1, 0, 2]), valid)
 
 
-def _unroll(gates: tf.Tensor, kernel: tf.Tensor, training: bool) -> tf.Tensor:
+def _unroll(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor, training: bool) -> tf.Tensor:
     """Return the outputs, given the inputs' share of `[time, ..., 4 * units]` gates."""
+
+    @tf.custom_gradient
+    def tuned(gates: tf.Tensor, kernel: tf.Tensor) -> Any:
+        """Has a backward loop of eight operations, and does all else for all steps at once."""
+        outputs, states, totals = _run(cell, tf.stop_gradient(gates), tf.stop_gradient(kernel))
+
+        def gradient(upstream: tf.Tensor) -> Any:
+            transposed = tf.linalg.matrix_transpose(kernel)
+
+            def step(later: Any, inputs: Any) -> Any:
+                errors, state_error = later
+                output_error = inputs[0] + multiply(errors, transposed)
+                return cell.backward(output_error, state_error, *inputs[1:])
+
+            start = tf.zeros_like(totals[0]), tf.zeros_like(states[0])
+            slopes = cell.slopes(totals, delayed(states), states)
+            errors, _ = tf.scan(step, (upstream, *slopes), start, reverse=True)
+            return errors, _kernel_gradient(delayed(outputs), errors, kernel.dtype)
+
+        return outputs, gradient
+
     # Exports must not hold custom gradients.
-    return _tuned_unroll(gates, kernel) if training else _run(gates, kernel)[0]
+    return tuned(gates, kernel) if training else _run(cell, gates, kernel)[0]
 
 
-def _run(gates: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """Return every step's output, cell and whole gates."""
+def _run(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, ...]:
+    """Return every step's output, state and whole gates."""
 
-    def step(state: Any, offset: tf.Tensor) -> Any:
-        total = offset + multiply(state[0], kernel)
-        return *lstm_cell(total, state[1]), total
+    def step(before: Any, offset: tf.Tensor) -> Any:
+        total = offset + multiply(before[0], kernel)
+        return *cell.forward(total, before[1]), total
 
     start = tf.zeros_like(gates[0, ..., : kernel.shape[-2]])
     return tuple(tf.scan(step, gates, (start, start, gates[0])))
-
-
-@tf.custom_gradient
-def _tuned_unroll(gates: tf.Tensor, kernel: tf.Tensor) -> Any:
-    """`_run`, with a backward loop of eight operations and all else done for all steps at once."""
-    outputs, cells, totals = _run(tf.stop_gradient(gates), tf.stop_gradient(kernel))
-
-    def gradient(upstream: tf.Tensor) -> Any:
-        transposed = tf.linalg.matrix_transpose(kernel)
-
-        def step(state: Any, inputs: Any) -> Any:
-            errors, cell_error = state
-            output_error = inputs[0] + multiply(errors, transposed)
-            return _cell_errors(output_error, cell_error, *inputs[1:])
-
-        start = tf.zeros_like(totals[0]), tf.zeros_like(cells[0])
-        slopes = _cell_slopes(totals, delayed(cells), cells)
-        errors, _ = tf.scan(step, (upstream, *slopes), start, reverse=True)
-        return errors, _kernel_gradient(delayed(outputs), errors, kernel.dtype)
-
-    return outputs, gradient
-
-
-@tf.custom_gradient
-def tuned_lstm_cell(gates: tf.Tensor, cell: tf.Tensor) -> Any:
-    """`lstm_cell`, with a gradient that keeps three tensors for each step in place of twenty."""
-    output, after = lstm_cell(gates, cell)
-
-    def gradient(output_error: tf.Tensor, cell_error: tf.Tensor) -> Any:
-        return _cell_errors(output_error, cell_error, *_cell_slopes(gates, cell, after))
-
-    return (output, after), gradient
-
-
-def _cell_slopes(gates: tf.Tensor, before: tf.Tensor, after: tf.Tensor) -> tuple[tf.Tensor, ...]:
-    """Return the derivatives by the gates, of the output by the cell, and of cell by cell."""
-    admit, keep, _, emit = tf.split(tf.sigmoid(gates), 4, -1)
-    candidate, shown = tf.tanh(tf.split(gates, 4, -1)[2]), tf.tanh(after)
-    sigmoid_slope, tanh_slope = tf.raw_ops.SigmoidGrad, tf.raw_ops.TanhGrad
-    by_gates = [
-        sigmoid_slope(y=admit, dy=candidate),
-        sigmoid_slope(y=keep, dy=before),
-        tanh_slope(y=candidate, dy=admit),
-        sigmoid_slope(y=emit, dy=shown),
-    ]
-    return tf.concat(by_gates, -1), tanh_slope(y=shown, dy=emit), keep
-
-
-def _cell_errors(
-    output: tf.Tensor, cell: tf.Tensor, by_gates: tf.Tensor, by_cell: tf.Tensor, keep: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Carry the gradients of the output and the new cell back to the gates and the old cell."""
-    cell += output * by_cell
-    return tf.concat([cell, cell, cell, output], -1) * by_gates, cell * keep

@@ -61,8 +61,8 @@ def _tacotron2(p: old.Tacotron2Parameters) -> Layout:
     ]
     decoder = [
         *_each(p.n_prenet_layers, lambda i: dense(f"decoder/prenet/{i}")),
-        *lstm("decoder/attention_lstm", units),
-        *_each(p.n_lstm_decoder, lambda i: lstm(f"decoder/lstms/{i}", units)),
+        *lstm("decoder/attention_rnn", units),
+        *_each(p.n_lstm_decoder, lambda i: lstm(f"decoder/rnns/{i}", units)),
         *plain("decoder/attention", "query", "keys"),
         Slot("decoder/attention/filters", lambda k: k[:, 0], lambda k: k[:, None]),
         *plain("decoder/attention", "location", "score"),

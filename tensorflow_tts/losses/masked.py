@@ -22,6 +22,13 @@ def masked_l2(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -> tf.T
     return masked_mean(tf.square(tf.cast(predicted, tf.float32) - target), valid)
 
 
+def masked_huber(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
+    """Return each example's mean of half the squared error, which past 1 goes on straight."""
+    error = tf.abs(tf.cast(predicted, tf.float32) - target)
+    bent = tf.minimum(error, 1.0)
+    return masked_mean(bent * (error - bent / 2), valid)
+
+
 def masked_deviance(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
     """Return the gamma deviance of each example, from logarithms.
 

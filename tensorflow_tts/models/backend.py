@@ -35,13 +35,15 @@ class KerasBackend:
             lambda **inputs: model.infer(**inputs), autograph=False
         ).get_concrete_function(**specs)
         speaks = isinstance(model, AcousticModel)
+        words = Vocabulary(spec.text, spec.symbols, spec.speakers, spec.speaker_embeddings)
         self.info = ModelInfo(
             name=name or model.architecture,
             features=spec.features,
             inputs=_describe(specs),
             outputs=_describe(self.function.structured_outputs),
-            vocabulary=Vocabulary(spec.text, spec.symbols, spec.speakers) if speaks else None,
+            vocabulary=words if speaks else None,
             context_frames=model.context_frames if isinstance(model, Vocoder) else None,
+            controls=dict(model.controls) if speaks else {},
         )
 
     @classmethod

@@ -1,14 +1,19 @@
 """What a model declares, so that training, export and synthesis need no case for it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.controls import Control
+from tensorflow_tts.core.speakers import Embeddings, check_embeddings, embedding_size
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.preprocessing.dump import Dump, Statistics
+from tensorflow_tts.layers.embeddings import Speakers
+from tensorflow_tts.preprocessing.dump import Dump, DumpInfo, Statistics
 from tensorflow_tts.text.settings import TextSettings
 
 
@@ -21,12 +26,30 @@ class DataSpec:
     text: TextSettings
     symbols: tuple[str, ...]
     speakers: tuple[str, ...]
+    speaker_embeddings: Embeddings = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_embeddings(self.speaker_embeddings, self.speakers)
+
+    @property
+    def speaker_kind(self) -> Speakers:
+        """What a `SpeakerTerm` needs to know."""
+        return Speakers(len(self.speakers), embedding_size(self.speaker_embeddings))
 
     @classmethod
     def of(cls, dump: Dump) -> "DataSpec":
-        """Return the description of a dump's data."""
-        info = dump.info
-        return cls(info.features, dump.statistics, info.text, info.symbols, info.speakers)
+        """Describe a dump, less the speakers that it only names, as after `preprocess --like`."""
+        info, present = dump.info, {clip.speaker for clip in dump.clips}
+        speakers = tuple(name for name in info.speakers if name in present) or info.speakers
+        words = info.text, info.symbols, speakers
+        return cls(info.features, dump.statistics, *words, info.speaker_embeddings)
+
+    def relabel(self, info: DumpInfo) -> DumpInfo:
+        """Return a dump's description with these symbols and speakers."""
+        tables = {
+            name: getattr(self, name) for name in ("symbols", "speakers", "speaker_embeddings")
+        }
+        return replace(info, **tables)
 
 
 class Model(Layer):
@@ -72,28 +95,34 @@ class AcousticModel(Model):
     """Turns token ids into `mel` `[batch, frames, bands]` and `durations` `[batch, tokens]`.
 
     Attributes:
-        controls: Float `[batch]` inputs beside `ids` and `speaker`: `speed` (2 is twice as fast)
-            and `pitch` (in semitones). A model that samples also takes an int32 `seed`.
-        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced. `cut` is 1
-            where a decoder had to be stopped at its limit.
+        controls: Float `[batch]` inputs beside `ids` and `speaker`, such as `speed` (2 is twice as
+            fast) and `pitch` (in semitones).
+        samples: Whether it also takes an int32 `[batch]` `seed`.
+        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced. `linear` holds
+            natural-log magnitudes for Griffin-Lim. `cut` is 1 where a decoder had to be stopped.
     """
 
-    controls: tuple[str, ...] = ()
+    controls: Mapping[str, Control] = MappingProxyType({})
+    samples = False
     gives: tuple[str, ...] = ("mel", "durations")
 
     def input_specs(self) -> dict[str, tf.TensorSpec]:
-        return {
-            "ids": tf.TensorSpec([1, None], tf.int32, "ids"),
-            "speaker": tf.TensorSpec([1], tf.int32, "speaker"),
-            **{name: tf.TensorSpec([1], tf.float32, name) for name in self.controls},
+        size = self.spec.speaker_kind.embedding_size
+        kinds = {
+            "ids": ([1, None], tf.int32),
+            "speaker": ([1, size], tf.float32) if size else ([1], tf.int32),
+            **dict.fromkeys(self.controls, ([1], tf.float32)),
+            **({"seed": ([1], tf.int32)} if self.samples else {}),
         }
+        return {name: tf.TensorSpec(*kind, name) for name, kind in kinds.items()}
 
     def speak(self, ids: tf.Tensor, speaker: tf.Tensor, **inputs: Any) -> dict[str, tf.Tensor]:
-        """Call `infer`, with every input that is not given at its neutral value."""
+        """Call `infer`, with every input that is not given at its default."""
         for name, spec in self.input_specs().items():
             if name not in ("ids", "speaker", *inputs):
                 shape = [tf.shape(ids)[0], *(size or 1 for size in spec.shape[1:])]
-                inputs[name] = tf.fill(shape, tf.constant(int(name == "speed"), spec.dtype))
+                value = self.controls[name].default if name in self.controls else 0
+                inputs[name] = tf.fill(shape, tf.constant(value, spec.dtype))
         return self.infer(ids=ids, speaker=speaker, **inputs)
 
 

@@ -1,23 +1,22 @@
 """FastSpeech: encode tokens, repeat each for its duration, and decode all frames at once."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 import tensorflow as tf
 
+from tensorflow_tts.core.controls import SPEED
 from tensorflow_tts.core.settings import require_positive
 from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
 from tensorflow_tts.layers.base import clear_padding
 from tensorflow_tts.layers.blocks import Stack, StackSettings
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.durations import frame_owners, token_progress
+from tensorflow_tts.layers.durations import Timing, token_progress, whole_durations
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.layers.postnet import Postnet, PostnetSettings
 from tensorflow_tts.layers.predictor import Predictor, PredictorSettings
 from tensorflow_tts.models.base import AcousticModel, DataSpec
-
-# About 400 frames, so that no input can ask for unbounded audio.
-_MAX_LOG_DURATION = 6.0
 
 
 @dataclass(frozen=True)
@@ -50,39 +49,18 @@ class Encoded:
     speaker: tf.Tensor
 
 
-@dataclass(frozen=True)
-class Timing:
-    """Durations `[batch, tokens]`, their `frame_owners`, and the boolean mask of frames."""
-
-    durations: tf.Tensor
-    owners: tf.Tensor
-    valid: tf.Tensor
-
-    @classmethod
-    def of(cls, durations: tf.Tensor, frames: tf.Tensor | None = None) -> "Timing":
-        """Lay out durations over `frames`, by default those of the longest example."""
-        lengths = tf.reduce_sum(durations, 1)
-        if frames is None:
-            frames = tf.maximum(tf.reduce_max(lengths), 1)
-        return cls(durations, frame_owners(durations, frames), tf.sequence_mask(lengths, frames))
-
-    def expand(self, tokens: tf.Tensor) -> tf.Tensor:
-        """Repeat `[batch, tokens, channels]` to `[batch, frames, channels]`."""
-        return tf.matmul(tf.cast(self.owners, tokens.dtype), tokens)
-
-
 class FastSpeech(AcousticModel):
     """FastSpeech (arXiv 1905.09263), with an aligner in place of a teacher."""
 
     architecture = "fastspeech"
     settings_class: ClassVar[type] = FastSpeechSettings
-    controls: tuple[str, ...] = ("speed",)
+    controls = MappingProxyType({"speed": SPEED})
     # Whether the predictors have speaker terms of their own.
     _predictors_know_speaker = False
 
     def __init__(self, settings: FastSpeechSettings, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(settings, spec, **kwargs)
-        symbols, speakers, bands = len(spec.symbols), len(spec.speakers), spec.features.bands
+        symbols, speakers, bands = len(spec.symbols), spec.speaker_kind, spec.features.bands
         narrow, wide = settings.encoder.channels, settings.decoder.channels
         self.symbols = Table("symbols", symbols, narrow)
         self.encoder_speaker = SpeakerTerm(speakers, narrow)
@@ -90,7 +68,7 @@ class FastSpeech(AcousticModel):
         self.duration_predictor = self._predictor(1)
         self.bridge = Conv(narrow, wide) if narrow != wide else None
         # Without position codes, the middle frames of a long token would all look alike.
-        self.progress = Conv(3, wide) if settings.decoder.block == "convolution" else None
+        self.progress = Conv(3, wide) if settings.decoder.block != "attention" else None
         self.decoder_speaker = SpeakerTerm(speakers, wide)
         self.decoder = Stack(settings.decoder)
         self.mel_head = Conv(wide, bands, dtype="float32")
@@ -98,7 +76,7 @@ class FastSpeech(AcousticModel):
         self.aligner = settings.aligner and Aligner(settings.aligner, symbols, speakers, bands)
 
     def _predictor(self, outputs: int) -> Predictor:
-        speakers = len(self.spec.speakers) if self._predictors_know_speaker else 1
+        speakers = self.spec.speaker_kind if self._predictors_know_speaker else None
         return Predictor(self.settings.predictor, self.settings.encoder.channels, outputs, speakers)
 
     def call(
@@ -113,7 +91,7 @@ class FastSpeech(AcousticModel):
 
         Args:
             ids: Int32 `[batch, tokens]`, 0 on padding.
-            speaker: Int32 `[batch]`.
+            speaker: Int32 `[batch]` ids, or `[batch, size]` embeddings.
             durations: Int32 `[batch, tokens]`.
             frames: Int32 scalar, the padded length of the result.
             training: Whether to apply dropout and use batch statistics.
@@ -150,10 +128,7 @@ class FastSpeech(AcousticModel):
     def plan(self, encoded: Encoded, speed: tf.Tensor) -> Timing:
         """Predict whole-frame durations at `[batch]` speeds."""
         logs = self.predict(self.duration_predictor, encoded, False)
-        frames = tf.exp(tf.clip_by_value(logs, 0.0, _MAX_LOG_DURATION)) - 1
-        durations = tf.cast(tf.round(frames / tf.expand_dims(speed, 1)), tf.int32)
-        durations = tf.maximum(durations, self.settings.min_duration)
-        return Timing.of(durations * tf.cast(encoded.valid, tf.int32))
+        return Timing.of(whole_durations(logs, encoded.valid, speed, self.settings.min_duration))
 
     def decode(
         self, frames: tf.Tensor, timing: Timing, speaker: tf.Tensor, training: bool

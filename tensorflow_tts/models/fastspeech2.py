@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Literal
 
 import tensorflow as tf
 
+from tensorflow_tts.core.controls import PITCH, SPEED
 from tensorflow_tts.core.settings import require_fraction
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.durations import token_means
+from tensorflow_tts.layers.durations import Timing, token_means
 from tensorflow_tts.layers.harmonics import harmonic_ripple
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.models.base import DataSpec
-from tensorflow_tts.models.fastspeech import Encoded, FastSpeech, FastSpeechSettings, Timing
+from tensorflow_tts.models.fastspeech import Encoded, FastSpeech, FastSpeechSettings
 
 _EMBEDDING_KERNEL = 9
 # The unit of per-frame pitch, in natural log: about the spread of one speaker's voice.
@@ -42,7 +44,7 @@ class FastSpeech2(FastSpeech):
 
     architecture = "fastspeech2"
     settings_class = FastSpeech2Settings
-    controls = ("speed", "pitch")
+    controls = MappingProxyType({"speed": SPEED, "pitch": PITCH})
     _predictors_know_speaker = True
 
     def __init__(self, settings: FastSpeech2Settings, spec: DataSpec, **kwargs: Any) -> None:

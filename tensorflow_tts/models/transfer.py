@@ -10,7 +10,8 @@ import numpy as np
 
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.registry import find_architecture
-from tensorflow_tts.core.settings import differences
+from tensorflow_tts.core.settings import differences, require
+from tensorflow_tts.core.speakers import Embeddings, embedding_size
 from tensorflow_tts.corpus.base_model import extend_speakers
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.models.base import DataSpec, Model
@@ -46,7 +47,28 @@ def extend_spec(base: DataSpec, data: DataSpec) -> DataSpec:
         statistics=replace(statistics, mel_mean=mean, mel_std=std),
         symbols=tuple(dict.fromkeys(data.symbols + base.symbols)),
         speakers=extend_speakers(base.speakers, data.speakers),
+        speaker_embeddings=extend_embeddings(base, data),
     )
+
+
+def extend_embeddings(base: DataSpec, data: DataSpec) -> Embeddings:
+    """Return the embeddings with which a model meets new data: none if it knows only names."""
+    known, given = base.speaker_embeddings, data.speaker_embeddings
+    if not known:
+        return {}
+    advice = "Run `tensorflow-tts preprocess` again with --set speaker_embeddings=FILE"
+    size = embedding_size(known)
+    require(
+        embedding_size(given) in (0, size),
+        f"The dump's speaker embeddings have {embedding_size(given)} values, and the model's have "
+        f"{size}. {advice}, from the encoder that made the model's.",
+    )
+    lacking = [name for name in data.speakers if name not in known and name not in given]
+    require(
+        not lacking,
+        f"The model takes speaker embeddings, and there is none for {listing(lacking)}. {advice}.",
+    )
+    return known | given
 
 
 def check_same_features(base: StoredModel, data: DataSpec) -> None:
@@ -66,7 +88,7 @@ def transfer_weights(base: StoredModel, model: Model) -> None:
     terms: Values = {}
     follow_names(values, layers, base, model.spec)
     for name, layer in layers.items():
-        if isinstance(layer, SpeakerTerm) and len(base.spec.speakers) == 1 and layer.weights:
+        if isinstance(layer, SpeakerTerm) and len(base.spec.speakers) == 1 and layer.table:
             terms |= _silent_term(layer, name)
     try:
         assign_weights(weights, _exchange_parts(base, model, terms | values), str(base.path))

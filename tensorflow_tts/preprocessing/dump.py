@@ -1,7 +1,7 @@
 """A dump on disk: its metadata, manifest, statistics and the names of its arrays."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.core.speakers import Embeddings, check_embeddings
 from tensorflow_tts.core.stored import read_metadata
 from tensorflow_tts.text.settings import TextSettings
 
@@ -82,6 +83,11 @@ class DumpInfo:
     speakers: tuple[str, ...]
     has_durations: bool = False
     has_predicted_mels: bool = False
+    speaker_embeddings: Embeddings = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # After `preprocess --like`, a dump also names speakers of whom it knows nothing.
+        check_embeddings(self.speaker_embeddings, ())
 
 
 @dataclass(frozen=True)

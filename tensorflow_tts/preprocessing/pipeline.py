@@ -36,6 +36,7 @@ from tensorflow_tts.preprocessing.dump import (
     array_name,
 )
 from tensorflow_tts.preprocessing.durations import add_timings
+from tensorflow_tts.preprocessing.embeddings import read_embeddings
 from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
 from tensorflow_tts.preprocessing.normalization import normalize_dump
 from tensorflow_tts.preprocessing.split import held_out
@@ -101,6 +102,10 @@ def prepare(
         skipped += untimed
     if not jobs:
         judge_corpus([], skipped, settings)
+    embeddings = {}
+    if settings.speaker_embeddings is not None:
+        owners = {job.row.id: job.row.speaker for job in jobs}
+        embeddings = read_embeddings(Path(settings.speaker_embeddings), owners)
 
     with files.unfinished(folder):
         kept = list(_extract(folder, jobs, settings, workers, skipped))
@@ -109,6 +114,7 @@ def prepare(
         judge_corpus([(item.row, item.facts) for item in kept], skipped, settings)
         speakers = {item.row.id: item.row.speaker for item in kept}
         info = _describe(kept, frontend, settings, base)
+        info = dataclasses.replace(info, speaker_embeddings=embeddings)
         _finish(folder, kept, info, choose_valid(speakers, settings.valid_fraction))
         if skipped:
             _log.info("The %d skipped rows are in %s.", len(skipped), folder / files.SKIPPED)

@@ -1,14 +1,16 @@
 """What synthesis needs to know of a model, whichever library runs it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
 from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.controls import Control
 from tensorflow_tts.core.errors import VoiceError, listing
 from tensorflow_tts.core.settings import differences
+from tensorflow_tts.core.speakers import Embeddings, check_embeddings
 from tensorflow_tts.text.settings import TextSettings
 
 SIGNATURE = "serving_default"
@@ -31,6 +33,10 @@ class Vocabulary:
     text: TextSettings
     symbols: tuple[str, ...]
     speakers: tuple[str, ...]
+    speaker_embeddings: Embeddings = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_embeddings(self.speaker_embeddings, self.speakers)
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class ModelInfo:
     outputs: dict[str, Tensor]
     vocabulary: Vocabulary | None = None
     context_frames: int | None = None
+    controls: dict[str, Control] = field(default_factory=dict)
 
 
 class Backend(Protocol):

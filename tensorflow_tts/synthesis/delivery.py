@@ -1,6 +1,8 @@
 """Who speaks and how: the options of one request, checked."""
 
 import numbers
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,46 +13,56 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.reading import read_audio
 from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.audio.trimming import TrimSettings, speech_bounds
+from tensorflow_tts.core.controls import PITCH, SPEED, Control
 from tensorflow_tts.core.errors import VoiceError, listing, suggest
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.synthesis.backend import ModelInfo
+from tensorflow_tts.core.speakers import embedding_size, unit_vector, unpack
+from tensorflow_tts.synthesis.backend import ModelInfo, Vocabulary
 
-# The lowest, neutral and highest value of each control.
-CONTROLS = {"speed": (0.1, 1.0, 10.0), "pitch": (-24.0, 0.0, 24.0)}
+# A name, an embedding, or a .npy file that holds one.
+SpeakerLike = PathLike | np.ndarray | Sequence[float]
+
+_OPTIONS = {"speed": SPEED, "pitch": PITCH}
 _MAX_SEED = 2**31 - 1
 MAX_STYLE_SECONDS = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Delivery:
-    """The inputs of a model that stay the same throughout a text. `style` is a reference's mel."""
+    """The inputs of a model that stay the same throughout a text.
 
-    speaker: int
+    Attributes:
+        speaker: An id, or an embedding.
+        controls: Those of the model's own that the user has set.
+        style: A reference's mel.
+    """
+
+    speaker: int | np.ndarray
     speed: float
     pitch: float
     seed: int
+    controls: Mapping[str, float]
     style: np.ndarray | None = None
 
     @classmethod
     def choose(
-        cls, speakers: tuple[str, ...], speaker: str | None, speed: float, pitch: float, seed: int
+        cls,
+        vocabulary: Vocabulary,
+        speaker: SpeakerLike | None,
+        speed: float,
+        pitch: float,
+        seed: int,
+        controls: Mapping[str, float] | None,
     ) -> "Delivery":
-        """Check a user's options. With no speaker named, the first one speaks."""
+        """Check a user's options. With no speaker given, the first one speaks."""
         for name, value in (("speed", speed), ("pitch", pitch)):
-            low, neutral, high = CONTROLS[name]
-            if not (isinstance(value, numbers.Real) and low <= value <= high):
-                raise VoiceError(
-                    f"{name} cannot be {value!r}. Give a number from {low:g} to {high:g}, "
-                    f"where {neutral:g} is the voice's own {name}."
-                )
+            _check_range(name, value, _OPTIONS[name])
         if not (isinstance(seed, numbers.Integral) and 0 <= seed <= _MAX_SEED):
             raise VoiceError(f"seed cannot be {seed!r}. Give a whole number from 0 to {_MAX_SEED}.")
-        name = speakers[0] if speaker is None else str(speaker)
-        if name not in speakers:
-            hint = suggest(name, speakers)
-            known = f"Its speakers are {listing(speakers, 30)}. " if hint.endswith("?") else ""
-            raise VoiceError(f"The voice has no speaker {name!r}. {known}{hint}")
-        return cls(speakers.index(name), float(speed), float(pitch), int(seed))
+        if not isinstance(controls, Mapping | None):
+            raise VoiceError(f"controls cannot be {controls!r}. Give a dict of names and numbers.")
+        who = _speaker_input(vocabulary, speaker)
+        return cls(who, float(speed), float(pitch), int(seed), dict(controls or {}))
 
     def with_style(self, reference: PathLike | None, features: Features) -> "Delivery":
         """Add the style of a recording, if one is given."""
@@ -66,10 +78,16 @@ class Delivery:
             )
         return replace(self, style=log_mel(audio, features) * features.to_natural_log)
 
-    def inputs(self, features: Features) -> dict[str, Any]:
+    def inputs(self, model: ModelInfo) -> dict[str, Any]:
         """Return the values by the names that models take them under."""
-        style = np.zeros((1, features.bands)) if self.style is None else self.style
-        return vars(self) | {"style": style, "style_strength": self.style is not None}
+        style = np.zeros((1, model.features.bands)) if self.style is None else self.style
+        return {
+            **{name: control.default for name, control in model.controls.items()},
+            **self.controls,
+            **{name: getattr(self, name) for name in ("speaker", "seed", *_OPTIONS)},
+            "style": style,
+            "style_strength": self.style is not None,
+        }
 
     def check_controls(self, model: ModelInfo) -> None:
         """Refuse a control that the model lacks."""
@@ -78,9 +96,60 @@ class Delivery:
                 f"{model.name} takes no style. Leave out --style, or train tacotron2 with "
                 "--set model.style.kind=tokens."
             )
-        for name, (_, neutral, _) in CONTROLS.items():
-            if getattr(self, name) != neutral and name not in model.inputs:
+        for name, control in _OPTIONS.items():
+            if getattr(self, name) != control.default and name not in model.inputs:
                 raise VoiceError(
                     f"{model.name} has no control of {name}. "
                     f"Leave out --{name}, or use a model that has one, such as fastspeech2."
                 )
+        own = [name for name in model.controls if name not in _OPTIONS]
+        for name, value in self.controls.items():
+            if name in _OPTIONS:
+                raise VoiceError(f"{name} has an option of its own. Give it as --{name}.")
+            if name not in own:
+                advice = suggest(str(name), own) if own else "Leave out --control."
+                raise VoiceError(f"{model.name} has no control of {name}. {advice}")
+            _check_range(name, value, model.controls[name])
+
+
+def _check_range(name: str, value: Any, control: Control) -> None:
+    if not (isinstance(value, numbers.Real) and control.low <= float(value) <= control.high):
+        raise VoiceError(
+            f"{name} cannot be {value!r}. Give a number from {control.low:g} to "
+            f"{control.high:g}, where {control.default:g} is the voice's own {name}."
+        )
+
+
+def _speaker_input(vocabulary: Vocabulary, speaker: SpeakerLike | None) -> int | np.ndarray:
+    speakers, embeddings = vocabulary.speakers, vocabulary.speaker_embeddings
+    if isinstance(speaker, str | os.PathLike | numbers.Integral | None):
+        name = speakers[0] if speaker is None else str(speaker)
+        if name in speakers:
+            return unpack(embeddings[name]) if embeddings else speakers.index(name)
+        if not name.lower().endswith(".npy"):
+            hint = suggest(name, speakers)
+            known = f"Its speakers are {listing(speakers, 30)}. " if hint.endswith("?") else ""
+            raise VoiceError(f"The voice has no speaker {name!r}. {known}{hint}")
+    if not embeddings:
+        raise VoiceError(
+            f"The voice knows its speakers only by name: {listing(speakers, 30)}. For one that "
+            "takes embeddings, train on a dump made with --set speaker_embeddings=FILE."
+        )
+    is_file = isinstance(speaker, str | os.PathLike)
+    where = str(speaker) if is_file else "The speaker"
+    vector = unit_vector(_read_array(where) if is_file else speaker, where)
+    if len(vector) != (size := embedding_size(embeddings)):
+        raise VoiceError(
+            f"{where} has {len(vector)} values, and the voice's embeddings have {size}. "
+            "Use the encoder that made those."
+        )
+    return vector
+
+
+def _read_array(path: str) -> np.ndarray:
+    try:
+        # Mapped, so that a huge array is refused by its shape without being read.
+        return np.asarray(np.lib.format.open_memmap(path, "r"))
+    except (OSError, ValueError, EOFError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise VoiceError(f"Cannot read {path} ({reason}). Write it with numpy.save.") from None

@@ -24,12 +24,12 @@ class Engine:
 
     def speak(self, pieces: Iterable[Piece], delivery: Delivery) -> Iterator[Speech]:
         """Yield chunks of audio. Nothing is computed before it is asked for."""
-        rate, done = self.features.sample_rate, 0
+        rate, done, inputs = self.features.sample_rate, 0, delivery.inputs(self.acoustic.info)
         for piece in pieces:
             if silence := round(piece.pause * rate):
                 yield Speech(np.zeros(silence, np.float32), rate)
                 done += silence
-            frames = run_one(self.acoustic, {"ids": piece.ids, **delivery.inputs(self.features)})
+            frames = run_one(self.acoustic, {"ids": piece.ids, **inputs})
             if frames.pop("cut", False):
                 _log.warning(
                     "The model did not finish %r, and was cut off. Try another --seed, or train "
@@ -41,7 +41,7 @@ class Engine:
             if self.vocoder:
                 chunks = vocode(self.vocoder, frames, delivery.seed, hurry=not done)
             else:
-                chunks = reconstruct(frames["mel"], self.features, delivery.seed)
+                chunks = reconstruct(frames, self.features, delivery.seed)
             for audio in chunks:
                 done += len(audio)
                 begun = tuple(word for word in words if word.start < done / rate or done >= end)

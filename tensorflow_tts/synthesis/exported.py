@@ -2,15 +2,17 @@
 
 import json
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
 from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.controls import Control
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_text
 from tensorflow_tts.core.settings import from_dict, require, to_dict
+from tensorflow_tts.core.speakers import Embeddings, check_embeddings
 from tensorflow_tts.core.stored import check_format
 from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo, Tensor, Vocabulary
 from tensorflow_tts.text.settings import TextSettings
@@ -43,6 +45,7 @@ class Graph:
     signature: str = SIGNATURE
     quantize: str | None = None
     context_frames: int | None = None
+    controls: dict[str, Control] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _require_plain(self.file)
@@ -86,6 +89,7 @@ class Manifest:
     acoustic: Graph | None = None
     vocoder: Graph | None = None
     speakers: tuple[str, ...] = ()
+    speaker_embeddings: Embeddings = field(default_factory=dict)
     symbols: tuple[str, ...] = ()
     text: TextSettings | None = None
     rules: Rules | None = None
@@ -95,6 +99,7 @@ class Manifest:
         if self.acoustic:
             complete = self.text and self.symbols and self.speakers
             require(bool(complete), "text, symbols or speakers is missing. Export again.")
+            check_embeddings(self.speaker_embeddings, self.speakers)
         if self.vocoder:
             context = self.vocoder.context_frames
             valid = context is not None and context >= 0
@@ -109,7 +114,7 @@ class Manifest:
         except (ValueError, RecursionError) as error:
             raise StoredError(f"{path} is damaged ({error}). Copy it or export again.") from None
         data = check_format(data if isinstance(data, dict) else {}, path, "export", FORMAT)
-        known = {field.name: data[field.name] for field in fields(cls) if field.name in data}
+        known = {each.name: data[each.name] for each in fields(cls) if each.name in data}
         return from_dict(cls, known, str(path))
 
     def write(self, folder: Path) -> None:
@@ -128,9 +133,11 @@ class Manifest:
         """Return what one of the export's models declares."""
         vocabulary = None
         if graph is self.acoustic and self.text:
-            vocabulary = Vocabulary(self.text, self.symbols, self.speakers)
-        name, context = str(folder / graph.file), graph.context_frames
-        return ModelInfo(name, self.features, graph.inputs, graph.outputs, vocabulary, context)
+            vocabulary = Vocabulary(self.text, self.symbols, self.speakers, self.speaker_embeddings)
+        return ModelInfo(
+            *(str(folder / graph.file), self.features, graph.inputs, graph.outputs),
+            *(vocabulary, graph.context_frames, graph.controls),
+        )
 
 
 def weights_crc32(model: Path) -> int | None:

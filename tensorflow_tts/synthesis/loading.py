@@ -1,7 +1,7 @@
 """Finding the models that a path stands for, and choosing the back end for each."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -120,7 +120,7 @@ def _stored(folder: Path) -> Source:
     config = folder / "config.yaml"
     data = read_metadata(config, "model", MODEL_FORMAT)
     features = from_dict(Features, data.get("features"), str(config), "features")
-    words = {key: data[key] for key in ("text", "symbols", "speakers") if key in data}
+    words = {field.name: data[field.name] for field in fields(Vocabulary) if field.name in data}
     return Source(folder, "keras", features, from_dict(Vocabulary, words, str(config)))
 
 

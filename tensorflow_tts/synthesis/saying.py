@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from tensorflow_tts.core.errors import InputError, TextError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.synthesis.backend import not_acoustic
-from tensorflow_tts.synthesis.delivery import Delivery
+from tensorflow_tts.synthesis.delivery import Delivery, SpeakerLike
 from tensorflow_tts.synthesis.engine import Engine
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.synthesis.reading import LexiconLike, Reader
@@ -47,9 +47,10 @@ def say(
     out_dir: PathLike | None = None,
     voice: PathLike | None = None,
     vocoder: PathLike | None = None,
-    speaker: str | None = None,
+    speaker: SpeakerLike | None = None,
     speed: float = 1.0,
     pitch: float = 0.0,
+    controls: Mapping[str, float] | None = None,
     style: PathLike | None = None,
     seed: int = 0,
     lexicon: LexiconLike | None = None,
@@ -82,7 +83,7 @@ def say(
     vocabulary, rate = sources[0].vocabulary, sources[0].features.sample_rate
     if vocabulary is None:
         raise not_acoustic(str(voice))
-    delivery = Delivery.choose(vocabulary.speakers, speaker, speed, pitch, seed)
+    delivery = Delivery.choose(vocabulary, speaker, speed, pitch, seed, controls)
     delivery = delivery.with_style(style, sources[0].features)
     reader = Reader.of(vocabulary).for_request(lexicon, strict)
     if out_dir is not None:

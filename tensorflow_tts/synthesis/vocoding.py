@@ -44,20 +44,28 @@ def vocode(
         start, size = end, min(size * _GROWTH, _MAX_FRAMES)
 
 
-def reconstruct(mel: np.ndarray, features: Features, seed: int) -> Iterator[np.ndarray]:
+def reconstruct(
+    frames: Mapping[str, np.ndarray], features: Features, seed: int
+) -> Iterator[np.ndarray]:
     """Yield Griffin-Lim audio: a short first chunk, then the rest.
 
     Two reconstructions agree in everything but phase, so they meet at the quietest frame, and
     one fades into the other there.
     """
     (low, high), hop = _CUT_RANGE, features.hop
+    mel, linear = frames["mel"], frames.get("linear")
+
+    def invert(part: slice) -> np.ndarray:
+        detail = None if linear is None else linear[part]
+        return griffin_lim(mel[part], features, linear=detail, seed=seed)
+
     if len(mel) < high + low:
-        yield griffin_lim(mel, features, seed=seed)
+        yield invert(slice(None))
         return
     cut = low + int(np.argmin(np.logaddexp.reduce(mel[low:high], axis=1)))
-    head = griffin_lim(mel[: cut + _CUT_MARGIN], features, seed=seed)
+    head = invert(slice(cut + _CUT_MARGIN))
     yield head[: cut * hop]
-    tail = griffin_lim(mel[cut - _CUT_MARGIN :], features, seed=seed)[_CUT_MARGIN * hop :]
+    tail = invert(slice(cut - _CUT_MARGIN, None))[_CUT_MARGIN * hop :]
     angle = np.linspace(0, np.pi / 2, hop, dtype=np.float32)
     tail[:hop] = head[cut * hop :][:hop] * np.cos(angle) + tail[:hop] * np.sin(angle)
     yield tail

@@ -1,14 +1,14 @@
 """`Voice`, the way to speak from Python."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.synthesis.backend import Backend
-from tensorflow_tts.synthesis.delivery import Delivery
+from tensorflow_tts.synthesis.delivery import Delivery, SpeakerLike
 from tensorflow_tts.synthesis.engine import Engine
 from tensorflow_tts.synthesis.loading import Source, find_voice
 from tensorflow_tts.synthesis.reading import LexiconLike, Reader
@@ -45,9 +45,10 @@ class Voice:
         self,
         text: str,
         *,
-        speaker: str | None = None,
+        speaker: SpeakerLike | None = None,
         speed: float = 1.0,
         pitch: float = 0.0,
+        controls: Mapping[str, float] | None = None,
         style: PathLike | None = None,
         seed: int = 0,
         lexicon: LexiconLike | None = None,
@@ -57,9 +58,11 @@ class Voice:
 
         Args:
             text: Any amount. Tokens in braces, as in `{T AH0 M AA1 T OW2}`, are said as given.
-            speaker: One of `speakers`.
+            speaker: One of `speakers`; or, for a voice that was trained on embeddings, any
+                embedding or a `.npy` file that holds one.
             speed: From 0.1 to 10, where 2 is twice as fast.
             pitch: A shift from -24 to 24 semitones.
+            controls: Those of the model's own, such as Glow-TTS's `{"temperature": 0.5}`.
             style: A recording whose manner to take on, for a model that has a style encoder.
             seed: For Griffin-Lim, and for models that draw random numbers.
             lexicon: A lexicon file, or words and their tokens, to lay over the voice's own.
@@ -73,6 +76,7 @@ class Voice:
             speaker=speaker,
             speed=speed,
             pitch=pitch,
+            controls=controls,
             style=style,
             seed=seed,
             lexicon=lexicon,
@@ -86,9 +90,10 @@ class Voice:
         self,
         text: str,
         *,
-        speaker: str | None = None,
+        speaker: SpeakerLike | None = None,
         speed: float = 1.0,
         pitch: float = 0.0,
+        controls: Mapping[str, float] | None = None,
         style: PathLike | None = None,
         seed: int = 0,
         lexicon: LexiconLike | None = None,
@@ -100,7 +105,7 @@ class Voice:
         """
         if not isinstance(text, str):
             raise TextError(f"The text must be a str, not {type(text).__name__}.")
-        delivery = Delivery.choose(self.speakers, speaker, speed, pitch, seed)
+        delivery = Delivery.choose(self._engine.vocabulary, speaker, speed, pitch, seed, controls)
         delivery = delivery.with_style(style, self._engine.features)
         delivery.check_controls(self._engine.acoustic.info)
         reader = self._reader.for_request(lexicon, strict)

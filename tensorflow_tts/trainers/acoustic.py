@@ -71,8 +71,9 @@ class AcousticTrainer(BaseTrainer):
     def _say(self, ids: np.ndarray, batch: Batch) -> np.ndarray:
         output = self.model.speak(tf.constant(ids[None], tf.int32), batch.speaker)
         features = self.dump.features
-        mel = output["mel"][0, : round(_MAX_SAMPLE_SECONDS / features.frame_seconds)]
-        return griffin_lim(np.nan_to_num(mel.numpy()), features)
+        count = round(_MAX_SAMPLE_SECONDS / features.frame_seconds)
+        linear = output["linear"][0, :count].numpy() if "linear" in output else None
+        return griffin_lim(output["mel"][0, :count].numpy(), features, linear=linear)
 
     def concern(self, step: int, figures: Mapping[str, float]) -> str | None:
         score = figures.get("alignment_score", 1.0)

@@ -7,36 +7,31 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.datasets.pipeline import Batches, Batching
+from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.layers.aligner import Aligner
 from tensorflow_tts.models.weights import assign_weights, named_weights, read_weights
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings, make_optimizer
-from tensorflow_tts.trainers.job import Job
 
 log = logging.getLogger(__name__)
 
 _MOST_STEPS, _MOST_EPOCHS = 300, 30
-_BATCHING = Batching(size=8, frames=3000)
 _OPTIMIZER = OptimizerSettings(learning_rate=3e-3)
 
 
-def prepare_aligner(job: Job) -> None:
-    """Train an aligner alone, if the run needs it and it has never learned.
+def prepare_aligner(model: Any, batches: Batches, seed: int) -> None:
+    """Train a model's aligner alone, if it has never learned.
 
     Until it has, it gives every token the same duration, and a trained model would be taught that.
     """
-    model = job.trainer.model
-    own = getattr(model, "aligner", None)
-    if not isinstance(own, Aligner) or job.dump.info.has_durations or own.head.kernel.numpy().any():
+    own, spec = model.aligner, model.spec
+    if own.head.kernel.numpy().any():
         return
-    spec = model.spec
     # A copy outside the distribution strategy, which every worker trains on the same batches.
-    sizes = len(spec.symbols), len(spec.speakers), spec.features.bands
+    sizes = len(spec.symbols), spec.speaker_kind, spec.features.bands
     aligner = Aligner(model.settings.aligner, *sizes)
     weights = named_weights(aligner)
     assign_weights(weights, read_weights(named_weights(own)), "the aligner")
     optimizer, _ = make_optimizer(_OPTIMIZER, weights)
-    batches = Batches(job.dump, job.batches.clips, ("ids", "mel"), _BATCHING, spec.statistics)
 
     @tf.function(input_signature=[batches.array_specs()], autograph=False)
     def step(batch: dict[str, Any]) -> tf.Tensor:
@@ -52,7 +47,7 @@ def prepare_aligner(job: Job) -> None:
 
     steps = min(_MOST_STEPS, _MOST_EPOCHS * batches.per_epoch)
     log.info("The aligner is untrained, so it first learns alone, for %d steps.", steps)
-    elements = batches.endless(job.trainer.settings.train.seed).take(steps)
+    elements = batches.endless(seed).take(steps)
     scores = [float(step(each.arrays)) for each in progress(elements, total=steps, desc="aligner")]
     log.info("Its alignment score is now %.2f.", np.nanmean(scores[-10:]))
     assign_weights(named_weights(own), read_weights(weights), "the aligner")

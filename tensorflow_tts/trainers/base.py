@@ -9,6 +9,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.models.base import Model
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.preprocessing.dump import DumpInfo
@@ -82,6 +83,16 @@ class BaseTrainer:
         Those that the `loss` settings name are weighted and minimised. The rest are only logged.
         """
         raise NotImplementedError
+
+    def initialize(self, batches: Batches, tuning: bool) -> None:
+        """Set the weights that depend on data, once, before a run's first checkpoint.
+
+        It runs eagerly, on small batches that are the same on every worker and are not split.
+
+        Args:
+            batches: The training clips.
+            tuning: Whether the weights are a base model's.
+        """
 
     def parts(self) -> list[Part]:
         """Return the networks to train, the model first."""

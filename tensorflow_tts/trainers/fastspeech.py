@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require
+from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.layers.durations import frame_owners
 from tensorflow_tts.losses.masked import masked_deviance, masked_l1, masked_l2, masked_mean
 from tensorflow_tts.models.base import Model
@@ -13,6 +14,7 @@ from tensorflow_tts.models.fastspeech import FastSpeechSettings
 from tensorflow_tts.models.fastspeech2 import FastSpeech2Settings
 from tensorflow_tts.preprocessing.dump import DumpInfo
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
+from tensorflow_tts.trainers.aligning import prepare_aligner
 from tensorflow_tts.trainers.base import Batch
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
@@ -52,6 +54,7 @@ class FastSpeechTrainer(AcousticTrainer):
     settings_class: ClassVar[Any] = FastSpeechRun
     takes_durations = True
     arrays: tuple[str, ...] = ("ids", "mel")
+    duration_loss = staticmethod(masked_deviance)
 
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
@@ -63,6 +66,10 @@ class FastSpeechTrainer(AcousticTrainer):
             "`tensorflow-tts preprocess CORPUS DUMP --durations DIR`.",
         )
 
+    def initialize(self, batches: Batches, tuning: bool) -> None:
+        if tuning and not self.dump.has_durations:
+            prepare_aligner(self.model, batches, self.settings.train.seed)
+
     def compute_losses(self, batch: Batch, training: bool, phase: Any) -> Tensors:
         durations, losses = self._align(batch)
         output = self._forward(batch, durations, training)
@@ -72,8 +79,8 @@ class FastSpeechTrainer(AcousticTrainer):
             if name in output:
                 losses[name] = masked_l1(output[name], batch.mel, frames)
         log_durations = tf.math.log1p(tf.cast(durations, tf.float32))
-        losses["duration"] = masked_deviance(output["log_durations"], log_durations, tokens)
-        return losses | self._variance_losses(batch, output, frames, tokens)
+        losses["duration"] = self.duration_loss(output["log_durations"], log_durations, tokens)
+        return losses | self.further_losses(batch, output, frames, tokens)
 
     def teacher_forced(self, batch: Batch) -> Forced:
         durations, figures = self._align(batch)
@@ -93,9 +100,10 @@ class FastSpeechTrainer(AcousticTrainer):
         frames = tf.shape(batch.mel)[1]
         return self.model(batch.ids, batch.speaker, durations, frames, training=training)
 
-    def _variance_losses(
+    def further_losses(
         self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
     ) -> Tensors:
+        """Return a subclass's own terms, given the boolean masks of frames and tokens."""
         return {}
 
 
@@ -110,7 +118,7 @@ class FastSpeech2Trainer(FastSpeechTrainer):
             batch.ids, batch.speaker, durations, batch.f0, batch.energy, training=training
         )
 
-    def _variance_losses(
+    def further_losses(
         self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
     ) -> Tensors:
         losses = {"energy": masked_l2(output["energy"], output["energy_target"], tokens)}

@@ -19,6 +19,8 @@ from tensorflow_tts.trainers.settings import RunSettings
 from tensorflow_tts.trainers.state import TrainingState
 from tensorflow_tts.trainers.step import Stepper
 
+_SAMPLE = Batching(size=8, frames=3000)
+
 
 class Job:
     """A trainer with its variables, its data and its step. It writes nothing.
@@ -84,6 +86,11 @@ class Job:
             # One short crop of each of a few clips would be a noisy score.
             clips = clips * -(-64 // len(clips))
         return self._batches(clips, alone)
+
+    def initialize(self, tuning: bool) -> None:
+        """Let the trainer set the weights that depend on data."""
+        batching = replace(_SAMPLE, segment=self.batches.batching.segment)
+        self.trainer.initialize(self._batches(self.batches.clips, batching), tuning)
 
     def preview_batch(self) -> Batch:
         """Return one whole clip, held out if any is."""

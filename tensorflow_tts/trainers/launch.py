@@ -178,7 +178,7 @@ def _prepare(
 
     spec = config.origin.spec
     # Speakers reach the model by name, so its table may be another than the dump's.
-    dump = replace(dump, info=replace(dump.info, symbols=spec.symbols, speakers=spec.speakers))
+    dump = replace(dump, info=spec.relabel(dump.info))
     job = Job(tuning.expand_freeze(config.settings, spec), spec, dump, devices)
     only_timed = budget.seconds is not None and budget.steps is None
     config = config.with_open_length(only_timed and (config.origin.length_open or not resuming))

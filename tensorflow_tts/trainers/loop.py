@@ -83,6 +83,8 @@ class Loop:
         if restored is not None:
             self.position = restored
             log.info("Resuming from %s.", self.keeper.checkpoints.path(restored.step))
+        elif not self.config.origin.tuned:
+            self.job.initialize(tuning=False)
         if not self.job.devices.agree_on(self.position.step):
             raise StoredError(
                 f"The workers found different checkpoints in {self.folder}. "

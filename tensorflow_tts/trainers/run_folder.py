@@ -12,7 +12,7 @@ from tensorflow_tts.core.files import LOCK_NAME
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
 from tensorflow_tts.core.stored import read_metadata, write_metadata
-from tensorflow_tts.models.base import DataSpec
+from tensorflow_tts.models.base import AcousticModel, DataSpec
 from tensorflow_tts.models.transfer import check_same_features, extend_spec
 from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.trainers.settings import RunSettings
@@ -89,13 +89,16 @@ def holds_run(folder: Path) -> bool:
 
 def new_config(start: Start, dump: Dump, overrides: Mapping[str, Any], where: str) -> RunConfig:
     """Return the configuration of a new run."""
-    spec = _spec_of(dump)
+    changes = merge({}, overrides)
+    settings = _typed(merge(start.settings, changes), where)
+    model_class = find_architecture(settings.architecture, where).model_class()
+    spec = _spec_of(dump, issubclass(model_class, AcousticModel))
     if start.base is not None:
         check_same_features(start.base, spec)
+        if spec.speaker_embeddings and not start.base.spec.speaker_embeddings:
+            log.warning("%s knows speakers by name, so no embedding is used.", start.base.path)
         spec = extend_spec(start.base.spec, spec)
-    changes = merge({}, overrides)
     origin = Origin(start.preset, start.settings, changes, len(dump.clips), _checksum(dump), spec)
-    settings = _typed(merge(start.settings, changes), where)
     origin = replace(origin, tuned=start.base is not None, has_durations=dump.info.has_durations)
     return RunConfig(settings, origin)
 
@@ -147,15 +150,15 @@ def _typed(data: dict[str, Any], where: str) -> RunSettings:
     return settings
 
 
-def _spec_of(dump: Dump) -> DataSpec:
-    """Describe a dump, less the speakers that it only names, as after `preprocess --like`."""
-    present = {clip.speaker for clip in dump.clips}
-    speakers = tuple(name for name in dump.info.speakers if name in present)
-    return replace(DataSpec.of(dump), speakers=speakers or dump.info.speakers)
+def _spec_of(dump: Dump, embedded: bool) -> DataSpec:
+    """Describe a dump for a model that takes speaker embeddings, or for one that does not."""
+    spec = DataSpec.of(dump)
+    return spec if embedded else replace(spec, speaker_embeddings={})
 
 
 def _data_changes(origin: Origin, dump: Dump) -> list[str]:
-    now = extend_spec(origin.spec, _spec_of(dump)) if origin.tuned else _spec_of(dump)
+    now = _spec_of(dump, bool(origin.spec.speaker_embeddings))
+    now = extend_spec(origin.spec, now) if origin.tuned else now
     now = replace(now, statistics=origin.spec.statistics)
     faults = [_describe(key, *change) for key, change in differences(origin.spec, now).items()]
     if _checksum(dump) != origin.checksum:

@@ -9,10 +9,13 @@ import tensorflow as tf
 
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.registry import find_architecture
+from tensorflow_tts.core.speakers import unpack
 from tensorflow_tts.datasets.selection import verify_clips
 from tensorflow_tts.layers.monotonic import align
 from tensorflow_tts.layers.randomness import seeded
+from tensorflow_tts.models.base import DataSpec
 from tensorflow_tts.models.folder import load_model
+from tensorflow_tts.models.transfer import extend_embeddings
 from tensorflow_tts.preprocessing.dump import Clip, Dump
 from tensorflow_tts.trainers.base import Batch
 
@@ -42,7 +45,7 @@ class Teacher:
         self._model, self._dump, self._folder = load_model(folder), dump, folder
         spec, name = self._model.spec, self._model.architecture
         given = dump.info.has_durations and not own_durations
-        info = replace(dump.info, symbols=spec.symbols, speakers=spec.speakers, has_durations=given)
+        info = replace(spec.relabel(dump.info), has_durations=given)
         trainer = find_architecture(name, str(folder)).trainer_class()
         self._trainer = trainer(
             self._model, trainer.settings_class(name, self._model.settings), info
@@ -50,9 +53,7 @@ class Teacher:
         verify_clips(dump, dump.clips, self._trainer.arrays)
         used = np.unique(np.concatenate([dump.load(clip, "ids") for clip in dump.clips]))
         self._symbols = self._match("symbols", {dump.info.symbols[index] for index in used})
-        self._speakers = np.zeros(len(dump.info.speakers), np.int32)
-        if len(spec.speakers) > 1:
-            self._speakers = self._match("speakers", {clip.speaker for clip in dump.clips})
+        self._speakers = self._match_speakers()
         factor, statistics = spec.features.to_natural_log, dump.statistics
         self._mean, self._std = (
             factor * np.array(v, np.float32) for v in (statistics.mel_mean, statistics.mel_std)
@@ -88,13 +89,24 @@ class Teacher:
             )
         return np.array([known.get(name, 0) for name in getattr(self._dump.info, table)], np.int32)
 
+    def _match_speakers(self) -> dict[str, np.ndarray]:
+        """Return the model's input for each speaker of the dump."""
+        spec, data = self._model.spec, DataSpec.of(self._dump)
+        if embeddings := extend_embeddings(spec, data):
+            return {name: unpack(embeddings[name]) for name in data.speakers}
+        names = self._dump.info.speakers
+        ids = np.zeros(len(names), np.int32)
+        if len(spec.speakers) > 1:
+            ids = self._match("speakers", set(data.speakers))
+        return dict(zip(names, ids, strict=True))
+
     def _arrays(self, clip: Clip) -> dict[str, np.ndarray]:
         arrays: dict[str, Any] = {
             name: self._dump.load(clip, name) for name in self._trainer.arrays
         }
         arrays |= {
             "ids": self._symbols[arrays["ids"]],
-            "speaker": self._speakers[self._dump.info.speakers.index(clip.speaker)],
+            "speaker": self._speakers[clip.speaker],
             "mel_lengths": np.int32(clip.frames),
             "token_lengths": np.int32(clip.tokens),
         }

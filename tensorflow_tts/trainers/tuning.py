@@ -18,7 +18,6 @@ from tensorflow_tts.models.folder import StoredModel
 from tensorflow_tts.models.transfer import follow_names, transfer_weights
 from tensorflow_tts.models.weights import assign_weights, named_weights, walk
 from tensorflow_tts.preprocessing.dump import Dump
-from tensorflow_tts.trainers.aligning import prepare_aligner
 from tensorflow_tts.trainers.checkpoints import Checkpoints
 from tensorflow_tts.trainers.gan import GanRun
 from tensorflow_tts.trainers.job import Job
@@ -126,6 +125,7 @@ def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSetting
     log.info("Fine-tuning %s, with its statistics, from step 0 with a new optimiser.", base.path)
     transfer_weights(base, model)
     _restore_helpers(start, base, job)
+    job.initialize(tuning=True)
     minutes = (
         sum(clip.frames for clip in job.batches.clips) * model.spec.features.frame_seconds / 60
     )
@@ -146,7 +146,6 @@ def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSetting
     # The bundled speakers stay in the package, whatever becomes of them here.
     if not sharing and not base.path.is_relative_to(BUNDLED):
         _warn_of_drift(base, {clip.speaker for clip in job.batches.clips})
-    prepare_aligner(job)
 
 
 def _restore_helpers(start: Start, base: StoredModel, job: Job) -> None:

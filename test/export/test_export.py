@@ -17,7 +17,7 @@ from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import RunError
 from tensorflow_tts.export import export, graphs
-from tensorflow_tts.models.backend import KerasBackend
+from tensorflow_tts.models.backend import KerasBackend, SavedModelBackend
 from tensorflow_tts.models.base import Vocoder
 from tensorflow_tts.models.folder import save_model
 
@@ -25,6 +25,7 @@ GRAPHS = [
     (acoustic, role, architecture)
     for acoustic, vocoder in PAIRS.items()
     for role, architecture in (("acoustic", acoustic), ("vocoder", vocoder))
+    if architecture
 ]
 
 BARE_TENSORFLOW = """
@@ -49,6 +50,7 @@ def inputs_of(architecture, length):
         "speaker": np.int32([1]),
         "speed": np.float32([0.9]),
         "pitch": np.float32([2]),
+        "temperature": np.float32([0.7]),
         "seed": np.int32([70_001]),
         "mel": random.normal(-5, 2, (1, length, 20)).astype(np.float32),
     }
@@ -78,6 +80,15 @@ def test_tflite_has_built_in_operations_and_matches_keras(voice, role, architect
         assert found.keys() == wanted.keys()
         for name, value in wanted.items():
             np.testing.assert_allclose(found[name], value, atol=1e-3, rtol=1e-5 * (name == "f0"))
+
+
+@pytest.mark.parametrize("architecture", [name for name in PAIRS if name != "fastspeech"])
+def test_a_saved_model_matches_keras(architecture, tmp_path):
+    source, inputs = backend(architecture), inputs_of(architecture, 33)
+    graphs.write_saved_model(source, tmp_path)
+    wanted, found = source(**inputs), SavedModelBackend(tmp_path, source.info)(**inputs)
+    for name, value in wanted.items():
+        np.testing.assert_allclose(found[name], value, rtol=1e-5, atol=1e-5)
 
 
 def test_a_saved_model_runs_without_this_package(saved_model, tmp_path):

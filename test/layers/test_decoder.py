@@ -9,8 +9,8 @@ import tensorflow as tf
 from tensorflow_tts.layers.attention import AttentionSettings
 from tensorflow_tts.layers.decoder import Decoder, DecoderSettings, Memory
 from tensorflow_tts.layers.generation import Step, Stepping, StopSettings, generate
-from tensorflow_tts.layers.randomness import portable_dropout
-from tensorflow_tts.layers.recurrent import BidirectionalLSTM
+from tensorflow_tts.layers.randomness import portable_dropout, portable_normal
+from tensorflow_tts.layers.recurrent import GRU, LSTM, Bidirectional
 from tensorflow_tts.models.weights import named_weights
 
 BANDS, UNITS, TOKENS, WIDTH = 5, 6, 14, 21
@@ -21,10 +21,10 @@ def noise(seed, *shape):
     return tf.constant(np.random.default_rng(seed).normal(size=shape), tf.float32)
 
 
-def make_decoder(kind):
+def make_decoder(kind, cell="lstm"):
     keras.utils.set_random_seed(0)
     attention = AttentionSettings(kind, 7, 3, WIDTH)
-    decoder = Decoder(DecoderSettings(2, 4, "relu", 0, UNITS, 2, attention), 8, BANDS, 3)
+    decoder = Decoder(DecoderSettings(2, 4, "relu", 0, UNITS, 2, attention, cell), 8, BANDS, 3)
     for seed, weight in enumerate(decoder.weights):
         weight.assign_add(0.3 * noise(seed, *weight.shape))
     return decoder
@@ -64,7 +64,7 @@ def plain_decoder(decoder, memory, target):
         for name in ("prenet/0", "prenet/1"):
             values = tf.nn.relu(values @ w[f"{name}/kernel"][0] + w[f"{name}/bias"])
         inputs = [values, context]
-        for index, name in enumerate(("attention_lstm", "lstms/0", "lstms/1")):
+        for index, name in enumerate(("attention_rnn", "rnns/0", "rnns/1")):
             states[index] = plain_lstm(
                 w[f"{name}/kernel"], w[f"{name}/bias"], inputs, states[index]
             )
@@ -109,9 +109,9 @@ def test_the_tuned_decoder_has_the_outputs_and_gradients_of_a_plain_one(kind):
         np.testing.assert_allclose(found, reference, rtol=1e-4, atol=2e-5)
 
 
-@pytest.mark.parametrize("kind", ["location", "dynamic"])
-def test_free_running_equals_teacher_forcing_on_its_own_frames(kind):
-    decoder, memory, window = make_decoder(kind), Memory(noise(1, 2, TOKENS, 8), VALID), (1, 2)
+@pytest.mark.parametrize("parts", [("location", "lstm"), ("dynamic", "lstm"), ("location", "gru")])
+def test_free_running_equals_teacher_forcing_on_its_own_frames(parts):
+    decoder, memory, window = make_decoder(*parts), Memory(noise(1, 2, TOKENS, 8), VALID), (1, 2)
     decoder.stop_head.bias.assign(tf.fill([3], -50.0))
     stepping = decoder.stepping(memory, tf.constant(2), tf.zeros([2], tf.int32), window)
     free = generate(
@@ -133,7 +133,7 @@ def test_a_detached_stop_loss_trains_only_its_head():
 
 
 def test_the_bidirectional_lstm_has_the_outputs_and_gradients_of_keras():
-    ours, values = BidirectionalLSTM(3, UNITS), noise(0, 2, TOKENS, 3)
+    ours, values = Bidirectional(LSTM, 3, UNITS), noise(0, 2, TOKENS, 3)
     theirs = keras.layers.Bidirectional(keras.layers.LSTM(UNITS, return_sequences=True))
     theirs.build(values.shape)
     parts = [
@@ -147,6 +147,36 @@ def test_the_bidirectional_lstm_has_the_outputs_and_gradients_of_keras():
     wanted[2:] = tf.concat(wanted[2:4], 0), wanted[4], tf.concat(wanted[5:7], 0), wanted[7]
     for first, second in zip(found, wanted, strict=True):
         np.testing.assert_allclose(first, second, atol=2e-5)
+
+
+def test_the_bidirectional_gru_has_the_outputs_and_gradients_of_keras():
+    ours, values = Bidirectional(GRU, 3, UNITS), noise(0, 2, TOKENS, 3)
+    theirs = keras.layers.Bidirectional(keras.layers.GRU(UNITS, return_sequences=True))
+    theirs.build(values.shape)
+    parts = []
+    for seed, gru in enumerate((ours.forward, ours.backward)):
+        gru.bias.assign(noise(seed, 4 * UNITS))
+        bias = [gru.bias[: 3 * UNITS], np.pad(gru.bias[3 * UNITS :], (2 * UNITS, 0))]
+        parts += [gru.kernel[:3], gru.kernel[3:], bias]
+    theirs.set_weights([np.array(part) for part in parts])
+    found = with_gradients(
+        lambda x: [ours(x, tf.constant([TOKENS, 9]), training=True)], values, ours
+    )
+    wanted = with_gradients(lambda x: [theirs(x, mask=VALID)], values, theirs)
+    for first, second in zip(found[:3], [*wanted[:2], tf.concat(wanted[2:4], 0)], strict=True):
+        np.testing.assert_allclose(first, second, atol=2e-5)
+
+
+@pytest.mark.parametrize("cell", [LSTM.cell, GRU.cell])
+def test_a_cells_own_gradient_is_the_automatic_one(cell):
+    inputs, found = [noise(0, 2, 4 * UNITS), noise(1, 2, UNITS)], []
+    for step in (cell.forward, cell.tuned):
+        with tf.GradientTape() as tape:
+            tape.watch(inputs)
+            output, state = step(*inputs)
+            total = output * noise(2, 2, UNITS) + state * noise(3, 2, UNITS)
+        found.append(tf.concat(tape.gradient(total, inputs), -1))
+    np.testing.assert_allclose(*found, atol=1e-6)
 
 
 def scripted(peaks, stops, **settings):
@@ -187,5 +217,14 @@ def test_portable_dropout_is_even_and_independent():
     assert masks.mean() == pytest.approx(1, abs=0.01)
     for axis in range(3):
         rows = np.moveaxis(masks, axis, 0).reshape(masks.shape[axis], -1)
+        correlations = np.corrcoef(rows)[np.triu_indices(len(rows), 1)]
+        assert np.abs(correlations).max() < 6 / np.sqrt(rows.shape[1])
+
+
+def test_portable_noise_is_normal_and_independent():
+    draws = portable_normal(tf.constant([0, 1, 46337, 2**31 - 1]), tf.constant(300), 80).numpy()
+    assert scipy.stats.kstest(draws.ravel(), "norm").statistic < 0.01
+    for axis in range(3):
+        rows = np.moveaxis(draws, axis, 0).reshape(draws.shape[axis], -1)
         correlations = np.corrcoef(rows)[np.triu_indices(len(rows), 1)]
         assert np.abs(correlations).max() < 6 / np.sqrt(rows.shape[1])

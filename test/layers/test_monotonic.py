@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_tts.layers.monotonic import align
+from tensorflow_tts.layers.monotonic import align, search
 
 
 def every_path(scores):
@@ -35,3 +35,19 @@ def test_the_posterior_equals_a_sum_over_every_path(sharpness):
         assert found.sum() == frames and found[:tokens].min() >= 1 and not found[tokens:].any()
         if sharpness == 1000:
             np.testing.assert_array_equal(found[:tokens], paths[weights.argmax()])
+
+
+@pytest.mark.parametrize("spread", [0.01, 1.0, 100.0])
+def test_the_search_finds_the_path_that_brute_force_does(spread):
+    random = np.random.default_rng(2)
+    tokens = random.integers(1, 6, 60, np.int32)
+    frames = random.integers(tokens, 11, dtype=np.int32)
+    scores = random.normal(-100, spread, (60, 5, 10)).astype(np.float32)
+    for row, found in enumerate(search(tf.constant(scores), tokens, frames).numpy()):
+        paths, weights = every_path(scores[row, : tokens[row], : frames[row]].astype(float))
+        assert found.tolist() == [*paths[weights.argmax()], *[0] * (5 - tokens[row])]
+
+
+def test_among_equal_paths_the_search_takes_an_even_one():
+    found = search(tf.zeros([1, 10, 100]), tf.constant([10]), tf.constant([100])).numpy()
+    assert found.sum() == 100 and found.min() >= 7 and found.max() <= 12

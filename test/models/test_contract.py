@@ -17,13 +17,17 @@ VARIANTS = [(name, {}) for name in ACOUSTIC] + [
     ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2}),
     ("tacotron2", STYLE_TOKENS),
     ("tacotron2", CAPACITRON),
+    ("tacotron", STYLE_TOKENS),
 ]
 IDS = np.int32([[1, 20, 30, 3, 41, 52, 9, 5, 2], [1, 44, 17, 2, 0, 0, 0, 0, 0]])
 MEL = np.random.default_rng(0).normal(-5, 1, (1, 41, FEATURES.bands)).astype(np.float32)
 
 
 def speak(model, ids=IDS[:1], speaker=0, **controls):
-    taken = {name: tf.fill([len(ids)], controls[name]) for name in controls.keys() & model.controls}
+    taken = {
+        name: tf.fill([len(ids)], controls[name])
+        for name in controls.keys() & model.controls.keys()
+    }
     output = model.speak(tf.constant(ids), tf.fill([len(ids)], speaker), **taken)
     return {name: value.numpy() for name, value in output.items()}
 

@@ -3,10 +3,11 @@
 import keras
 import numpy as np
 
-from support.tacotron import TACOTRON2
+from support.tacotron import TACOTRON, TACOTRON2
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge
+from tensorflow_tts.core.speakers import pack
 from tensorflow_tts.models.base import DataSpec
 from tensorflow_tts.models.weights import named_weights
 from tensorflow_tts.preprocessing.dump import Statistics
@@ -23,13 +24,26 @@ _FASTSPEECH = {
     "postnet": {"layers": 2, "channels": 8},
     "aligner": {"channels": 8, "cepstra": 8},
 }
-# The `model` section of each architecture. Between them they use both kinds of block.
+# The `model` section of each architecture. Between them they use every kind of block.
 SETTINGS = {
     "fastspeech": _FASTSPEECH,
     "fastspeech2": merge(
         _FASTSPEECH,
         {"decoder.block": "convolution", "postnet.layers": 0, "pitch_level": "frame"},
     ),
+    "speedyspeech": {
+        "encoder": {"layers": 1, "channels": 16},
+        "decoder": {"layers": 1, "channels": 16, "dilations": [2]},
+        "predictor": _FASTSPEECH["predictor"],
+        "aligner": _FASTSPEECH["aligner"],
+    },
+    "glow-tts": {
+        "prenet": _STACK,
+        "encoder": _STACK,
+        "predictor": _FASTSPEECH["predictor"],
+        "flow": {"blocks": 1, "layers": 1, "channels": 16, "kernel": 3},
+    },
+    "tacotron": TACOTRON,
     "tacotron2": TACOTRON2,
     "melgan": {"channels": 16, "scales": [8, 8], "stacks": 2},
     "mb-melgan": {"channels": 16, "scales": [4, 4], "stacks": 2, "weight_norm": True},
@@ -49,12 +63,15 @@ SETTINGS = {
         "conditioning": {"channels": 6, "scales": [8, 8]},
     },
 }
-ACOUSTIC = ("fastspeech", "fastspeech2", "tacotron2")
+ACOUSTIC = ("fastspeech", "fastspeech2", "speedyspeech", "glow-tts", "tacotron", "tacotron2")
 VOCODERS = ("melgan", "mb-melgan", "source-filter", "hifigan", "parallel-wavegan")
 
 
-def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=None):
-    """Return a description of data, by default English from two speakers."""
+def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=None, embedded=0):
+    """Return a description of data, by default English from two speakers.
+
+    `embedded` gives each of them a random embedding of that size.
+    """
     text = text or TextSettings("english")
     statistics = Statistics(
         mel_mean=tuple(np.linspace(-4, -7, features.bands).tolist()),
@@ -64,7 +81,9 @@ def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=
         energy_mean=20.0,
         energy_std=10.0,
     )
-    return DataSpec(features, statistics, text, symbols or make_frontend(text).symbols, speakers)
+    random, symbols = np.random.default_rng(0), symbols or make_frontend(text).symbols
+    embeddings = {name: pack(random.normal(size=embedded)) for name in speakers if embedded}
+    return DataSpec(features, statistics, text, symbols, speakers, embeddings)
 
 
 def tiny_settings(architecture, changes=None):

@@ -1,4 +1,4 @@
-"""The tiny Tacotron 2, and its variants."""
+"""The tiny Tacotrons, and their variants."""
 
 TACOTRON2 = {
     "encoder": {"embedding_channels": 12, "channels": 16, "layers": 1, "units": 8, "dropout": 0.1},
@@ -12,6 +12,13 @@ TACOTRON2 = {
     "reduction_factor": 7,
     "window": [2, 4],
     "stop": {"seconds_per_token": 0.04, "spare_seconds": 0.1},
+}
+
+_CBHG = {"bank": 2, "channels": 8, "projection_channels": 6, "highways": 1}
+TACOTRON = TACOTRON2 | {
+    "encoder": _CBHG | {"embedding_channels": 12, "dropout": 0.1},
+    "decoder": TACOTRON2["decoder"] | {"layers": 1},
+    "postnet": _CBHG,
 }
 
 _STYLE = {"channels": 8, "reference": [8, 8], "units": 8, "tokens": 3, "heads": 2}

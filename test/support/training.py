@@ -30,6 +30,7 @@ _EXTRAS = {
         **_VOCODER,
         "discriminator": {"resolutions": [[128, 32, 128]], "strip": 16, "channels": 8},
     },
+    "tacotron": {"aids.aligner": None},
     "tacotron2": {"aids.aligner": {"channels": 8, "cepstra": 8}},
     "hifigan": {
         **merge(_VOCODER, {"loss.feature_matching": 1}),

@@ -13,7 +13,14 @@ from tensorflow_tts.models.folder import save_model
 from tensorflow_tts.text.settings import TextSettings
 
 # Each acoustic model with its vocoder. Parallel WaveGAN's export is tested with its noise.
-PAIRS = {"fastspeech2": "mb-melgan", "fastspeech": "melgan", "tacotron2": "hifigan"}
+PAIRS = {
+    "fastspeech2": "mb-melgan",
+    "fastspeech": "melgan",
+    "tacotron2": "hifigan",
+    "speedyspeech": None,
+    "glow-tts": None,
+    "tacotron": None,
+}
 
 
 @cache
@@ -26,7 +33,8 @@ def backend(architecture):
 def write_voice(folder, acoustic, vocoder):
     """Write a voice folder without an export."""
     save_model(backend(acoustic).model, folder / "acoustic")
-    save_model(backend(vocoder).model, folder / "vocoder")
+    if vocoder:
+        save_model(backend(vocoder).model, folder / "vocoder")
     return folder
 
 

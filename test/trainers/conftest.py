@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
 
 
 @pytest.fixture(autouse=True)
@@ -24,3 +25,8 @@ def toy_installed(tmp_path_factory, monkeypatch, caplog):
 @pytest.fixture
 def run(tmp_path):
     return tmp_path / "run"
+
+
+@pytest.fixture(scope="session")
+def two_devices():
+    return tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])

@@ -1,6 +1,5 @@
 """Replicas, workers and accumulation give the update that one device would."""
 
-import functools
 import json
 import socket
 
@@ -39,11 +38,6 @@ COMPARABLE = {
 TOY = {"train.batch_size": 5, "model.dropout": 0, "train.freeze": ["norm"]}
 
 
-@functools.cache
-def two_devices():
-    return tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-
-
 def start_workers(launch, *command):
     with socket.socket() as first, socket.socket() as second:
         for each in (first, second):
@@ -63,8 +57,8 @@ def one_device(dump, tmp_path_factory):
     return config, after
 
 
-def test_r15_two_logical_devices_match_one(dump, run, one_device, caplog):
-    train(one_device[0], dump, run, steps=1, strategy=two_devices())
+def test_r15_two_logical_devices_match_one(dump, run, one_device, caplog, two_devices):
+    train(one_device[0], dump, run, steps=1, strategy=two_devices)
     assert_same(checkpoint(run), one_device[1], 1e-4)
     assert "on 2 CPU devices" in caplog.text and "global batches of 2 to 5" in caplog.text
 
@@ -82,12 +76,10 @@ def test_r15_two_workers_match_one(dump, run, one_device, launch):
     assert len(metrics(run)) == 1
 
 
-def test_r15_short_batches_and_a_change_of_devices_change_nothing(dump, run, tmp_path):
+def test_r15_short_batches_and_a_change_of_devices_change_nothing(dump, run, tmp_path, two_devices):
     sgd = TOY | {"train.optimizer.name": "sgd"}
     train("toy", dump, tmp_path / "one", steps=7, overrides=sgd)
-    train(
-        "toy", dump, run, steps=4, overrides=sgd | {"train.accumulate": 2}, strategy=two_devices()
-    )
+    train("toy", dump, run, steps=4, overrides=sgd | {"train.accumulate": 2}, strategy=two_devices)
     train("toy", dump, run, steps=7)
     assert_same(checkpoint(run), checkpoint(tmp_path / "one"), 1e-5)
     for ours, theirs in zip(metrics(run), metrics(tmp_path / "one"), strict=True):
@@ -95,10 +87,10 @@ def test_r15_short_batches_and_a_change_of_devices_change_nothing(dump, run, tmp
         assert ours["audio_seconds"] == theirs["audio_seconds"]
 
 
-def test_a_nan_on_one_replica_is_skipped_by_both(own_dump, run, caplog):
+def test_a_nan_on_one_replica_is_skipped_by_both(own_dump, run, caplog, two_devices):
     (clip,) = rewrite(own_dump, "mel", lambda mel: mel * np.nan)
     unmixed = {"train.freeze": ["norm"]}
-    result = train("toy", own_dump, run, steps=6, overrides=unmixed, strategy=two_devices())
+    result = train("toy", own_dump, run, steps=6, overrides=unmixed, strategy=two_devices)
     assert result.skipped_steps == 2
     assert f"not finite on {clip}." in caplog.text
     assert all(np.isfinite(value).all() for value in checkpoint(run).values())

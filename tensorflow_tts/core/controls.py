@@ -1,0 +1,17 @@
+"""The numbers by which a user steers an acoustic model."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Control:
+    """A number that a model takes in synthesis: its bounds, and its value if none is given."""
+
+    low: float
+    default: float
+    high: float
+
+
+# These two have options of their own, and mean the same for every model.
+SPEED = Control(0.1, 1.0, 10.0)
+PITCH = Control(-24.0, 0.0, 24.0)

@@ -1,0 +1,131 @@
+"""Speakers given as vectors: from the user's file to an export."""
+
+import json
+
+import numpy as np
+import pytest
+import soundfile
+import tensorflow as tf
+from support.corpora import make_corpus
+from support.models import ACOUSTIC, FEATURES, lively_model, tiny_spec
+from support.training import metrics, tiny_config
+
+from tensorflow_tts import InputError, Voice
+from tensorflow_tts.cli.main import main
+from tensorflow_tts.core.settings import to_dict
+from tensorflow_tts.core.speakers import unpack
+from tensorflow_tts.export import export
+from tensorflow_tts.models.folder import load_model, save_model
+from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.preprocessing.embeddings import read_embeddings
+from tensorflow_tts.trainers import train
+from tensorflow_tts.trainers.keeper import Keeper
+from tensorflow_tts.workflows import extract
+
+VECTORS = {"high": [3.0, 0.0, 4.0], "low": [0.0, -2.0, 0.0]}
+CLIPS = {"a1": "ann", "a2": "ann", "b1": "bob"}
+
+
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("embedded")
+    corpora = [
+        make_corpus(folder / name, 3, rate=FEATURES.sample_rate, prefix=name) for name in VECTORS
+    ]
+    np.savez(folder / "vectors.npz", **VECTORS)
+    overrides = {"features": to_dict(FEATURES), "speaker_embeddings": folder / "vectors.npz"}
+    return preprocess(corpora, folder / "dump", overrides=overrides, workers=1).path
+
+
+@pytest.mark.parametrize("architecture", ACOUSTIC)
+def test_every_acoustic_model_follows_an_embeddings_direction(architecture):
+    model = lively_model(architecture, tiny_spec(speakers=("ann",), embedded=3))
+    vectors = tf.constant([[1.0, 2, 3], [10, 20, 30], [3, -2, 1]])
+    first, longer, other = model.speak(tf.constant([[1, 20, 30, 2]] * 3), vectors)["mel"][:, :4]
+    np.testing.assert_allclose(first, longer, atol=1e-4)
+    assert not np.allclose(first, other, atol=0.01)
+
+
+def test_a_voice_trains_on_embeddings_and_speaks_as_one_that_it_never_met(embedded, run, tmp_path):
+    changes = {"model.encoder.block": "convolution", "model.decoder.block": "convolution"}
+    config = tiny_config(tmp_path, "fastspeech", changes | {"model.postnet.layers": 0})
+    train(config, embedded, run, steps=2)
+    assert np.isfinite(metrics(run, "valid")[-1]["mel"])
+    assert train(config, embedded, run, steps=2).step == 2
+    assert extract("mels", run, embedded).clips == 6
+    voice = Voice.load(export(run, tmp_path / "voice").path)
+
+    def say(speaker):
+        return voice.synthesize("Hello.", speaker=speaker).audio
+
+    np.testing.assert_array_equal(say("low"), say(np.float32([[0, -1, 0]])))
+    np.testing.assert_array_equal(say(None), say(VECTORS["high"]))
+    assert not np.array_equal(say([1, 1, 1]), say("low"))
+    np.save(tmp_path / "new.npy", [1, 1, 1])
+    words = "Hello.", "--voice", tmp_path / "voice", "--speaker", tmp_path / "new.npy"
+    assert main(["say", *map(str, words), "-o", str(tmp_path / "a.wav")]) == 0
+    np.testing.assert_allclose(soundfile.read(tmp_path / "a.wav")[0], say([1, 1, 1]), atol=1e-4)
+
+    (tmp_path / "text.npy").write_text("1 1 1")
+    for speaker, message in [
+        ([1, 1], "has 2 values.* have 3"),
+        ([0, 0, 0], "all zeros"),
+        (np.ones((2, 3)), "shape"),
+        (["a", "b", "c"], "not an embedding"),
+        (tmp_path / "absent.npy", "Cannot read"),
+        (tmp_path / "text.npy", "numpy.save"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            say(speaker)
+    with pytest.raises(InputError, match="only by name"):
+        Voice.load().synthesize("Hello.", speaker=[1, 1, 1])
+
+
+def test_fine_tuning_keeps_the_bases_speakers_and_needs_vectors_for_new_ones(
+    embedded, dump, run, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
+    for size in (0, 3, 4):
+        save_model(lively_model("fastspeech", tiny_spec(embedded=size)), tmp_path / str(size))
+    with pytest.raises(InputError, match="none for high, low"):
+        train(tmp_path / "3", dump, run, steps=0)
+    with pytest.raises(InputError, match="have 3 values, and the model's have 4"):
+        train(tmp_path / "4", embedded, run, steps=0)
+
+    train(tmp_path / "3", embedded, run, steps=0)
+    base, tuned = (load_model(each).spec for each in (tmp_path / "3", run / "model"))
+    assert tuned.speakers == ("ann", "bob", "high", "low")
+    assert base.speaker_embeddings.items() < tuned.speaker_embeddings.items()
+    train(tmp_path / "0", embedded, tmp_path / "named", steps=0)
+    assert "no embedding is used" in caplog.text
+
+
+def test_a_speakers_own_vector_wins_over_the_mean_of_their_clips(tmp_path):
+    path = tmp_path / "vectors.json"
+    vectors = {"a1": [5, 0], "a2": [0, 1], "b1": [1, 0], "bob": [0, -3], "absent": [1, 1]}
+    path.write_text(json.dumps(vectors), "utf-16")
+    found = {name: unpack(stored).tolist() for name, stored in read_embeddings(path, CLIPS).items()}
+    assert found == {"ann": pytest.approx([0.5**0.5] * 2), "bob": [0, -1]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"ann": [1, 2]}', "no embedding for bob"),
+        ('{"ann": [1, 2], "bob": [1, 2, 3]}', "differ in length"),
+        ('{"ann": [1, NaN], "bob": [1, 2]}', "'ann' is all zeros, or is not finite"),
+        ('{"ann": {"embedding": [1, 2]}}', "not an embedding"),
+        ("[[1, 2], [3, 4]]", "has no names"),
+        ("ann 1 2", "Cannot read"),
+    ],
+)
+def test_a_faulty_file_is_refused(content, message, tmp_path):
+    (tmp_path / "vectors.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_embeddings(tmp_path / "vectors.json", CLIPS)
+
+
+def test_a_pickle_is_not_opened(tmp_path):
+    np.savez(tmp_path / "vectors.npz", ann=np.array([{}], object))
+    with pytest.raises(InputError, match="Cannot read"):
+        read_embeddings(tmp_path / "vectors.npz", CLIPS)
