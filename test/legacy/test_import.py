@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 import shutil
 
 import h5py
@@ -30,6 +29,8 @@ NAMES = (
     *("tacotron2", "fastspeech", "fastspeech2", "fastspeech2_multispeaker"),
     *("melgan", "melgan_weight_norm", "mb_melgan", "hifigan", "parallel_wavegan"),
 )
+
+USUAL = ("tacotron2", "fastspeech2", "mb_melgan")
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +62,11 @@ def exported(imported, tmp_path_factory):
     return functools.cache(lambda name: export(imported(name), folder / name).path)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "name",
+    [name if name in USUAL else pytest.param(name, marks=pytest.mark.slow) for name in NAMES],
+)
 def test_the_tflite_export_matches_the_old_code(golden, stats, exported, name):
-    if name not in ("tacotron2", "fastspeech2", "mb_melgan") and not os.environ.get("ALL_EXPORTS"):
-        pytest.skip("converting is slow; set ALL_EXPORTS=1")
     backend, (mean, deviation) = find_voice(exported(name))[0].open(), np.load(stats)
     arrays, compared = np.load(golden / name / "expected.npz"), 0
     for case in sorted({key.split("/")[0] for key in arrays if key.startswith("inference")}):

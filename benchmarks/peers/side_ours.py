@@ -1,0 +1,115 @@
+"""Our side of the comparison. Each task imports only what a user's command would."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from old_models import TACOTRON_FRAMES, is_vocoder
+from turns import listen, serve
+
+from tensorflow_tts import Voice
+
+# The old project's published sizes, where the presets differ. Its discriminators do not run on a
+# CPU, so vocoders are compared in the phase before theirs joins.
+_TACOTRON = {"model": {"reduction_factor": 1, "encoder.layers": 5}}
+_VOCODER = {
+    "train.discriminator_start": 1000,
+    "data.segment_frames": 32,
+    "loss": {"stft": 1, "mel": 0},
+}
+_PRODUCTS = ("MatMul", "BatchMatMulV2", "BatchMatMulV3")
+
+
+def importer(folder: str) -> Any:
+    from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
+    from tensorflow_tts.legacy import import_model
+
+    def convert(_: None) -> dict:
+        imported = import_model(folder, Path(folder, "imported"))
+        stored = read_yaml(imported.path / "config.yaml", stored=True)
+        if "stop" in stored["model"]:
+            seconds = (TACOTRON_FRAMES - 0.5) * imported.features.frame_seconds
+            stored["model"]["stop"].update(spare_seconds=seconds, seconds_per_token=1e-9)
+            write_yaml(imported.path / "config.yaml", stored)
+        return {}
+
+    return convert
+
+
+def model(name: str, folder: str) -> Any:
+    from tensorflow_tts.models.backend import KerasBackend
+
+    backend, given = KerasBackend.load(Path(folder, "imported")), np.load(f"{folder}/input.npy")
+    noise = np.random.default_rng(0).normal(size=(1, given.shape[1], backend.info.features.hop))
+    values = {"ids": given, "mel": given, "noise": noise, "speed": [1]}
+    inputs = {
+        key: np.array(values.get(key, [0]), t.dtype) for key, t in backend.info.inputs.items()
+    }
+    return lambda _: {"length": backend(**inputs)["audio" if is_vocoder(name) else "mel"].shape[1]}
+
+
+def voice(path: str, vocoder: str | None = None) -> Any:
+    loaded = Voice.load(path, vocoder=vocoder)
+    return lambda text: listen(len(each.audio) / each.sample_rate for each in loaded.stream(text))
+
+
+def matmul() -> Any:
+    import tensorflow as tf
+
+    square = tf.random.normal([2048, 2048])
+    multiply = tf.function(lambda values: values @ values)
+    return lambda _: {"operations": 2 * multiply(square).numpy().size * 2048}
+
+
+def trainer(name: str, dump: str, batch_size: str) -> Any:
+    from tensorflow_tts.preprocessing.dump import Dump
+    from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
+    from tensorflow_tts.trainers.job import Job
+    from tensorflow_tts.trainers.run_folder import new_config
+    from tensorflow_tts.trainers.start import read_start
+
+    changes = _VOCODER if is_vocoder(name) else _TACOTRON if name == "tacotron2" else {}
+    data, changes = Dump.open(dump), changes | {"train.batch_size": int(batch_size)}
+    config = new_config(read_start(name), data, changes, "the benchmark")
+    job = Job(config.settings, config.origin.spec, data, choose_devices())
+    elements, rates = job.elements(0, 0), [1e-5] * len(job.state.learners)
+
+    def train(request: str | None) -> dict:
+        element = next(elements)
+        clips, frames, _ = element.arrays["mel"].shape
+        if request == "count":
+            # The backward pass has two products for each one of the forward pass.
+            return {"operations": 3 * _forward_operations(job, element) / (clips * frames)}
+        with quick_tracing(job.trainer.recurrent):
+            assert job.stepper.train(element, 0, seed=0, rates=rates).finite
+        return {"frames": int(element.frames), "padded": clips * frames}
+
+    return train
+
+
+def _forward_operations(job: Any, element: Any) -> int:
+    """Count the floating-point operations in the products and convolutions of one eager pass."""
+    from tensorflow.python.framework import op_callbacks
+
+    from tensorflow_tts.trainers.base import Batch
+
+    counts = []
+
+    def count(kind: str, inputs: Any, attributes: Any, outputs: Any, **_: Any) -> None:
+        if kind in _PRODUCTS:
+            rows = outputs[0].shape[-2]
+            depth = inputs[0].shape[-2] * inputs[0].shape[-1] // rows
+        elif kind in ("Conv2D", "DepthwiseConv2dNative"):
+            depth = np.prod(inputs[1].shape) // outputs[0].shape[-1]
+        else:
+            return
+        counts.append(2 * int(depth) * int(np.prod(outputs[0].shape)))
+
+    op_callbacks.add_op_callback(count)
+    job.trainer.compute_losses(Batch(**element.arrays), False, job.trainer.phase(0))
+    op_callbacks.remove_op_callback(count)
+    return sum(counts)
+
+
+if __name__ == "__main__":
+    serve(importer, model, voice, matmul, trainer)

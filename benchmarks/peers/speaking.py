@@ -1,0 +1,98 @@
+"""Synthesis: single models on the same weights, and whole voices on the same sentences."""
+
+import statistics
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from old_models import FRAMES_A_TOKEN, TACOTRON_FRAMES, is_vocoder
+from turns import Bench, Side, print_header, print_row, total
+
+SENTENCES = Path(__file__).parents[1] / "sentences.txt"
+_FRAMES = {"tacotron2": TACOTRON_FRAMES, "hifigan": 100, "parallel-wavegan": 64}
+_USUAL_FRAMES = 400
+_ROUNDS = 5
+_STARTS = 3
+
+
+def _imported(bench: Bench, name: str) -> Path:
+    """Return a folder with the old project's checkpoint, and ours of it in `imported/`."""
+    folder = bench.scratch / name
+    if not folder.exists():
+        for words in (("old", "checkpoint", name), ("ours", "importer")):
+            side = Side(bench, *words, folder)
+            side.ask()
+            side.close()
+    return folder
+
+
+def compare_models(bench: Bench) -> None:
+    print_header("One model, same weights", "Frames", "Ours, s", "1.8, s", "Ratio")
+    for name in bench.models:
+        folder, frames = _imported(bench, name), _FRAMES.get(name, _USUAL_FRAMES)
+        random = np.random.default_rng(0)
+        ids = random.integers(1, 149, (1, frames // FRAMES_A_TOKEN), np.int32)
+        mel = random.standard_normal((1, frames, 80), np.float32)
+        np.save(folder / "input.npy", mel if is_vocoder(name) else ids)
+        sides = [Side(bench, side, "model", name, folder) for side in ("ours", "old")]
+        turns = [[side.ask() for side in sides] for _ in range(1 + _ROUNDS)][1:]
+        for side in sides:
+            side.close()
+        if len(lengths := {answer["length"] for turn in turns for answer in turn}) > 1:
+            raise SystemExit(f"{name} gave different lengths: {sorted(lengths)}.")
+        ours, old = (
+            statistics.median(answer["seconds"] for answer in answers)
+            for answers in zip(*turns, strict=True)
+        )
+        print_row(f"`{name}`", str(frames), f"{ours:.3f}", f"{old:.3f}", f"{old / ours:.2f}")
+
+
+def compare_voices(bench: Bench) -> None:
+    pair = [_imported(bench, name) for name in ("fastspeech2", "mb-melgan")]
+    acoustic, vocoder = (folder / "imported" for folder in pair)
+    exported = bench.scratch / "exported"
+    command = ["-m", "tensorflow_tts", "export", acoustic, exported, "--vocoder", vocoder]
+    subprocess.run([bench.pythons["ours"], *command], check=True, capture_output=True)
+    print_header(
+        *(
+            "Voice",
+            "Real-time factor",
+            "Ratio",
+            "First 200 ms, ms",
+            "Cold start, s",
+            "Peak memory, MB",
+        )
+    )
+    _race(
+        bench, {"Piper medium": ("piper", "voice"), "Bundled voice": ("ours", "voice", "bundled")}
+    )
+    _race(
+        bench,
+        {
+            "1.8: FastSpeech 2, Multi-band MelGAN": ("old", "voice", *pair),
+            "The same weights, on Keras": ("ours", "voice", acoustic, vocoder),
+            "The same weights, on LiteRT": ("ours", "voice", exported),
+        },
+    )
+
+
+def _race(bench: Bench, voices: dict[str, tuple]) -> None:
+    """Print a row for each voice. Ratios are to the first."""
+    texts = SENTENCES.read_text(encoding="utf-8").splitlines()
+    sides, starts = {}, {name: [] for name in voices}
+    for _ in range(_STARTS):
+        for name, words in voices.items():
+            if name in sides:
+                sides[name].close()
+            sides[name] = Side(bench, *words)
+            starts[name].append(sides[name].warm_up(texts[0]))
+    turns = [[side.ask(text) for side in sides.values()] for text in texts]
+    factors = []
+    for (name, side), answers in zip(sides.items(), zip(*turns, strict=True), strict=True):
+        factors.append(total(answers, "seconds") / total(answers, "audio"))
+        print_row(
+            *(name, f"{factors[-1]:.4f}", f"{factors[0] / factors[-1]:.2f}"),
+            f"{1000 * statistics.median(answer['first'] for answer in answers):.0f}",
+            *(f"{statistics.median(starts[name]):.2f}", f"{side.peak_memory():,.0f}"),
+        )
+        side.close()
