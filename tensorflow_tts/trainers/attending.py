@@ -15,7 +15,7 @@ from tensorflow_tts.models.base import Model
 from tensorflow_tts.preprocessing.dump import DumpInfo
 from tensorflow_tts.trainers import aids
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
-from tensorflow_tts.trainers.base import Batch, Part
+from tensorflow_tts.trainers.base import Batch, Part, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings, TrainSettings
 
 
@@ -123,6 +123,15 @@ class AttendingTrainer(AcousticTrainer):
         super().__init__(model, settings, dump)
         self.first_check = settings.train.aligned_by
         self.aids = self._choose_aids()
+
+    @classmethod
+    def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
+        train = past.settings.get("train", {})
+        if not train.get("gradual"):
+            return {}
+        # The base has been through its stages, and knows the reduction factor that it reached.
+        size = min(train["gradual"][-1][2], train.get("batch_size", TrainSettings.batch_size))
+        return {"train.gradual": [], "train.batch_size": size}
 
     def _choose_aids(self) -> list[aids.Aid]:
         settings, chosen = self.settings, list[aids.Aid]()

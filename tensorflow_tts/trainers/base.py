@@ -28,6 +28,7 @@ class Part:
         name: Prefixes its weights in checkpoints, and its figures in logs.
         terms: The loss terms that train it. Those that no part claims train the model.
         start: The step from which its schedule counts.
+        if_new: What to add to the warning that fine-tuning starts it from random weights.
     """
 
     name: str
@@ -35,6 +36,24 @@ class Part:
     optimizer: OptimizerSettings
     terms: tuple[str, ...] = ()
     start: int = 0
+    if_new: str = ""
+
+
+@dataclass(frozen=True)
+class Past:
+    """How a model that is to be fine-tuned was trained.
+
+    Attributes:
+        settings: As plain data: its run's, or else those of the preset that is most like it.
+        where: Its folder, for messages.
+        in_run: Whether it is still in its run.
+        step: That of the run's last checkpoint, if there is one.
+    """
+
+    settings: Mapping[str, Any]
+    where: str
+    in_run: bool
+    step: int | None
 
 
 @dataclass(frozen=True)
@@ -76,6 +95,11 @@ class BaseTrainer:
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         self.model: Any = model
         self.settings, self.dump = settings, dump
+
+    @classmethod
+    def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
+        """Return this task's own settings that change for fine-tuning, by dotted key."""
+        return {}
 
     def compute_losses(self, batch: Batch, training: bool, phase: Any) -> dict[str, tf.Tensor]:
         """Return float32 `[batch]` values by name.

@@ -15,7 +15,7 @@ from tensorflow_tts.models.fastspeech2 import FastSpeech2Settings
 from tensorflow_tts.preprocessing.dump import DumpInfo
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
 from tensorflow_tts.trainers.aligning import prepare_aligner
-from tensorflow_tts.trainers.base import Batch
+from tensorflow_tts.trainers.base import Batch, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
 Tensors = dict[str, tf.Tensor]
@@ -65,6 +65,11 @@ class FastSpeechTrainer(AcousticTrainer):
             "model.aligner is null and the dump has no durations. Keep the aligner, or run "
             "`tensorflow-tts preprocess CORPUS DUMP --durations DIR`.",
         )
+
+    @classmethod
+    def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
+        lacking = past.settings["model"]["aligner"] is None and not dump.has_durations
+        return {"model.aligner": {}} if lacking else {}
 
     def initialize(self, batches: Batches, tuning: bool) -> None:
         if tuning and not self.dump.has_durations:

@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 
 from tensorflow_tts.audio.spectra import log_mel
-from tensorflow_tts.core.settings import require, require_positive
+from tensorflow_tts.core.settings import from_dict, require, require_positive
 from tensorflow_tts.losses.adversarial import (
     adversarial_loss,
     discriminator_loss,
@@ -17,10 +17,14 @@ from tensorflow_tts.losses.spectral import Resolution, mel_loss, stft_loss
 from tensorflow_tts.models.base import Model
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.preprocessing.dump import DumpInfo
-from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Preview
+from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Past, Preview
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings, TrainSettings
 
 Phase = Literal["spectral", "warm-up", "adversarial"]
+
+_TUNING_WARMUP = 1000
+# The hop for which the presets' segments were chosen.
+_USUAL_HOP = 256
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,22 @@ class GanTrainer(BaseTrainer):
         self.arrays = (*self._inputs, "audio")
         self.discriminator = self.make_discriminator()
 
+    @classmethod
+    def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
+        recipe: Any = from_dict(cls.settings_class, past.settings, past.where)
+        start, warmup, frames = 0, _TUNING_WARMUP, recipe.data.segment_frames
+        changes: dict[str, Any] = {"train.predicted_mels": False}
+        if past.step is not None:
+            # The discriminator's timetable goes on from where the base left it.
+            begin = recipe.train.discriminator_start - past.step
+            start = max(begin, 0)
+            warmup = max(begin + recipe.train.discriminator_warmup, 0) - start
+        elif not (recipe.loss.stft or recipe.loss.mel):
+            changes["loss.stft"] = 1.0
+        if not past.in_run:
+            changes["data.segment_frames"] = max(frames, frames * _USUAL_HOP // dump.features.hop)
+        return changes | {"train.discriminator_start": start, "train.discriminator_warmup": warmup}
+
     def make_discriminator(self) -> keras.layers.Layer:
         """Return a network that maps `[batch, samples]` to each sub-network's layer outputs."""
         raise NotImplementedError
@@ -128,7 +148,13 @@ class GanTrainer(BaseTrainer):
     def parts(self) -> list[Part]:
         train = self.settings.train
         optimizer, start = train.discriminator_optimizer, train.discriminator_start
-        critic = Part("discriminator", self.discriminator, optimizer, ("discriminator",), start)
+        plan = (
+            f" It learns alone for train.discriminator_warmup={train.discriminator_warmup} steps, "
+            "while only spectral losses train the generator."
+        )
+        critic = Part(
+            "discriminator", self.discriminator, optimizer, ("discriminator",), start, plan
+        )
         return [*super().parts(), critic]
 
     def phase(self, step: int) -> Phase:

@@ -18,10 +18,10 @@ from tensorflow_tts.models.folder import StoredModel
 from tensorflow_tts.models.transfer import follow_names, transfer_weights
 from tensorflow_tts.models.weights import assign_weights, named_weights, walk
 from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.trainers.base import Past
 from tensorflow_tts.trainers.checkpoints import Checkpoints
-from tensorflow_tts.trainers.gan import GanRun
 from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.settings import RunSettings, TrainSettings
+from tensorflow_tts.trainers.settings import RunSettings
 from tensorflow_tts.trainers.start import Start
 
 log = logging.getLogger(__name__)
@@ -32,10 +32,7 @@ SHARED = "shared"
 _STEPS = 10_000
 _RATE_SHARE = 0.3
 _SCHEDULE = {"kind": "cosine", "warmup_steps": 20, "hold": 0.25}
-_DISCRIMINATOR_WARMUP = 1000
 _FEW_MINUTES = 15
-# The hop for which the presets' segments were chosen.
-_USUAL_HOP = 256
 
 
 def for_tuning(start: Start, dump: Dump) -> Start:
@@ -43,14 +40,10 @@ def for_tuning(start: Start, dump: Dump) -> Start:
     base = start.base
     if base is None:
         return start
-    if stages := start.settings.get("train", {}).get("gradual"):
-        # The base has been through its stages, and knows the reduction factor that it reached.
-        size = min(
-            stages[-1][2], start.settings["train"].get("batch_size", TrainSettings.batch_size)
-        )
-        ended = {"train": {"gradual": [], "batch_size": size}}
-        start = replace(start, settings=merge(start.settings, ended))
     trainer = find_architecture(base.architecture, str(base.path)).trainer_class()
+    checkpoint = _last_checkpoint(start)
+    past = Past(start.settings, str(base.path), start.run is not None, checkpoint and checkpoint[0])
+    start = replace(start, settings=merge(start.settings, trainer.tuning_changes(past, dump.info)))
     recipe: Any = from_dict(trainer.settings_class, start.settings, str(base.path))
     rate = recipe.train.optimizer.learning_rate * (1 if start.tuned else _RATE_SHARE)
     changes: dict[str, Any] = {
@@ -62,29 +55,7 @@ def for_tuning(start: Start, dump: Dump) -> Start:
         # Decay would draw the rows of absent speakers and symbols towards zero.
         "train.optimizer": {"learning_rate": rate, "weight_decay": 0.0, "schedule": _SCHEDULE},
     }
-    if getattr(base.settings, "aligner", True) is None and not dump.info.has_durations:
-        changes["model.aligner"] = {}
-    if isinstance(recipe, GanRun):
-        changes |= _gan_changes(start, recipe, dump.info.features.hop)
     return replace(start, settings=merge(start.settings, changes))
-
-
-def _gan_changes(start: Start, recipe: GanRun, hop: int) -> dict[str, Any]:
-    train, frames = recipe.train, recipe.data.segment_frames
-    changes: dict[str, Any] = {"train.predicted_mels": False}
-    if checkpoint := _last_checkpoint(start):
-        # The discriminator's timetable goes on from where the base left it.
-        begin = train.discriminator_start - checkpoint[0]
-        heard = begin + train.discriminator_warmup
-        changes["train.discriminator_start"] = max(begin, 0)
-        changes["train.discriminator_warmup"] = max(heard, 0) - max(begin, 0)
-        return changes
-    if not (recipe.loss.stft or recipe.loss.mel):
-        changes["loss.stft"] = 1.0
-    if start.run is None:
-        changes["data.segment_frames"] = max(frames, frames * _USUAL_HOP // hop)
-    schedule = {"train.discriminator_start": 0, "train.discriminator_warmup": _DISCRIMINATOR_WARMUP}
-    return changes | schedule
 
 
 def _last_checkpoint(start: Start) -> tuple[int, Path] | None:
@@ -166,14 +137,7 @@ def _restore_helpers(start: Start, base: StoredModel, job: Job) -> None:
             else:
                 log.info("The %s goes on from %s.", part.name, checkpoint[1])
                 continue
-        plan = ""
-        if part.name == "discriminator":
-            steps = job.trainer.settings.train.discriminator_warmup
-            plan = (
-                f" It learns alone for train.discriminator_warmup={steps} steps, while only "
-                "spectral losses train the generator."
-            )
-        log.warning("%s, so a new one starts from random weights.%s", reason, plan)
+        log.warning("%s, so a new one starts from random weights.%s", reason, part.if_new)
 
 
 def _warn_of_drift(base: StoredModel, present: set[str]) -> None:
