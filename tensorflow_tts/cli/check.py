@@ -1,17 +1,16 @@
 """`tensorflow-tts check`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from tensorflow_tts.cli.corpus_options import add_corpus_options, corpus_overrides
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's options."""
+    """Declare the command's arguments."""
     add = parser.add_argument
-    add("corpora", nargs="+", type=Path, metavar="CORPUS", help="a folder, or its list of clips")
-    add("--json", type=Path, metavar="F", help="write the kept and the skipped rows")
+    add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
+    add("--json", type=Path, metavar="F", help="write the kept and the skipped rows as JSON")
     add("--html", type=Path, metavar="F", help="write a page with plots and clips to listen to")
     add_corpus_options(parser)
 
@@ -28,6 +27,4 @@ def run(args: argparse.Namespace) -> None:
         json=args.json,
         html=args.html,
     )
-    # A redirected Windows console cannot encode most scripts.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(str(report).encode(encoding, "backslashreplace").decode(encoding))
+    print(report)

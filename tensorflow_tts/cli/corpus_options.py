@@ -39,7 +39,7 @@ def corpus_overrides(args: argparse.Namespace) -> dict[str, Any]:
     """Return the options as dotted settings. A named option wins over `--set`."""
     from tensorflow_tts.core.yaml_files import parse_assignments
 
-    overrides = parse_assignments(args.set)
+    overrides = parse_assignments(args.set, example="corpus.max_seconds=20")
     for option, key in _SETTINGS.items():
         if (value := getattr(args, option)) is not None:
             overrides[key] = value

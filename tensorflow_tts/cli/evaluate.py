@@ -1,7 +1,6 @@
 """`tensorflow-tts evaluate`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
     add("--speaker", metavar="S", help="who says everything (default: each clip's own speaker)")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for the audio, as numbered WAVs")
-    add("--json", type=Path, metavar="F", help="write the scores of the whole and of each sentence")
+    add("--json", type=Path, metavar="F", help="write the total and each sentence's scores as JSON")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -32,5 +31,4 @@ def run(args: argparse.Namespace) -> None:
         out_dir=args.out_dir,
         json=args.json,
     )
-    encoding = sys.stdout.encoding or "utf-8"
-    print(scores.summary().encode(encoding, "backslashreplace").decode(encoding))
+    print(scores.summary())

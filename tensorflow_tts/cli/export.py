@@ -9,7 +9,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a voice, run or model")
     add("out", type=Path, metavar="OUT", help="a new folder, or an earlier export to replace")
-    add("--format", choices=["tflite", "savedmodel"], default="tflite", help="(default: tflite)")
+    add(
+        "--format",
+        choices=["tflite", "savedmodel"],
+        default="tflite",
+        help="the kind of graph (default: tflite)",
+    )
     add("--vocoder", metavar="V", help="a vocoder's run or model, or griffin-lim for none")
     add("--quantize", choices=["float16", "int8"], help="store TFLite weights in fewer bits")
 

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -45,9 +46,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 2 for a fault in the input, and 1 if the work failed."""
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(words[0] if words else None).parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console with a narrow encoding must not fail on a phoneme or a file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with show_notices():
-            return int(args.run(args) or 0)
+            args.run(args)
     except InputError as error:
         return _fail(str(error), 2)
     except RunError as error:
@@ -62,6 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{place}{error.strerror or error}. {advice}", 2)
     except KeyboardInterrupt:
         return _fail("Interrupted.", 130)
+    return 0
 
 
 def _fail(message: str, status: int) -> int:

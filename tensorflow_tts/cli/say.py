@@ -1,6 +1,7 @@
 """`tensorflow-tts say`: speak text with a voice."""
 
 import argparse
+import functools
 import sys
 from pathlib import Path
 
@@ -19,10 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--speaker", metavar="S", help="a name (default: the first), or an embedding's .npy file")
     add("--speed", type=float, default=1.0, metavar="X", help="2 is twice as fast")
     add("--pitch", type=float, default=0.0, metavar="SEMITONES", help="above or below the voice's")
-    add("--control", action="append", default=[], metavar="NAME=X", help="such as temperature=0.5")
+    add(
+        "--control",
+        action="append",
+        default=[],
+        metavar="NAME=X",
+        help="a control of the model's own, such as temperature=0.5 (repeatable)",
+    )
     add("--style", type=Path, metavar="WAV", help="a recording whose manner to take on")
     add("--seed", type=int, default=0, metavar="N", help="for Griffin-Lim and models that sample")
-    add("--lexicon", type=Path, metavar="F", help="your own pronunciations")
+    add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--strict", action="store_true", help="refuse characters that the voice cannot say")
     add("--timings", type=Path, metavar="F", help="write word and phoneme times as JSON")
     add("--show-tokens", action="store_true", help="print what the model is given")
@@ -36,13 +43,7 @@ def run(args: argparse.Namespace) -> None:
     piped = args.out == "-"
     if piped and sys.stdout.isatty():
         raise InputError("-o - writes raw samples. Pipe them to a player, or give a file's name.")
-    results = sys.stderr if piped else sys.stdout
-
-    def report(line: str) -> None:
-        # A console with a narrow encoding must not fail on a phoneme or a file's name.
-        encoding = results.encoding or "utf-8"
-        print(line.encode(encoding, "backslashreplace").decode(encoding), file=results)
-
+    report = functools.partial(print, file=sys.stderr if piped else sys.stdout)
     from_stdin = args.text == "-" or (args.text is None and args.file is None)
     said = say(
         _read_stdin() if from_stdin else args.text,

@@ -110,7 +110,7 @@ def _load() -> Espeak:
         state = "is not installed" if isinstance(error, ImportError) else f"fails ({error})"
         raise SettingsError(
             f"Phonemes for this language need espeak-ng, which {state}. "
-            'Install the espeak extra with: pip install "tensorflow-tts[espeak]". '
+            'Run `pip install "tensorflow-tts[espeak]"`. '
             "A new voice can learn from letters instead, with --set text.frontend=characters."
         ) from None
 
