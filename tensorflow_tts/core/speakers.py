@@ -20,7 +20,7 @@ def unit_vector(values: Any, where: str) -> np.ndarray:
     try:
         vector = np.atleast_1d(np.squeeze(np.asarray(values)))
         vector = vector if vector.size > MAX_EMBEDDING_SIZE else vector.astype(np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"{where} is not an embedding. Give one list of numbers.") from None
     if vector.ndim != 1 or not 2 <= vector.size <= MAX_EMBEDDING_SIZE:
         raise InputError(
@@ -28,7 +28,8 @@ def unit_vector(values: Any, where: str) -> np.ndarray:
             f"Give one vector of 2 to {MAX_EMBEDDING_SIZE} numbers."
         )
     if not (np.isfinite(vector).all() and vector.any()):
-        raise InputError(f"{where} is all zeros, or is not finite. Compute the embedding again.")
+        fault = "has a value that is missing or not finite" if vector.any() else "is all zeros"
+        raise InputError(f"{where} {fault}. Compute the embedding again.")
     vector = vector / np.abs(vector).max()
     return (vector / np.linalg.norm(vector)).astype(np.float32)
 

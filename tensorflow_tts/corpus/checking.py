@@ -2,22 +2,25 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tensorflow_tts.audio.spectra import mel_filters
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.corpus.base_model import BaseModel
+from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.corpus.folders import split_extension
+from tensorflow_tts.corpus.overview import judge_corpus
 from tensorflow_tts.corpus.page import write_page
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.report import Report
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
-from tensorflow_tts.corpus.verdicts import judge_audio, judge_corpus, judge_text
+from tensorflow_tts.corpus.verdicts import judge_audio, judge_text
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.tokens import Pronunciation
 
@@ -48,18 +51,27 @@ def check(
     """
     base = None if like is None else BaseModel.open(like)
     settings = load_settings(config, overrides, base)
+    mel_filters(settings.features)  # Refuses empty bands.
     frontend = make_frontend(settings.text)
     listing = read_corpora(corpora, settings)
     files = list(
         dict.fromkeys(row.file for rows in (listing.rows, listing.skipped) for row in rows)
     )
-    _check_outputs([Path(path) for path in (json, html) if path is not None], [*files, config])
+    outputs = [Path(path) for path in (json, html) if path is not None]
+    _check_outputs(outputs, [*files, config, settings.speaker_embeddings])
+    owners: dict[str, str] = {}
 
     # Texts are pronounced here while the workers read audio, and only a few are held at a time.
-    jobs = ((row, judge_text(row, frontend)) for row in listing.rows)
+    def jobs() -> Iterator[tuple[Row, Pronunciation | Skip]]:
+        for row in listing.rows:
+            verdict = judge_text(row, frontend)
+            if not isinstance(verdict, Skip):
+                owners[row.id] = row.speaker
+            yield row, verdict
+
     work = functools.partial(_judge, settings=settings)
     clips, skipped, rejected = [], list(listing.skipped), {}
-    with contextlib.closing(ordered_map(work, jobs, workers=workers)) as verdicts:
+    with contextlib.closing(ordered_map(work, jobs(), workers=workers)) as verdicts:
         bar = progress(verdicts, total=len(listing.rows), desc="check", unit="clip", delay=2)
         for row, verdict in zip(listing.rows, bar, strict=True):
             if isinstance(verdict, Skip):
@@ -67,6 +79,8 @@ def check(
                 rejected[row.file, row.line] = row
             else:
                 clips.append((row, verdict))
+    if owners and settings.speaker_embeddings is not None:
+        read_embeddings(Path(settings.speaker_embeddings), owners)
     skipped.sort(key=lambda skip: (skip.file, skip.line))
     warnings = judge_corpus(clips, skipped, settings)
     if base is not None:
@@ -93,9 +107,8 @@ def _check_outputs(outputs: list[Path], inputs: Sequence[PathLike | None]) -> No
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError(f"--json and --html are both {outputs[0]}. Give each its own file.")
     for path in outputs:
+        present = (other for other in inputs if other and Path(other).exists())
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file to write.")
-        if path.exists() and (
-            split_extension(path.name)[1] or any(other and path.samefile(other) for other in inputs)
-        ):
+        if path.exists() and (split_extension(path.name)[1] or any(map(path.samefile, present))):
             raise InputError(f"The report would overwrite {path}. Write it to another file.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from tensorflow_tts.core.decoding import decode_leniently
 from tensorflow_tts.core.errors import CorpusError, InputError, listing
 from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, Folder, ancestors, fold
-from tensorflow_tts.corpus.layouts import DETECTED, LAYOUTS, SIDECAR, SPLIT_NAMES, TABLE, Layout
+from tensorflow_tts.corpus.layouts import DETECTED, LAYOUTS, SIDECAR, SPLIT_NAMES, Layout
 
 SIDECAR_EXTENSIONS = (".txt", ".lab")
 
@@ -197,7 +197,7 @@ def _unpacking_advice(files: list[str]) -> str:
 
 
 def _nothing_found(folder: Folder, layout_name: str) -> str:
-    if layout_name not in ("auto", TABLE.name):
+    if layout_name != "auto":
         advice = "Check the folder, or leave out --layout."
         return f"{folder.path} has no transcripts in the {layout_name} layout. {advice}"
     advice = _unpacking_advice(folder.others) or (

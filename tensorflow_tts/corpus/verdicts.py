@@ -18,13 +18,11 @@ from tensorflow_tts.audio.reading import (
 )
 from tensorflow_tts.audio.trimming import TrimSettings, speech_bounds
 from tensorflow_tts.core.errors import TextError
-from tensorflow_tts.corpus.overview import describe_symbols, judge_corpus
+from tensorflow_tts.corpus.overview import describe_symbols
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.text.frontends import Frontend
 from tensorflow_tts.text.tokens import Pronunciation, is_pause
-
-__all__ = ["Facts", "Usable", "judge_audio", "judge_corpus", "judge_text"]
 
 # People say 10 to 16 phones or letters a second. These bounds lie far outside that, so that only
 # a wrong transcript crosses them. Short clips vary most, so each bound allows some extra time.

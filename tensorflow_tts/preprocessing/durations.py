@@ -2,7 +2,6 @@
 
 import logging
 import os
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -13,6 +12,8 @@ import numpy as np
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import CorpusError, InputError, listing
 from tensorflow_tts.core.progress import progress
+from tensorflow_tts.corpus.folders import fold
+from tensorflow_tts.corpus.overview import by_reason
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.preprocessing.extraction import Job
 from tensorflow_tts.preprocessing.grid_tokens import grid_timing, spoken
@@ -54,21 +55,17 @@ def add_timings(
     return timed, skipped
 
 
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 class _Files:
     """The duration files under a folder, by the name of their clip."""
 
     def __init__(self, folder: Path, rows: Sequence[Row]) -> None:
         self._folder = folder
-        self._stems = Counter(_key(row.audio.stem) for row in rows)
+        self._stems = Counter(fold(row.audio.stem) for row in rows)
         self._paths: dict[str, list[Path]] = defaultdict(list)
         for parent, _, names in os.walk(folder):
             for name in names:
                 if name.lower().endswith(_SUFFIXES):
-                    self._paths[_key(name)].append(Path(parent, name))
+                    self._paths[fold(name)].append(Path(parent, name))
         if not self._paths:
             found = "has no .TextGrid or -durations.npy files"
             raise CorpusError(
@@ -78,7 +75,7 @@ class _Files:
 
     def find(self, row: Row) -> Path:
         for suffix in _SUFFIXES:
-            for name in map(_key, (row.id, row.audio.stem)):
+            for name in map(fold, (row.id, row.audio.stem)):
                 paths = self._paths.get(name + suffix, [])
                 # Where clips or files share a name, only the folder says which is whose.
                 if len(paths) > 1 or self._stems[name] > 1:
@@ -146,9 +143,7 @@ def _read_frames(path: Path, tokens: tuple[str, ...]) -> Timing:
 
 
 def _report(skipped: Sequence[Skip], reader: _Reader, frontend: Frontend) -> str:
-    groups: dict[str, list[Skip]] = defaultdict(list)
-    for skip in skipped:
-        groups[skip.reason].append(skip)
+    groups = by_reason(skipped)
     lines = [
         f"  {reason} ({len(group)}): {listing([skip.id for skip in group])}. {group[0].detail}"
         for reason, group in groups.items()

@@ -19,10 +19,12 @@ from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import require, to_dict
 from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel, extend_speakers
+from tensorflow_tts.corpus.embeddings import read_embeddings
+from tensorflow_tts.corpus.overview import judge_corpus
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
-from tensorflow_tts.corpus.verdicts import judge_corpus, judge_text
+from tensorflow_tts.corpus.verdicts import judge_text
 from tensorflow_tts.preprocessing import folder as files
 from tensorflow_tts.preprocessing.dump import (
     ARRAYS,
@@ -36,7 +38,6 @@ from tensorflow_tts.preprocessing.dump import (
     array_name,
 )
 from tensorflow_tts.preprocessing.durations import add_timings
-from tensorflow_tts.preprocessing.embeddings import read_embeddings
 from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
 from tensorflow_tts.preprocessing.normalization import normalize_dump
 from tensorflow_tts.preprocessing.split import held_out

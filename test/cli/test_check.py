@@ -101,6 +101,11 @@ def test_a_lexicon_changes_the_verdicts(tmp_path, capsys):
         (["nowhere"], "does not exist"),
         ([".", "--layout", "vtck"], "Did you mean 'vctk'"),
         ([".", "--set", "corpus.max_second=3"], "corpus.max_seconds"),
+        ([".", "--set", "limit"], "such as corpus.max_seconds=20"),
+        ([".", "--set", "features.bands=900"], "would be empty"),
+        ([".", "--set", "speaker_embeddings=v.json", "--json", "o"], "no embedding for default"),
+        ([".", "--set", "speaker_embeddings=v.json", "--json", "v.json"], "would overwrite"),
+        ([".", "--set", "speaker_embeddings=gone", "--json", "v.json"], "gone is not a file"),
         ([".", "--limit", "0"], "above zero"),
         ([".", "--config", "big.yaml"], "limit of 262,144 bytes"),
         ([".", "--set", "corpus.max_seconds=0.2", "--json", "out.json"], "too_long: 6"),
@@ -114,6 +119,7 @@ def test_faults_exit_with_a_message_and_write_nothing(
     corpus, monkeypatch, capsys, arguments, words
 ):
     write_file(corpus / "big.yaml", "# padding\n" * 30_000)
+    write_file(corpus / "v.json", '{"ann": [1, 2]}')
     before = contents(corpus)
     monkeypatch.chdir(corpus)
     assert main(["check", *arguments]) == 2
@@ -121,6 +127,22 @@ def test_faults_exit_with_a_message_and_write_nothing(
     assert words in printed.err
     assert not printed.out
     assert contents(corpus) == before
+
+
+def test_only_speakers_with_something_to_say_need_an_embedding(corpus, tmp_path):
+    rows = [f"{name}|ann|{text}" for name, text in CLEAN[1:]]
+    write_lines(corpus, ["id|speaker|text", "clip000|bob|...", *rows])
+    vectors = write_file(tmp_path / "v.json", '{"ann": [1, 2]}')
+    assert len(check(corpus, overrides={"speaker_embeddings": vectors}).kept) == 5
+
+
+@pytest.mark.parametrize("command", [["check"], ["preprocess", "d\xfcmp"]])
+def test_a_narrow_console_shows_any_name(corpus, command, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    monkeypatch.chdir(corpus.parent)
+    assert main([command[0], "corpus", *command[1:], "--speaker", "J\xfcrgen"]) == 0
+    assert rb"\xfc" in console.buffer.getvalue()
 
 
 def test_the_number_of_workers_changes_nothing(tmp_path):

@@ -14,10 +14,10 @@ from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.core.speakers import unpack
+from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.export import export
 from tensorflow_tts.models.folder import load_model, save_model
 from tensorflow_tts.preprocessing import preprocess
-from tensorflow_tts.preprocessing.embeddings import read_embeddings
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.keeper import Keeper
 from tensorflow_tts.workflows import extract
@@ -109,14 +109,34 @@ def test_a_speakers_own_vector_wins_over_the_mean_of_their_clips(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("vectors", "clips"),
+    [
+        ({"1": [1, 0], "2": [0, 1], "3": [1, 0]}, {"1": "2", "2": "1", "3": "2"}),
+        ({"1": [0, 1], "2": [1, 0]}, {"1": "2", "2": "1", "3": "2"}),
+        ({"Zoe\u0308": [0, 1], "e\u0301": [1, 0]}, {"a": "Zo\xeb", "\xe9": "\xfc"}),
+        ({"Zo\xeb": [0, 1], "\xfc": [1, 0]}, {"a": "Zoe\u0308", "b": "\xfc"}),
+    ],
+    ids=["numbered clips", "numbered speakers", "decomposed keys", "decomposed speaker"],
+)
+def test_keys_find_their_owners(vectors, clips, tmp_path):
+    (tmp_path / "vectors.json").write_text(json.dumps(vectors))
+    found = read_embeddings(tmp_path / "vectors.json", clips)
+    assert list(found) == sorted(set(clips.values()))
+    assert [unpack(stored).tolist() for stored in found.values()] == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         ('{"ann": [1, 2]}', "no embedding for bob"),
         ('{"ann": [1, 2], "bob": [1, 2, 3]}', "differ in length"),
-        ('{"ann": [1, NaN], "bob": [1, 2]}', "'ann' is all zeros, or is not finite"),
+        ('{"ann": [1, NaN], "bob": [1, 2]}', "'ann' has a value that is missing or not"),
+        ('{"ann": [0, 0], "bob": [1, 2]}', "'ann' is all zeros"),
+        ('{"ann": [1, 2], "bob": [1, 2], "ann": [2, 1]}', "'ann' is given twice"),
+        pytest.param(f'{{"ann": [1, {10**400}]}}', "not an embedding", id="huge"),
         ('{"ann": {"embedding": [1, 2]}}', "not an embedding"),
         ("[[1, 2], [3, 4]]", "has no names"),
-        ("ann 1 2", "Cannot read"),
+        ('{\n// mine\n"ann": [1, 2]}', "line 2: this is not JSON"),
     ],
 )
 def test_a_faulty_file_is_refused(content, message, tmp_path):
@@ -129,3 +149,17 @@ def test_a_pickle_is_not_opened(tmp_path):
     np.savez(tmp_path / "vectors.npz", ann=np.array([{}], object))
     with pytest.raises(InputError, match="Cannot read"):
         read_embeddings(tmp_path / "vectors.npz", CLIPS)
+
+
+def test_a_bare_array_or_a_damaged_archive_is_refused(tmp_path):
+    np.save(tmp_path / "vectors.npy", np.eye(2))
+    with pytest.raises(InputError, match="has no names"):
+        read_embeddings(tmp_path / "vectors.npy", CLIPS)
+    path = tmp_path / "vectors.npz"
+    np.savez_compressed(path, ann=[1, 2])
+    data = bytearray(path.read_bytes())
+    # The compressed stream follows the header, the name and the extra field.
+    data[30 + data[26] + data[28]] = 0xFF
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="Cannot read"):
+        read_embeddings(path, CLIPS)

@@ -1,9 +1,11 @@
 """Reading the speaker embeddings that a user brings."""
 
 import json
+import unicodedata
 import zipfile
+import zlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +36,15 @@ def read_embeddings(path: Path, speakers: Mapping[str, str]) -> Embeddings:
     for clip, speaker in sorted(speakers.items()):
         if clip in vectors:
             by_clip[speaker].append(vectors[clip])
-    names = sorted(set(speakers.values()))
-    if lacking := [name for name in names if name not in vectors and name not in by_clip]:
+    names = {name: _composed(name) for name in sorted(set(speakers.values()))}
+    # Speakers and clips may both be numbered. Among clips' ids, a key that is both is a clip's.
+    has_clips = bool((vectors.keys() & speakers.keys()) - set(names.values()))
+    own = {
+        name: vectors[key]
+        for name, key in names.items()
+        if key in vectors and not (has_clips and key in speakers)
+    }
+    if lacking := [name for name in names if name not in own and name not in by_clip]:
         raise InputError(
             f"{path} has no embedding for {listing(lacking)}; it has "
             f"{listing(sorted(vectors)) or 'none'}. {_FORMS}"
@@ -46,8 +55,8 @@ def read_embeddings(path: Path, speakers: Mapping[str, str]) -> Embeddings:
             "Use fewer speakers, or shorter vectors."
         )
     return {
-        name: pack(vectors[name])
-        if name in vectors
+        name: pack(own[name])
+        if name in own
         else pack(unit_vector(np.mean(by_clip[name], 0), f"{path}: the mean of {name!r}"))
         for name in names
     }
@@ -60,13 +69,32 @@ def _load(path: Path) -> dict[str, Any]:
         if zipfile.is_zipfile(path):
             with np.load(path, allow_pickle=False) as arrays:
                 if sum(item.file_size for item in arrays.zip.infolist()) > _MAX_BYTES:
-                    raise InputError(f"{path} holds over {_MAX_BYTES:,} bytes. Give less.")
-                return dict(arrays)
-        data = json.loads(read_text(path, max_bytes=_MAX_BYTES))
-    except InputError:
-        raise
-    except (ValueError, RecursionError, EOFError, zipfile.BadZipFile) as error:
+                    raise InputError(
+                        f"{path} holds over {_MAX_BYTES:,} bytes. Give one vector for each speaker."
+                    )
+                return _by_name(arrays.items())
+        if path.suffix.lower() != ".npy":
+            data = json.loads(read_text(path, max_bytes=_MAX_BYTES), object_pairs_hook=_by_name)
+            if isinstance(data, dict):
+                return data
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}: this is not JSON ({error.msg}). {_FORMS}"
+        ) from None
+    except (ValueError, RecursionError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot read {path} ({error}). {_FORMS}") from None
-    if not isinstance(data, dict):
-        raise InputError(f"{path} has no names. {_FORMS}")
-    return data
+    raise InputError(f"{path} has no names. {_FORMS}")
+
+
+def _by_name(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    found = {}
+    for key, value in pairs:
+        if (name := _composed(key)) in found:
+            raise ValueError(f"{name!r} is given twice")
+        found[name] = value
+    return found
+
+
+def _composed(name: str) -> str:
+    # Keys are often taken from file names, whose accents macOS decomposes.
+    return unicodedata.normalize("NFC", name)
