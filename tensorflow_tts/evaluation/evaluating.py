@@ -2,7 +2,6 @@
 
 import json as json_format
 import logging
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
@@ -14,6 +13,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, TextError, listing
 from tensorflow_tts.core.files import PathLike, write_text
 from tensorflow_tts.core.progress import progress
+from tensorflow_tts.corpus.language import other_language
 from tensorflow_tts.evaluation import recognition
 from tensorflow_tts.evaluation.distances import compare
 from tensorflow_tts.evaluation.material import Item, read_recordings, read_sentences
@@ -65,7 +65,8 @@ def evaluate(
     sources = find_voice(voice, vocoder)
     features, vocabulary = sources[0].features, sources[0].vocabulary
     if file is None:
-        items = read_recordings(Path(corpus or ""), features.sample_rate)
+        phonemes = vocabulary is not None and vocabulary.text.frontend == "phonemes"
+        items = read_recordings(Path(corpus or ""), features.sample_rate, phonemes=phonemes)
     else:
         items = read_sentences(Path(file))
     outputs = _outputs(items, out_dir, by_line=file is not None)
@@ -76,7 +77,10 @@ def evaluate(
         maker = _resynthesising(first)
     else:
         raise InputError(f"{voice} is a vocoder, which cannot read text. Give it --corpus.")
-    english = vocabulary is None or re.split("[-_]", vocabulary.text.language)[0] == "en"
+    if first.info.vocabulary is None:
+        english = other_language([item.text for item in items]) is None
+    else:
+        english = first.info.vocabulary.text.is_english
     recognizer = _recognizer(english) if recognize else None
 
     scores = []
@@ -143,7 +147,7 @@ def _make_all(items: Sequence[Item], maker: Maker) -> Iterator[tuple[Item, np.nd
 
 def _recognizer(english: bool) -> recognition.Recognizer | None:
     if not recognition.is_installed():
-        _log.info('For the word error rate, install the extra: pip install ".[evaluate]".')
+        _log.info('For the word error rate, run `pip install "tensorflow-tts[evaluate]"`.')
     elif not english:
         _log.info("There is no word error rate, because the recogniser knows only English.")
     else:

@@ -14,6 +14,7 @@ from tensorflow_tts.core.errors import CorpusError, TextError, listing
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.preprocessing.dump import METADATA, Clip, Dump
+from tensorflow_tts.text.settings import TextSettings
 
 # More would not move the scores, and would take long.
 MAX_RECORDINGS = 200
@@ -35,9 +36,7 @@ class Item:
 
 def read_sentences(file: Path) -> list[Item]:
     """Return each line that is not blank, under its number."""
-    lines = (
-        read_text(file, max_bytes=_MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    )
+    lines = read_text(file, max_bytes=_MAX_BYTES).split("\n")
     items = [Item(str(n), line.strip()) for n, line in enumerate(lines, 1) if line.strip()]
     if not items:
         raise TextError(f"{file} is empty. Write one sentence a line.")
@@ -49,11 +48,15 @@ def read_sentences(file: Path) -> list[Item]:
     return items
 
 
-def read_recordings(path: Path, sample_rate: int) -> list[Item]:
-    """Return a dump's held-out clips or a corpus's rows, thinned evenly if they are many."""
+def read_recordings(path: Path, sample_rate: int, *, phonemes: bool = False) -> list[Item]:
+    """Return a dump's held-out clips or a corpus's rows, thinned evenly if they are many.
+
+    With `phonemes`, a corpus that has them gives those in place of its text.
+    """
     if (path / METADATA).is_file():
         return _thin(_held_out(Dump.open(path), sample_rate))
-    settings = PrepareSettings()
+    # Nothing is pronounced here, and the default front end would refuse other languages.
+    settings = PrepareSettings(text=TextSettings("phonemes" if phonemes else "characters"))
     rows = read_corpora([path], settings)
     read = functools.partial(
         read_audio, sample_rate=sample_rate, max_seconds=settings.corpus.max_seconds

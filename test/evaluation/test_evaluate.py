@@ -54,6 +54,15 @@ def test_a_vocoder_alone_resynthesises(corpus, tmp_path):
         evaluate(BUNDLED / "vocoder", file=corpus / "metadata.csv")
 
 
+def test_recordings_in_another_language_are_scored_without_word_errors(corpus, monkeypatch, caplog):
+    monkeypatch.setattr(recognition, "is_installed", lambda: True)
+    monkeypatch.delattr(recognition.Recognizer, "__init__")
+    caplog.set_level("INFO", "tensorflow_tts")
+    write_file(corpus / "metadata.csv", "0001|Das Wetter ist heute sehr schön und nicht kalt.\n")
+    scores = evaluate(BUNDLED / "vocoder", corpus=corpus)
+    assert scores.distortion < 3 and "knows only English" in caplog.text
+
+
 def test_without_the_extra_the_rest_is_scored(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(recognition, "is_installed", lambda: False)
     lines = write_file(tmp_path / "lines.txt", "Hello.\r\n\r\n...\r\nGoodbye.", "utf-16")
