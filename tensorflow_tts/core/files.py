@@ -65,6 +65,8 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         partial.rename(path)
         shutil.rmtree(previous, ignore_errors=True)
     finally:
+        if previous.exists() and not path.exists():
+            previous.rename(path)
         shutil.rmtree(partial, ignore_errors=True)
 
 

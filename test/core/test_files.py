@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tensorflow_tts.core.files import atomic_file, atomic_folder
@@ -15,3 +17,19 @@ def test_a_failed_write_leaves_the_old_content_and_no_litter(tmp_path):
         raise KeyboardInterrupt
     assert path.read_text() == "old"
     assert set(tmp_path.rglob("*")) == {path, path.parent}
+
+
+def test_a_folder_that_cannot_take_its_place_gives_the_old_one_back(tmp_path, monkeypatch):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "old").touch()
+    rename = Path.rename
+
+    def refuse_the_new(source, target):
+        if source == partial:
+            raise PermissionError
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", refuse_the_new)
+    with pytest.raises(PermissionError), atomic_folder(tmp_path / "folder") as partial:
+        (partial / "new").touch()
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["folder", "old"]
