@@ -23,16 +23,13 @@ class Generator(Pretrained):
         return self.inference(mels)
 
 
-class ParallelWaveGAN(Pretrained):
+class ParallelWaveGAN(Generator):
     """Gives `[batch, samples, 1]` from noise of that shape, by default one fixed draw."""
 
     _converts = False
 
     def _infer(self, mels: tf.Tensor, noise: tf.Tensor | None = None) -> tf.Tensor:
         return tf.expand_dims(self._model(mels, noise)["audio"], -1)
-
-    def _forward(self, mels: Any, training: bool = False, **ignored: Any) -> tf.Tensor:
-        return self.inference(mels)
 
     def _check(self, arrays: dict[str, np.ndarray]) -> None:
         super()._check(arrays)

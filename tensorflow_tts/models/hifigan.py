@@ -12,6 +12,7 @@ from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv, Padding, Upsample
 from tensorflow_tts.layers.rectifiers import Rectifier, rectify
 from tensorflow_tts.models.base import DataSpec, Vocoder
+from tensorflow_tts.models.melgan import require_hop
 
 
 @dataclass(frozen=True)
@@ -151,12 +152,7 @@ class HiFiGAN(Vocoder):
 
     def __init__(self, settings: HiFiGANSettings, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(settings, spec, **kwargs)
-        hop, product = spec.features.hop, math.prod(settings.scales)
-        require(
-            product == hop,
-            f"model.scales {list(settings.scales)} multiply to {product}, "
-            f"but the features have a hop of {hop}. Choose scales that multiply to the hop.",
-        )
+        require_hop("model.scales", settings.scales, spec.features.hop)
         options: dict[str, Any] = {
             "bias": settings.bias,
             "weight_norm": settings.weight_norm,

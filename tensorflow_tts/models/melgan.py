@@ -66,6 +66,17 @@ class MultiBandMelGANSettings(MelGANSettings):
         require(self.subbands > 1, f"subbands must be 2 or more, not {self.subbands}.")
 
 
+def require_hop(key: str, scales: tuple[int, ...], hop: int, subbands: int = 1) -> None:
+    """Refuse a generator that would not make one hop of samples from each frame."""
+    product = subbands * math.prod(scales)
+    also = f" and model.subbands ({subbands})" if subbands > 1 else ""
+    require(
+        product == hop,
+        f"{key} {list(scales)}{also} multiply to {product}, "
+        f"but the features have a hop of {hop}. Choose scales that multiply to the hop.",
+    )
+
+
 class ResidualStack(Layer):
     """A dilated convolution beside a learned shortcut."""
 
@@ -133,13 +144,7 @@ class MelGAN(Vocoder):
         self, settings: MelGANSettings, spec: DataSpec, signals: int = 1, **kwargs: Any
     ) -> None:
         super().__init__(settings, spec, **kwargs)
-        hop, product = spec.features.hop, signals * math.prod(settings.scales)
-        require(
-            product == hop,
-            f"model.scales {list(settings.scales)}"
-            f"{f' and model.subbands ({signals})' if signals > 1 else ''} multiply to {product}, "
-            f"but the features have a hop of {hop}. Choose scales that multiply to the hop.",
-        )
+        require_hop("model.scales", settings.scales, spec.features.hop, signals)
         options: dict[str, Any] = {
             "bias": settings.bias,
             "weight_norm": settings.weight_norm,

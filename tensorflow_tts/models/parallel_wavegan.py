@@ -14,6 +14,7 @@ from tensorflow_tts.layers.convolution import Conv, pad_time
 from tensorflow_tts.layers.randomness import dropout, next_seed
 from tensorflow_tts.layers.rectifiers import Rectifier, rectify
 from tensorflow_tts.models.base import DataSpec, Vocoder
+from tensorflow_tts.models.melgan import require_hop
 
 
 @dataclass(frozen=True)
@@ -172,12 +173,7 @@ class ParallelWaveGAN(Vocoder):
 
     def __init__(self, settings: ParallelWaveGANSettings, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(settings, spec, **kwargs)
-        hop, scales = spec.features.hop, settings.conditioning.scales
-        require(
-            math.prod(scales) == hop,
-            f"model.conditioning.scales {list(scales)} multiply to {math.prod(scales)}, "
-            f"but the features have a hop of {hop}. Choose scales that multiply to the hop.",
-        )
+        require_hop("model.conditioning.scales", settings.conditioning.scales, spec.features.hop)
         normed, skips = settings.weight_norm, settings.skip_channels
         self.first = Conv(1, settings.channels, weight_norm=normed, initializer="lecun_normal")
         self.conditioning = Conditioning(settings.conditioning, spec.features.bands, normed)

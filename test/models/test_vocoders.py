@@ -153,6 +153,7 @@ def test_a_period_discriminator_keeps_phases_and_clips_apart():
     ("architecture", "changes", "message"),
     [
         ("hifigan", {"scales": [8, 4]}, "multiply to 32, but the features have a hop of 64"),
+        ("mb-melgan", {"scales": [2]}, r"\[2\] and model.subbands \(\d\) multiply to"),
         ("hifigan", {"upsample_kernels": [16]}, "one for each scale"),
         ("hifigan", {"upsample_kernels": [16, 4]}, "at least as large"),
         ("hifigan", {"block_kernels": [3]}, "one of each for every block"),
