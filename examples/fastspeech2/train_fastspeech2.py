@@ -1,18 +1,20 @@
-"""Train FastSpeech 2 on a dump, then say one sentence at several speeds and pitches."""
+"""Train FastSpeech 2 on a dump, then say one sentence at several speeds and pitches.
+
+With --train-dir and --outdir, the flags are those of TensorFlowTTS 1.8 instead.
+"""
 
 import argparse
 import logging
-import sys
 
 from tensorflow_tts import InputError, Voice
-from tensorflow_tts.legacy.scripts import OLD_FLAGS, has_old_flags, train_main
+from tensorflow_tts.legacy import train_if_old_flags
 from tensorflow_tts.trainers import train
 
 STYLES = {"plain": (1.0, 0), "quick-high": (1.3, 3), "slow-low": (0.8, -3)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=OLD_FLAGS)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
     parser.add_argument("run", help="the run folder; an existing run resumes")
     parser.add_argument("--config", default="fastspeech2-small", help="a preset or a YAML file")
@@ -33,6 +35,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if has_old_flags():
-        sys.exit(train_main())
+    train_if_old_flags()
     main()

@@ -1,16 +1,18 @@
-"""Train Parallel WaveGAN on a dump, then speak through it if an acoustic model is given."""
+"""Train Parallel WaveGAN on a dump, then say one sentence from several draws of noise.
+
+With --train-dir and --outdir, the flags are those of TensorFlowTTS 1.8 instead.
+"""
 
 import argparse
 import logging
-import sys
 
 from tensorflow_tts import InputError, Voice
-from tensorflow_tts.legacy.scripts import OLD_FLAGS, has_old_flags, train_main
+from tensorflow_tts.legacy import train_if_old_flags
 from tensorflow_tts.trainers import train
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=OLD_FLAGS)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
     parser.add_argument("run", help="the run folder; an existing run resumes")
     parser.add_argument(
@@ -26,12 +28,14 @@ def main() -> None:
         print(f"Compare real.wav with generated.wav in {run.path / 'samples'}.")
         if args.acoustic:
             voice = Voice.load(args.acoustic, vocoder=run.path)
-            voice.synthesize("A vocoder turns frames into sound.").save(run.path / "example.wav")
+            for seed in range(2):
+                path = run.path / f"example-{seed}.wav"
+                voice.synthesize("This vocoder shapes noise into speech.", seed=seed).save(path)
+                print(path)
     except InputError as error:
         parser.exit(2, f"error: {error}\n")
 
 
 if __name__ == "__main__":
-    if has_old_flags():
-        sys.exit(train_main())
+    train_if_old_flags()
     main()

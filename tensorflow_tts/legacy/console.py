@@ -25,13 +25,20 @@ def run_command(work: Callable[[], None], *, notices: bool = True) -> int:
     logger.setLevel(logging.INFO if notices else logging.WARNING)
     try:
         work()
-    except (InputError, OSError, RunError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1 if isinstance(error, RunError) else 2
+    except (InputError, RunError) as error:
+        return _fail(str(error), 1 if isinstance(error, RunError) else 2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        advice = "Check the path, its permissions and the free space."
+        return _fail(f"{place}{error.strerror or error}. {advice}", 2)
     except KeyboardInterrupt:
-        print("error: Interrupted.", file=sys.stderr)
-        return 130
+        return _fail("Interrupted.", 130)
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
     return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status

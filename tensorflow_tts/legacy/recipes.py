@@ -1,5 +1,6 @@
 """The training keys of an old config, as our run settings."""
 
+import contextlib
 import logging
 import math
 from collections.abc import Mapping
@@ -14,6 +15,9 @@ from tensorflow_tts.legacy.translation import activation
 from tensorflow_tts.preprocessing.dump import DumpInfo
 
 Settings = dict[str, Any]
+
+# For a config that gives no number of steps.
+USUAL_STEPS = 200_000
 
 _COUNTS = {
     "train_max_steps": "steps",
@@ -72,7 +76,7 @@ def run_settings(config: OldConfig, dump: DumpInfo, devices: int = 1) -> Setting
     train = {ours: old.positive(key, 1) for key, ours in _COUNTS.items() if key in old.data}
     # The old batch size was for one device and one piece.
     train |= {"batch_size": old.positive("batch_size", 16) * pieces * devices, "accumulate": pieces}
-    steps = train.setdefault("steps", 200_000)
+    steps = train.setdefault("steps", USUAL_STEPS)
     if steps > 1000 * train.get("validate_every", steps) and train["validate_every"] < 20:
         _log.warning(
             "%s validates every %d steps, which will take most of the time. Raise "
@@ -222,7 +226,10 @@ def _common(old: _Section, weight_norm: bool = True) -> Settings:
     arguments: Mapping[str, Any] = old.get(
         "nonlinear_activation_params", {"alpha": 0.2}, dict[str, Any]
     )
-    chosen = activation(old.get("nonlinear_activation", "LeakyReLU"), arguments)
-    if chosen["activation"] != "leaky_relu":
-        raise old.refusal("nonlinear_activation", "must be LeakyReLU or ReLU in a discriminator.")
+    layer, chosen = old.get("nonlinear_activation", "LeakyReLU"), {}
+    # Its own refusal would name no file, and would offer layers that only a generator takes.
+    with contextlib.suppress(SettingsError):
+        chosen = activation(layer, arguments)
+    if chosen.get("activation") != "leaky_relu":
+        raise old.refusal("nonlinear_activation", "must be LeakyReLU or a plain ReLU.")
     return {"slope": chosen["slope"], "weight_norm": old.get("is_weight_norm", weight_norm)}

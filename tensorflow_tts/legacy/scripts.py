@@ -18,8 +18,6 @@ from tensorflow_tts.legacy.dumps import OldDump
 from tensorflow_tts.legacy.training import Pretrained, train_old_or_new
 from tensorflow_tts.preprocessing.dump import METADATA
 
-OLD_FLAGS = "With --train-dir and --outdir, the flags are those of TensorFlowTTS 1.8 instead."
-
 _FOLDERS = ("--train-dir", "--dev-dir", "--outdir")
 _PRECISIONS = ("mixed_precision", "generator_mixed_precision", "discriminator_mixed_precision")
 _PATHS = ("--f0-stat", "--energy-stat", "--dataset_config", "--dataset_stats", "--dataset_mapping")
@@ -27,9 +25,13 @@ _PATHS = ("--f0-stat", "--energy-stat", "--dataset_config", "--dataset_stats", "
 _log = logging.getLogger(__name__)
 
 
-def has_old_flags(argv: Sequence[str] | None = None) -> bool:
-    """Tell whether a command line is that of a TensorFlowTTS 1.8 training script."""
-    return any(word.partition("=")[0] in _FOLDERS for word in argv or sys.argv[1:])
+def train_if_old_flags() -> None:
+    """If the command line is that of a TensorFlowTTS 1.8 training script, train and exit.
+
+    It is one if it has `--train-dir`, `--dev-dir` or `--outdir`. Any other is left to the caller.
+    """
+    if any(word.partition("=")[0] in _FOLDERS for word in sys.argv[1:]):
+        sys.exit(train_main())
 
 
 def train_main(argv: Sequence[str] | None = None) -> int:

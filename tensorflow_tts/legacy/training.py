@@ -17,7 +17,7 @@ from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.dumps import OldDump, stand_in
 from tensorflow_tts.legacy.inspection import inspect_weights
 from tensorflow_tts.legacy.mappers import Mapper
-from tensorflow_tts.legacy.recipes import run_settings
+from tensorflow_tts.legacy.recipes import USUAL_STEPS, run_settings
 from tensorflow_tts.preprocessing.dump import Dump, is_old_dump
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _FEATURE_KEYS = {"sampling_rate": "sample_rate", "hop_size": "hop"}
 _DISCRIMINATOR_WARMUP = 1000
-_USUAL_STEPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def _start(
 def _going_on(settings: dict[str, Any], step: int) -> dict[str, Any]:
     """Take the steps that are done out of the plan, and give a new discriminator its warm-up."""
     train, changes = settings.get("train", {}), {}
-    steps = train.get("steps", _USUAL_STEPS)
+    steps = train.get("steps", USUAL_STEPS)
     if step:
         steps = changes["train.steps"] = max(steps - step, 1)
     if "discriminator_start" in train:

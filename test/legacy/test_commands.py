@@ -8,6 +8,7 @@ import pytest
 from support.corpora import speech, write_audio, write_file
 
 from tensorflow_tts.legacy.commands import normalize_main, preprocess_main, statistics_main
+from tensorflow_tts.legacy.console import run_command
 from tensorflow_tts.preprocessing.dump import Dump
 
 CONFIG = "sampling_rate: 22050\nfft_size: 1024\nhop_size: 256\nnum_mels: 80\nwin_length: null\n"
@@ -88,3 +89,10 @@ def test_mistakes_get_one_line(config, message, tmp_path, capsys):
     assert preprocess_main(flags(tmp_path / "absent", tmp_path / "dump", path)) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line and not (tmp_path / "dump").exists()
+
+
+def test_a_fault_of_the_file_system_gets_its_path_and_advice(tmp_path, capsys):
+    folder = tmp_path / "absent" / "dump"
+    assert run_command(folder.mkdir) == 2
+    message = capsys.readouterr().err
+    assert message.startswith(f"error: {folder}: ") and "Check the path" in message

@@ -16,6 +16,7 @@ from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.datasets.pipeline import Batches, Batching
+from tensorflow_tts.legacy import train_if_old_flags
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.dumps import OldDump, stand_in
 from tensorflow_tts.legacy.recipes import run_settings
@@ -24,7 +25,10 @@ from tensorflow_tts.models.folder import load_model
 from tensorflow_tts.trainers.keeper import Keeper
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SCRIPTS = ["tacotron2", "fastspeech", "fastspeech2", "melgan", "mb_melgan", "hifigan"]
+SCRIPTS = [
+    *("tacotron2", "fastspeech", "fastspeech2"),
+    *("melgan", "mb_melgan", "hifigan", "parallel_wavegan"),
+]
 
 
 @pytest.fixture
@@ -164,7 +168,20 @@ def test_accumulation_and_var_train_expr_keep_their_meaning(shared, info):
             translated(path, info, **changes)
 
 
-@pytest.mark.parametrize("name", [*SCRIPTS, "parallel_wavegan"])
+@pytest.mark.parametrize("layer", ["ELU", "PReLU"])
+def test_a_discriminators_activation_is_refused_by_file_and_key(shared, info, layer):
+    changes = {"melgan_discriminator_params": {"nonlinear_activation": layer}}
+    message = "old.yml: melgan_discriminator_params.nonlinear_activation must be LeakyReLU"
+    with pytest.raises(InputError, match=message):
+        translated(shared / "legacy/full_size/melgan.v1.yml", info, **changes)
+
+
+def test_a_command_line_without_old_flags_is_left_to_the_script(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["train.py", "dump", "run", "--config", "melgan"])
+    train_if_old_flags()
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
 def test_every_script_takes_the_old_flags_yaml_and_weights(
     name, shared, tmp_path, monkeypatch, unscored
 ):
@@ -178,7 +195,7 @@ def test_every_script_takes_the_old_flags_yaml_and_weights(
         document["hop_size"], document["melgan_generator_params"]["upsample_scales"] = 256, [16, 16]
         more = ["--generator_mixed_precision", 1]
     (tmp_path / "old.yml").write_text(yaml.safe_dump(document))
-    monkeypatch.setattr("tensorflow_tts.trainers.tuning.prepare_aligner", lambda job: None)
+    monkeypatch.setattr("tensorflow_tts.trainers.fastspeech.prepare_aligner", lambda *_: None)
     script = str(EXAMPLES / name / f"train_{name}.py")
     words = flags(dump, tmp_path / "run", tmp_path / "old.yml", "--resume", "", "--steps", 0, *more)
     monkeypatch.setattr(sys, "argv", [script, *words])
