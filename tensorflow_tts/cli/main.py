@@ -2,13 +2,10 @@
 
 import argparse
 import importlib
-import io
-import os
 import sys
 from collections.abc import Sequence
 
-from tensorflow_tts.cli.console import show_notices
-from tensorflow_tts.core.errors import InputError, RunError
+from tensorflow_tts.core.console import run_command
 
 # Each module has `add_arguments(parser)` and `run(args)`, and imports its work inside `run`.
 COMMANDS = {
@@ -46,29 +43,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 2 for a fault in the input, and 1 if the work failed."""
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(words[0] if words else None).parse_args(words)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A console with a narrow encoding must not fail on a phoneme or a file's name.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        with show_notices():
-            args.run(args)
-    except InputError as error:
-        return _fail(str(error), 2)
-    except RunError as error:
-        return _fail(str(error), 1)
-    except BrokenPipeError:
-        # The reader has left. Python flushes again at exit, which would print a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        advice = "Check the path, its permissions and the free space."
-        return _fail(f"{place}{error.strerror or error}. {advice}", 2)
-    except KeyboardInterrupt:
-        return _fail("Interrupted.", 130)
-    return 0
-
-
-def _fail(message: str, status: int) -> int:
-    print(f"error: {message}", file=sys.stderr)
-    return status
+    return run_command(lambda: args.run(args))

@@ -62,6 +62,8 @@ def evaluate(
         Path(json).is_dir() or (file and Path(json).resolve() == Path(file).resolve())
     ):
         raise InputError(f"{json} is a folder or the file of sentences. Give --json another name.")
+    if json is not None and corpus is not None and _is_metadata(Path(json), Path(corpus)):
+        raise InputError(f"{json} belongs to the corpus. Give --json another name.")
     sources = find_voice(voice, vocoder)
     features, vocabulary = sources[0].features, sources[0].vocabulary
     if file is None:
@@ -92,6 +94,14 @@ def evaluate(
     if json is not None:
         write_text(Path(json), json_format.dumps(asdict(result), indent=1) + "\n")
     return result
+
+
+def _is_metadata(path: Path, corpus: Path) -> bool:
+    """Tell a file of the corpus from scores that an earlier call left in its folder."""
+    if not (path.is_file() and path.resolve().is_relative_to(corpus.resolve())):
+        return False
+    with path.open("rb") as file:
+        return b'"real_time_factor"' not in file.read(1000)
 
 
 def _outputs(items: Sequence[Item], out_dir: PathLike | None, *, by_line: bool) -> dict[str, Path]:

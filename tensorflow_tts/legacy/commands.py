@@ -11,12 +11,12 @@ from typing import Any, Literal
 import numpy as np
 
 from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.console import run_command
 from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import from_dict, merge
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.legacy.arrays import find_arrays, open_array
-from tensorflow_tts.legacy.console import run_command
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.provenance import read_statistics

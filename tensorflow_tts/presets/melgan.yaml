@@ -1,5 +1,5 @@
 # MelGAN at its published size. It wants a GPU.
-# For MelGAN-STFT: --set loss.stft=1 --set loss.adversarial=4 --set train.discriminator_start=100000
+# For MelGAN-STFT, see examples/melgan.
 architecture: melgan
 model:
   weight_norm: true

@@ -113,7 +113,8 @@ class Delivery:
 
 
 def _check_range(name: str, value: Any, control: Control) -> None:
-    if not (isinstance(value, numbers.Real) and control.low <= float(value) <= control.high):
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (is_number and control.low <= value <= control.high):
         raise VoiceError(
             f"{name} cannot be {value!r}. Give a number from {control.low:g} to "
             f"{control.high:g}, where {control.default:g} is the voice's own {name}."
@@ -150,6 +151,6 @@ def _read_array(path: str) -> np.ndarray:
     try:
         # Mapped, so that a huge array is refused by its shape without being read.
         return np.asarray(np.lib.format.open_memmap(path, "r"))
-    except (OSError, ValueError, EOFError) as error:
+    except Exception as error:  # NumPy parses the header with `ast`, which raises many kinds.
         reason = error.strerror if isinstance(error, OSError) else error
         raise VoiceError(f"Cannot read {path} ({reason}). Write it with numpy.save.") from None

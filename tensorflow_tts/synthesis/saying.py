@@ -95,7 +95,8 @@ def say(
         raise reader.nothing_to_say(where)
     files = tuple(path for path in jobs if path != STANDARD_OUTPUT)
     timings_path = None if timings is None else Path(timings)
-    _check_outputs(files, timings_path, rate, [file, lexicon, style])
+    embedding = None if isinstance(delivery.speaker, int) else speaker
+    _check_outputs(files, timings_path, rate, [file, lexicon, style, embedding])
 
     if show_tokens:
         for part in jobs.values():
@@ -138,7 +139,7 @@ def _line_jobs(text: str, folder: Path, reader: Reader, where: str) -> dict[Path
 
 
 def _check_outputs(
-    files: tuple[Path, ...], timings: Path | None, rate: int, inputs: list[LexiconLike | None]
+    files: tuple[Path, ...], timings: Path | None, rate: int, inputs: list[object]
 ) -> None:
     for path in files:
         check_audio_path(path, rate)

@@ -97,7 +97,7 @@ def _prepare_gpus() -> int:
     if not gpus and not hidden and shutil.which("nvidia-smi"):
         log.warning(
             "An NVIDIA driver is installed, but TensorFlow can use no GPU. "
-            'To train on one, install the extra: pip install ".[gpu]".'
+            'To train on one, run `pip install "tensorflow-tts[gpu]"`.'
         )
     return len(gpus)
 

@@ -110,3 +110,11 @@ def test_the_recogniser_understands_the_bundled_voice_and_lists_the_worst(tmp_pa
     assert [each["words"] for each in sentences] == [7, 4, 2]
     assert sentences[0]["word_errors"] + sentences[1]["word_errors"] <= 1
     assert "The worst sentences:\n3\n  said:  Xqzvth plorbniks." in done.stdout
+
+
+def test_scores_may_lie_in_the_corpus_but_replace_none_of_it(tmp_path):
+    corpus = make_corpus(tmp_path / "corpus", 1)
+    for _ in range(2):
+        evaluate(corpus=corpus, json=corpus / "scores.json", recognize=False)
+    with pytest.raises(InputError, match="belongs to the corpus"):
+        evaluate(corpus=corpus, json=corpus / "metadata.csv")

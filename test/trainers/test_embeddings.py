@@ -18,6 +18,7 @@ from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.export import export
 from tensorflow_tts.models.folder import load_model, save_model
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.synthesis import say as say_to_file
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.keeper import Keeper
 from tensorflow_tts.workflows import extract
@@ -66,6 +67,9 @@ def test_a_voice_trains_on_embeddings_and_speaks_as_one_that_it_never_met(embedd
     assert main(["say", *map(str, words), "-o", str(tmp_path / "a.wav")]) == 0
     np.testing.assert_allclose(soundfile.read(tmp_path / "a.wav")[0], say([1, 1, 1]), atol=1e-4)
 
+    with pytest.raises(InputError, match="would be overwritten"):
+        files = {"out": tmp_path / "a.wav", "timings": tmp_path / "new.npy"}
+        say_to_file("Hello.", voice=tmp_path / "voice", speaker=tmp_path / "new.npy", **files)
     (tmp_path / "text.npy").write_text("1 1 1")
     for speaker, message in [
         ([1, 1], "has 2 values.* have 3"),
