@@ -14,20 +14,33 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from old_models import FRAMES_A_TOKEN, HOP, PARAMETERS, RATE, TACOTRON_FRAMES, is_vocoder
+from tensorflow_tts.configs import MultiBandMelGANGeneratorConfig
 from tensorflow_tts.processor.ljspeech import LJSPEECH_SYMBOLS, LJSpeechProcessor
 from turns import listen, serve
 
 from tensorflow_tts.inference import AutoConfig, TFAutoModel
 from tensorflow_tts.losses import TFMultiResolutionSTFT
-from tensorflow_tts.models import TFPQMF, TFTacotron2
+from tensorflow_tts.models import (
+    TFPQMF,
+    TFFastSpeech,
+    TFFastSpeech2,
+    TFMelGANGenerator,
+    TFTacotron2,
+)
 from tensorflow_tts.optimizers import AdamWeightDecay
 
 _SEGMENT = 32
+# What the old TFAutoModel gives for these cannot train.
+_TRAINABLE = {
+    "fastspeech": TFFastSpeech,
+    "fastspeech2": TFFastSpeech2,
+    "mb-melgan": TFMelGANGenerator,
+}
 _ARRAYS = {"ids": "ids", "mel": "norm-feats", "f0": "raw-f0", "audio": "wavs"}
 _ONE, _SPEAKER = np.ones(1, np.float32), np.zeros(1, np.int32)
 
 
-def _build(name: str, folder: Path) -> Any:
+def _build(name: str, folder: Path, training: bool = False) -> Any:
     """Write a model's config, and return the model with random weights."""
     kind, parameters = PARAMETERS[name]
     folder.mkdir(parents=True, exist_ok=True)
@@ -35,11 +48,14 @@ def _build(name: str, folder: Path) -> Any:
         json.dumps({"model_type": kind, f"{kind}_params": parameters})
     )
     config = AutoConfig.from_pretrained(str(folder / "config.yml"))
-    if name != "tacotron2":
+    if name == "tacotron2":
+        # The old TFAutoModel fixes the step limit before it can be set.
+        built = TFTacotron2(config)
+        built.setup_maximum_iterations(TACOTRON_FRAMES)
+    elif training and name in _TRAINABLE:
+        built = _TRAINABLE[name](config)
+    else:
         return TFAutoModel.from_pretrained(config=config)
-    # The old TFAutoModel fixes the step limit before it can be set.
-    built = TFTacotron2(config)
-    built.setup_maximum_iterations(TACOTRON_FRAMES)
     built._build()
     return built
 
@@ -132,7 +148,7 @@ def _loss(name: str, built: Any) -> Any:
     stft, bands, pqmf = TFMultiResolutionSTFT(), None, None
     if name == "mb-melgan":
         bands = TFMultiResolutionSTFT([384, 683, 171], [150, 300, 60], [30, 60, 10])
-        pqmf = TFPQMF(built.config)
+        pqmf = TFPQMF(MultiBandMelGANGeneratorConfig())
 
     def vocoder(batch: dict) -> list:
         made, real = built(batch["mel"], training=True), batch["audio"]
@@ -155,7 +171,7 @@ def _loss(name: str, built: Any) -> Any:
 
 
 def trainer(name: str, dump: str, batch_size: str) -> Any:
-    built, draw = _build(name, Path(f"trained-{name}")), random.Random(0)
+    built, draw = _build(name, Path(f"trained-{name}"), training=True), random.Random(0)
     clips = [json.loads(line) for line in Path(dump, "manifest.jsonl").read_text().splitlines()]
     optimizer = (
         tf.keras.optimizers.Adam(1e-5)

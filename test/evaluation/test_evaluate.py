@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import soundfile
-from support.corpora import write_file
+from support.corpora import make_corpus, write_file
 
 from tensorflow_tts import InputError
 from tensorflow_tts.cli.main import main
