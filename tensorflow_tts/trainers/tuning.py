@@ -12,7 +12,7 @@ from tensorflow_tts.core.errors import StoredError, listing
 from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge, require
-from tensorflow_tts.layers.embeddings import Table
+from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.models.base import DataSpec, Vocoder
 from tensorflow_tts.models.folder import StoredModel
 from tensorflow_tts.models.transfer import follow_names, transfer_weights
@@ -26,8 +26,9 @@ from tensorflow_tts.trainers.start import Start
 
 log = logging.getLogger(__name__)
 
-# In `train.freeze`, all that speakers share.
-SHARED = "shared"
+# In `train.freeze`: all that speakers share, and the part of that which reads the text.
+SHARED, TEXT = "shared", "text"
+_READERS = ("symbols/", "prenet/", "encoder/")
 
 _STEPS = 10_000
 _RATE_SHARE = 0.3
@@ -66,23 +67,26 @@ def _last_checkpoint(start: Start) -> tuple[int, Path] | None:
 
 
 def expand_freeze(settings: RunSettings, spec: DataSpec) -> RunSettings:
-    """Spell out `SHARED`: every weight that synthesis uses, but for the speakers' own rows."""
-    if SHARED not in settings.train.freeze:
+    """Spell out `SHARED` and `TEXT`. Both leave out the aligner and the speakers' own rows."""
+    patterns = [pattern for pattern in settings.train.freeze if pattern not in (SHARED, TEXT)]
+    if len(patterns) == len(settings.train.freeze):
         return settings
     model = find_architecture(settings.architecture, "the run").model_class()(settings.model, spec)
-    tables = [
-        f"{name}/"
-        for name, layer in walk(model)
-        if isinstance(layer, Table) and layer.index == "speakers"
-    ]
-    require(
-        bool(tables),
-        f"train.freeze has {SHARED!r}, but this model has no weights for each speaker, so nothing "
-        "would learn. Leave it out.",
-    )
-    shared = [name for name in named_weights(model) if not name.startswith((*tables, "aligner/"))]
-    others = [pattern for pattern in settings.train.freeze if pattern != SHARED]
-    return replace(settings, train=replace(settings.train, freeze=(*others, *shared)))
+    layers = dict(walk(model))
+    if SHARED in settings.train.freeze:
+        own = [n for n, it in layers.items() if isinstance(it, Table) and it.index == "speakers"]
+        require(
+            bool(own),
+            f"train.freeze has {SHARED!r}, but this model has no weights for each speaker, so "
+            "nothing would learn. Leave it out.",
+        )
+        within: tuple[str, ...] = ("",)
+    else:
+        own = [name for name, layer in layers.items() if isinstance(layer, SpeakerTerm)]
+        within = _READERS
+    free = tuple(f"{name}/" for name in (*own, "aligner"))
+    patterns += [n for n in named_weights(model) if n.startswith(within) and not n.startswith(free)]
+    return replace(settings, train=replace(settings.train, freeze=tuple(patterns)))
 
 
 def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSettings) -> None:
@@ -103,7 +107,7 @@ def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSetting
     if minutes < _FEW_MINUTES:
         log.warning(
             "There are only %.1f minutes of audio to learn from, so the model will soon overfit. "
-            "Keep the run short, and prefer its best/ to its model/.",
+            "Keep the run short, try --set 'train.freeze=[text]', and prefer best/ to model/.",
             minutes,
         )
     if isinstance(model, Vocoder):

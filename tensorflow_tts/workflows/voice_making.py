@@ -13,6 +13,7 @@ from typing import Any
 from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
 from tensorflow_tts.core.files import PathLike, atomic_folder, claimed
 from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.core.settings import merge
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.evaluation import evaluate
@@ -29,6 +30,7 @@ from tensorflow_tts.workflows.voice_plan import (
     going_on,
     named_bases,
     new_run,
+    tuning_changes,
     vocoder_changes,
 )
 
@@ -129,6 +131,7 @@ def _train_acoustic(
     share = _SCRATCH_SHARE
     if bases.acoustic:
         share = _TUNING_SHARE if _vocoder_start(bases, bases.acoustic) else 1.0
+        changes = merge(tuning_changes(bases.acoustic, dump), changes)
     start = bases.acoustic or "fastspeech2-small"
     run = _train("acoustic", start, dump, folder, changes, share * (deadline - time.monotonic()))
     # Tuning on a few minutes soon learns them by heart, and forgets how to say anything else.
@@ -165,8 +168,14 @@ def _train(
     from tensorflow_tts.trainers import train
 
     minutes = max(seconds / 60, _LEAST_MINUTES)
-    log.info("Training the %s model for %.1f minutes.", role, minutes)
-    return train(start, dump.path, new_run(folder, role), minutes=minutes, overrides=changes).path
+    log.info("Training the %s model for up to %.1f minutes.", role, minutes)
+    # A planned length ends the run, also when there is time to spare.
+    steps = (merge({}, changes).get("train") or {}).get("steps")
+    limits: dict[str, Any] = {
+        "minutes": minutes,
+        "steps": steps if isinstance(steps, int) else None,
+    }
+    return train(start, dump.path, new_run(folder, role), overrides=changes, **limits).path
 
 
 def _score_base(dump: Dump, base: Path | None, samples: Path) -> Evaluation | None:

@@ -13,9 +13,14 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.locating import BUNDLED, model_folder
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.text.frontends import make_frontend
 
 SCRATCH = "scratch"
+
+_SMALL_MINUTES = 30
+# About forty passes over the corpus.
+_STEPS_A_MINUTE, _LEAST_STEPS = 90, 200
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +85,28 @@ def new_run(voice: Path, role: str) -> Path:
 
 def _runs(voice: Path, role: str) -> Iterator[Path]:
     return (voice / "work" / f"{role}-{number}" for number in itertools.count(1))
+
+
+def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
+    """Keep a model from unlearning speech on a corpus that is small enough to learn by heart.
+
+    A few minutes hold too few of a language's sounds in context. The encoder would forget the
+    others, so it is held, and the rest is stopped while it still gains on held-out clips.
+    """
+    seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
+    model, text = BaseModel.open(base), dump.info.text
+    known = model.text and (model.text.frontend, model.text.language) == (
+        text.frontend,
+        text.language,
+    )
+    if (
+        seconds > 60 * _SMALL_MINUTES
+        or not known
+        or not set(dump.info.symbols) <= set(model.symbols)
+    ):
+        return {}
+    steps = max(_LEAST_STEPS, round(_STEPS_A_MINUTE * seconds / 60))
+    return {"train.freeze": ["text"], "train.steps": steps, "train.validate_every": 100}
 
 
 def vocoder_changes(features: Features) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Fine-tuning. Tracing a step is slow, so only what needs a real network trains one."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.keeper import Keeper
 from tensorflow_tts.trainers.run_folder import new_config
 from tensorflow_tts.trainers.start import read_start
+from tensorflow_tts.trainers.tuning import expand_freeze
 
 LETTERS = (*SPECIALS, *PUNCTUATION, *"abcdefghijklmnopqrstuvwxyz")
 SEVEN = ["Grüße aus Köln", "Café à côté", "El niño", "Grüße, niño", "Köln à côté"]
@@ -200,3 +202,13 @@ def test_a_vocoder_learns_from_predicted_mels_if_the_dump_has_them(own_dump, run
     job = Job(config.settings, config.origin.spec, opened, choose_devices())
     losses = job.trainer.compute_losses(job.preview_batch(), True, "spectral")
     assert np.isfinite(losses["mel"]).all() and job.trainer.preview(job.preview_batch()).sounds
+
+
+@pytest.mark.parametrize("architecture", ACOUSTIC)
+def test_freezing_the_text_side_leaves_speakers_and_the_decoder_free(architecture, dump, tmp_path):
+    start = read_start(tiny_config(tmp_path, architecture, {"train.freeze": ["text"]}))
+    config = new_config(start, Dump.open(dump), {}, "test")
+    frozen = expand_freeze(config.settings, config.origin.spec).train.freeze
+    assert sum(name.endswith("symbols/rows") for name in frozen) == 1
+    assert any(name.startswith("encoder/") and name.endswith("kernel") for name in frozen)
+    assert not [name for name in frozen if re.search("speaker|decoder|flow|aligner|head", name)]

@@ -5,6 +5,7 @@ import re
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,12 @@ from support.training import checkpoint_steps, tiny_config
 
 from tensorflow_tts import Voice
 from tensorflow_tts.cli.main import main
+from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.corpus.settings import load_settings
+from tensorflow_tts.preprocessing.dump import Dump
 from tensorflow_tts.trainers.budget import Budget
 from tensorflow_tts.trainers.keeper import Keeper
-from tensorflow_tts.workflows.voice_plan import default_bases
+from tensorflow_tts.workflows.voice_plan import default_bases, tuning_changes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SPOKEN = {
@@ -75,6 +78,14 @@ def test_an_english_voice_starts_from_the_bundled_one_and_is_scored(tmp_path, ca
 def test_as_much_of_the_bundled_voice_is_used_as_fits(preparing, training, used):
     bases = default_bases(load_settings(None, preparing), training)
     assert {role for role, path in vars(bases).items() if path} == used
+
+
+def test_only_a_small_corpus_in_the_bases_own_symbols_holds_the_encoder(dump):
+    small, base = Dump.open(dump), BUNDLED / "acoustic"
+    assert tuning_changes(base, small)["train.freeze"] == ["text"]
+    more_symbols = replace(small.info, symbols=(*small.info.symbols, "ü"))
+    assert not tuning_changes(base, replace(small, info=more_symbols))
+    assert not tuning_changes(base, replace(small, clips=small.clips * 100))
 
 
 def test_a_folder_with_other_things_is_not_taken_for_the_voice(tmp_path, capsys):
