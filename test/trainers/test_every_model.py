@@ -20,9 +20,10 @@ STEPS = 30
 KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
 
 CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
+VARIANTS = [pytest.param(name, marks=pytest.mark.slow) for name in RUNS]
 
 
-@pytest.fixture(scope="module", params=CASES)
+@pytest.fixture(scope="module", params=[*SETTINGS, *VARIANTS])
 def trained(request, dump, tmp_path_factory):
     """An architecture, its unbroken run, and how often a step was traced in it."""
     folder, traces = tmp_path_factory.mktemp(request.param), []
@@ -99,7 +100,9 @@ def test_what_a_person_watches_is_written(trained):
     assert {f"samples/{name[:-4]}" for name in shown} | {"loss", "mel"} <= tags["valid"]
 
 
-@pytest.mark.parametrize("precision", ["mixed_float16", "mixed_bfloat16"])
+@pytest.mark.parametrize(
+    "precision", ["mixed_float16", pytest.param("mixed_bfloat16", marks=pytest.mark.slow)]
+)
 def test_r17_mixed_precision_takes_finite_steps_and_skips_a_bad_clip(
     trained, own_dump, run, precision, caplog
 ):
