@@ -109,7 +109,7 @@ def voice(acoustic: str, vocoder: str) -> Any:
     def chunks(text: str) -> Any:
         yield audio(mel(np.int32([processor.text_to_sequence(text)]))).numpy().shape[1] / RATE
 
-    return lambda text: listen(chunks(text))
+    return lambda request: listen(chunks(request[0]))
 
 
 def _read(dump: Path, name: str, draw: random.Random, clip: dict) -> dict:

@@ -50,7 +50,12 @@ def model(name: str, folder: str) -> Any:
 
 def voice(path: str, vocoder: str | None = None) -> Any:
     loaded = Voice.load(path, vocoder=vocoder)
-    return lambda text: listen(len(each.audio) / each.sample_rate for each in loaded.stream(text))
+
+    def chunks(text: str, live: bool) -> Any:
+        parts = loaded.stream(text) if live else [loaded.synthesize(text)]
+        yield from (len(each.audio) / each.sample_rate for each in parts)
+
+    return lambda request: listen(chunks(*request))
 
 
 def matmul() -> Any:

@@ -12,8 +12,8 @@ def voice() -> Any:
     from make_corpus import load_voice
 
     loaded = load_voice("us-female", cores())
-    return lambda text: listen(
-        len(chunk.audio_float_array) / chunk.sample_rate for chunk in loaded.synthesize(text)
+    return lambda request: listen(
+        len(chunk.audio_float_array) / chunk.sample_rate for chunk in loaded.synthesize(request[0])
     )
 
 

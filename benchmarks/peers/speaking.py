@@ -13,6 +13,8 @@ _FRAMES = {"tacotron2": TACOTRON_FRAMES, "hifigan": 100, "parallel-wavegan": 64}
 _USUAL_FRAMES = 400
 _ROUNDS = 5
 _STARTS = 3
+# How many sentences are said whole, and how many are streamed.
+_WHOLE, _STREAMED = 40, 20
 
 
 def _imported(bench: Bench, name: str) -> Path:
@@ -78,21 +80,24 @@ def compare_voices(bench: Bench) -> None:
 
 def _race(bench: Bench, voices: dict[str, tuple]) -> None:
     """Print a row for each voice. Ratios are to the first."""
-    texts = SENTENCES.read_text(encoding="utf-8").splitlines()
+    texts = SENTENCES.read_text(encoding="utf-8").splitlines()[:_WHOLE]
     sides, starts = {}, {name: [] for name in voices}
     for _ in range(_STARTS):
         for name, words in voices.items():
             if name in sides:
                 sides[name].close()
             sides[name] = Side(bench, *words)
-            starts[name].append(sides[name].warm_up(texts[0]))
-    turns = [[side.ask(text) for side in sides.values()] for text in texts]
+            starts[name].append(sides[name].warm_up([texts[0], False]))
+    whole, streamed = (
+        zip(*[[side.ask([text, live]) for side in sides.values()] for text in part], strict=True)
+        for live, part in ((False, texts), (True, texts[:_STREAMED]))
+    )
     factors = []
-    for (name, side), answers in zip(sides.items(), zip(*turns, strict=True), strict=True):
+    for (name, side), answers, streams in zip(sides.items(), whole, streamed, strict=True):
         factors.append(total(answers, "seconds") / total(answers, "audio"))
         print_row(
             *(name, f"{factors[-1]:.4f}", f"{factors[0] / factors[-1]:.2f}"),
-            f"{1000 * statistics.median(answer['first'] for answer in answers):.0f}",
+            f"{1000 * statistics.median(answer['first'] for answer in streams):.0f}",
             *(f"{statistics.median(starts[name]):.2f}", f"{side.peak_memory():,.0f}"),
         )
         side.close()

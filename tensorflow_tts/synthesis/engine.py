@@ -22,8 +22,11 @@ class Engine:
         self.vocabulary = check_pair(acoustic.info, vocoder.info if vocoder else None)
         self.features = acoustic.info.features
 
-    def speak(self, pieces: Iterable[Piece], delivery: Delivery) -> Iterator[Speech]:
-        """Yield chunks of audio. Nothing is computed before it is asked for."""
+    def speak(self, pieces: Iterable[Piece], delivery: Delivery, *, live: bool) -> Iterator[Speech]:
+        """Yield chunks of audio. Nothing is computed before it is asked for.
+
+        For a `live` listener the first chunks are short, at the cost of more work on overlap.
+        """
         rate, done, inputs = self.features.sample_rate, 0, delivery.inputs(self.acoustic.info)
         for piece in pieces:
             if silence := round(piece.pause * rate):
@@ -39,7 +42,7 @@ class Engine:
             words = self._time_words(piece, frames.pop("durations"), done)
             end = done + len(frames["mel"]) * self.features.hop
             if self.vocoder:
-                chunks = vocode(self.vocoder, frames, delivery.seed, hurry=not done)
+                chunks = vocode(self.vocoder, frames, delivery.seed, hurry=live and not done)
             else:
                 chunks = reconstruct(frames, self.features, delivery.seed)
             for audio in chunks:

@@ -110,7 +110,8 @@ def say(
     with _meter(len(content)) as advance, timings_writer(timings_path) as add_words:
         for path, part in jobs.items():
             with _sink(path, rate) as write:
-                for chunk in engine.speak(reader.pieces(part, delivery.speed), delivery):
+                pieces = reader.pieces(part, delivery.speed)
+                for chunk in engine.speak(pieces, delivery, live=path == STANDARD_OUTPUT):
                     write(chunk.audio)
                     add_words(chunk.words, None if out_dir is None else path.name)
                     samples += len(chunk.audio)

@@ -71,18 +71,8 @@ class Voice:
         Raises:
             InputError: An option is wrong, or the text has nothing to say.
         """
-        stream = self.stream(
-            text,
-            speaker=speaker,
-            speed=speed,
-            pitch=pitch,
-            controls=controls,
-            style=style,
-            seed=seed,
-            lexicon=lexicon,
-            strict=strict,
-        )
-        chunks = list(stream)
+        delivery = Delivery.choose(self._engine.vocabulary, speaker, speed, pitch, seed, controls)
+        chunks = list(self._speak(text, delivery, style, lexicon, strict, live=False))
         words = tuple(word for chunk in chunks for word in chunk.words)
         return Speech(np.concatenate([chunk.audio for chunk in chunks]), self.sample_rate, words)
 
@@ -103,15 +93,27 @@ class Voice:
 
         Faults in the options or the text are raised by this call, before any chunk.
         """
+        delivery = Delivery.choose(self._engine.vocabulary, speaker, speed, pitch, seed, controls)
+        return self._speak(text, delivery, style, lexicon, strict, live=True)
+
+    def _speak(
+        self,
+        text: str,
+        delivery: Delivery,
+        style: PathLike | None,
+        lexicon: LexiconLike | None,
+        strict: bool,
+        *,
+        live: bool,
+    ) -> Iterator[Speech]:
         if not isinstance(text, str):
             raise TextError(f"The text must be a str, not {type(text).__name__}.")
-        delivery = Delivery.choose(self._engine.vocabulary, speaker, speed, pitch, seed, controls)
         delivery = delivery.with_style(style, self._engine.features)
         delivery.check_controls(self._engine.acoustic.info)
         reader = self._reader.for_request(lexicon, strict)
         if not reader.has_words(text):
             raise reader.nothing_to_say()
-        return self._engine.speak(reader.pieces(text, delivery.speed), delivery)
+        return self._engine.speak(reader.pieces(text, delivery.speed), delivery, live=live)
 
 
 def open_models(acoustic: Source, vocoder: Source | None) -> tuple[Backend, Backend | None]:

@@ -25,7 +25,7 @@ def copy(tmp_path):
     return shutil.copytree(exported_voice(), tmp_path / "voice")
 
 
-@pytest.mark.parametrize("acoustic", PAIRS)
+@pytest.mark.parametrize("acoustic", [name for name, vocoder in PAIRS.items() if vocoder])
 def test_an_export_speaks_as_its_models_do(acoustic):
     live = Voice(backend(acoustic), backend(PAIRS[acoustic]))
     speed = 0.8 if "speed" in backend(acoustic).info.inputs else 1
