@@ -7,7 +7,9 @@ Piper is GPL, so run this from an environment of its own:
 
 TRANSCRIPTS holds `id|text` rows. Clips that exist are kept, so the script can be stopped and run
 again, also with a larger --minutes. --short adds what a book seldom has: the questions and phrases
-of `phrases.txt`, and single words from the transcripts.
+of `phrases.txt`, and single words from the transcripts. --steady makes speech that a small model
+can follow closely: Piper draws less at random and speaks more slowly, and half of the time goes to
+short sentences remixed from the transcripts.
 """
 
 import argparse
@@ -15,11 +17,13 @@ import json
 import random
 import re
 import wave
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from piper import PiperConfig, PiperVoice
+from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 REPOSITORY = "rhasspy/piper-voices"
 VOICES = {
@@ -28,6 +32,9 @@ VOICES = {
     "gb-female": "en/en_GB/cori/high/en_GB-cori-high",
 }
 SINGLE_WORDS = 150
+FUNCTION_WORDS = 120
+ASKING = {"are", "could", "did", "do", "has", "is", "what", "where", "who", "why", "would"}
+STEADY = SynthesisConfig(noise_scale=0.3, noise_w_scale=0.0, length_scale=1.1)
 
 
 def short_rows(sentences: list[str], shuffler: random.Random) -> list[list[str]]:
@@ -36,6 +43,38 @@ def short_rows(sentences: list[str], shuffler: random.Random) -> list[list[str]]
     words = sorted(set(re.findall(r" ([a-z]{3,}) ", " ".join(sentences))))
     texts = phrases + [f"{word.title()}." for word in shuffler.sample(words, SINGLE_WORDS)]
     return [[f"short-{number:04}", text] for number, text in enumerate(texts)]
+
+
+def remixes(sentences: list[str], shuffler: random.Random) -> Iterator[str]:
+    """Yield runs of a few words as sentences, with most content words swapped for others.
+
+    A book repeats its own few topics, and seldom ends a sentence. Short words drawn evenly from
+    its vocabulary meet many more neighbours, and each has its turn at the end.
+    """
+    counts = Counter(re.findall(r"(?<= )[a-z]+(?= )", " ".join(sentences)))
+    common = {word for word, _ in counts.most_common(FUNCTION_WORDS)}
+    content = sorted(word for word in counts.keys() - common if 3 <= len(word) <= 7)
+    while True:
+        words = re.findall(r"[a-z']+", shuffler.choice(sentences).lower())
+        start = shuffler.randrange(len(words))
+        run = words[start : start + shuffler.randint(5, 11)]
+        if len(run) < 4 or run[0] not in common or run[-1] in common:
+            continue
+        run = [
+            word if word in common or shuffler.random() < 0.15 else shuffler.choice(content)
+            for word in run
+        ]
+        yield " ".join(run).capitalize() + ("?" if run[0] in ASKING else ".")
+
+
+def with_remixes(rows: list[list[str]], shuffler: random.Random) -> list[list[str]]:
+    """Put two remixes, which together are about as long, after each `[id, text]` row."""
+    texts = remixes([text for _, text in rows], shuffler)
+    return [
+        row
+        for name, text in rows
+        for row in ([name, text], [f"{name}-a", next(texts)], [f"{name}-b", next(texts)])
+    ]
 
 
 def load_voice(name: str, threads: int) -> PiperVoice:
@@ -50,12 +89,12 @@ def load_voice(name: str, threads: int) -> PiperVoice:
     )
 
 
-def speak(voice: PiperVoice, text: str, path: Path) -> float:
+def speak(voice: PiperVoice, text: str, path: Path, manner: SynthesisConfig | None) -> float:
     """Write the clip unless it exists, and return its length in seconds."""
     if not path.exists():
         partial = path.with_suffix(".partial")
         with wave.open(str(partial), "wb") as clip:
-            voice.synthesize_wav(text, clip)
+            voice.synthesize_wav(text, clip, manner)
         partial.replace(path)
     with wave.open(str(path)) as clip:
         return clip.getnframes() / clip.getframerate()
@@ -69,6 +108,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=90)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--short", action="store_true", help="add questions, phrases and words")
+    parser.add_argument("--steady", action="store_true", help="even speech, and remixed text")
     args = parser.parse_args()
 
     lines = args.transcripts.read_text(encoding="utf-8").splitlines()
@@ -76,8 +116,9 @@ def main() -> None:
     # Neighbouring rows share a topic; a shuffle covers more words in the same time.
     shuffler = random.Random(list(VOICES).index(args.voice))
     shuffler.shuffle(rows)
-    if args.short:
-        rows = short_rows([text for _, text in rows], shuffler) + rows
+    first = short_rows([text for _, text in rows], shuffler) if args.short else []
+    rows = first + (with_remixes(rows[::-1], shuffler) if args.steady else rows)
+    manner = STEADY if args.steady else None
 
     voice = load_voice(args.voice, args.threads)
     (args.corpus / "wavs").mkdir(parents=True, exist_ok=True)
@@ -85,7 +126,7 @@ def main() -> None:
     for name, text in rows:
         if seconds >= 60 * args.minutes:
             break
-        seconds += speak(voice, text, args.corpus / "wavs" / f"{name}.wav")
+        seconds += speak(voice, text, args.corpus / "wavs" / f"{name}.wav", manner)
         kept.append(f"{name}|{text}\n")
     (args.corpus / "metadata.csv").write_text("".join(kept), encoding="utf-8")
     print(f"{len(kept)} clips, {seconds / 60:.1f} minutes, in {args.corpus}")

@@ -2,12 +2,34 @@ kind: model
 format: 1
 architecture: fastspeech2
 model:
-  encoder: {block: convolution, layers: 4, channels: 160, inner_channels: 480, kernel: 5,
-    heads: 2, head_channels: 192, activation: relu, dropout: 0.1, attention_dropout: 0.1,
-    norm_epsilon: 1.0e-05}
-  decoder: {block: convolution, layers: 5, channels: 160, inner_channels: 400, kernel: 7,
-    heads: 2, head_channels: 192, activation: relu, dropout: 0.0, attention_dropout: 0.1,
-    norm_epsilon: 1.0e-05}
+  encoder:
+    block: convolution
+    layers: 4
+    channels: 160
+    inner_channels: 480
+    kernel: 5
+    heads: 2
+    head_channels: 192
+    window: 4
+    dilations: [1]
+    activation: relu
+    dropout: 0.1
+    attention_dropout: 0.1
+    norm_epsilon: 1.0e-05
+  decoder:
+    block: convolution
+    layers: 5
+    channels: 160
+    inner_channels: 400
+    kernel: 7
+    heads: 2
+    head_channels: 192
+    window: 4
+    dilations: [1]
+    activation: relu
+    dropout: 0.0
+    attention_dropout: 0.1
+    norm_epsilon: 1.0e-05
   predictor: {layers: 2, channels: 80, kernel: 5, dropout: 0.1, order: relu-norm,
     norm_epsilon: 1.0e-05}
   postnet: {layers: 0, channels: 512, kernel: 5, dropout: 0.1}
@@ -72,3 +94,4 @@ symbols: [<pad>, <start>, <end>, <space>, ',', ., '!', '?', AA0, AA1, AA2, AE0, 
   JH, K, L, M, N, NG, OW0, OW1, OW2, OY0, OY1, OY2, P, R, S, SH, T, TH, UH0, UH1,
   UH2, UW0, UW1, UW2, V, W, Y, Z, ZH]
 speakers: [female, male]
+speaker_embeddings: {}

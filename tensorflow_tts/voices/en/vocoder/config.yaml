@@ -2,9 +2,20 @@ kind: model
 format: 1
 architecture: source-filter
 model:
-  network: {block: convolution, layers: 4, channels: 160, inner_channels: 416, kernel: 5,
-    heads: 2, head_channels: 192, activation: relu, dropout: 0.0, attention_dropout: 0.1,
-    norm_epsilon: 1.0e-05}
+  network:
+    block: convolution
+    layers: 4
+    channels: 160
+    inner_channels: 416
+    kernel: 5
+    heads: 2
+    head_channels: 192
+    window: 4
+    dilations: [1]
+    activation: relu
+    dropout: 0.0
+    attention_dropout: 0.1
+    norm_epsilon: 1.0e-05
   filters_per_frame: 2
   points: 96
 features: {sample_rate: 22050, fft_size: 1024, hop: 256, window: 1024, bands: 80,
@@ -64,3 +75,4 @@ symbols: [<pad>, <start>, <end>, <space>, ',', ., '!', '?', AA0, AA1, AA2, AE0, 
   JH, K, L, M, N, NG, OW0, OW1, OW2, OY0, OY1, OY2, P, R, S, SH, T, TH, UH0, UH1,
   UH2, UW0, UW1, UW2, V, W, Y, Z, ZH]
 speakers: [female, male]
+speaker_embeddings: {}
