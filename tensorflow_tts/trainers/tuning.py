@@ -107,7 +107,7 @@ def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSetting
     if minutes < _FEW_MINUTES:
         log.warning(
             "There are only %.1f minutes of audio to learn from, so the model will soon overfit. "
-            "Keep the run short, try --set 'train.freeze=[text]', and prefer best/ to model/.",
+            "Keep the run short, and prefer its best/ to its model/.",
             minutes,
         )
     if isinstance(model, Vocoder):

@@ -119,6 +119,11 @@ def make_voice(
         log.info("Exporting to TFLite.")
         export(folder, folder / "tflite")
         after = _score(dump, folder, folder / "samples" / "after")
+    if before and after and (after.distortion or 0) > (before.distortion or math.inf):
+        log.warning(
+            "The voice is further from the held-out recordings than its base was. "
+            "Run the same command with more --minutes, or add recordings."
+        )
     return MadeVoice(folder, folder / "samples", (folder / "vocoder").is_dir(), before, after)
 
 
