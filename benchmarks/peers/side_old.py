@@ -88,7 +88,8 @@ def _load(name: str, folder: str) -> Any:
     if name == "tacotron2":
         return lambda ids: built.inference(ids, np.int32([ids.size]), _SPEAKER)[1]
     if is_vocoder(name):
-        return built.inference
+        # The old method holds its model only weakly.
+        return lambda mel: built.inference(mel)
     return lambda ids: built.inference(
         ids, _SPEAKER, *[_ONE] * (3 if name == "fastspeech2" else 1)
     )[1]

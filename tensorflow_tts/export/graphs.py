@@ -5,6 +5,7 @@ import io
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import tensorflow as tf
 
@@ -15,17 +16,21 @@ from tensorflow_tts.synthesis.backend import SIGNATURE
 
 def write_saved_model(source: KerasBackend, folder: Path) -> None:
     """Write a SavedModel that needs nothing but TensorFlow to load."""
+    _save(source.function, folder)
+
+
+def _save(function: Any, folder: Path) -> None:
     module = tf.Module()
     # Only the variables that `infer` reads, which leaves out parts for training such as aligners.
-    module.weights = list(source.function.variables)
-    tf.saved_model.save(module, str(folder), signatures={SIGNATURE: source.function})
+    module.weights = list(function.variables)
+    tf.saved_model.save(module, str(folder), signatures={SIGNATURE: function})
 
 
 def write_tflite(source: KerasBackend, path: Path, quantize: str | None) -> None:
     """Write a TFLite file of built-in operations, or refuse and name the others."""
     # Converting from a SavedModel is the route that keeps the signature.
     with tempfile.TemporaryDirectory() as folder:
-        write_saved_model(source, Path(folder))
+        _save(source.trace("tflite"), Path(folder))
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, signature_keys=[SIGNATURE])
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
         if quantize:

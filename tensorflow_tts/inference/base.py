@@ -47,7 +47,7 @@ class Pretrained(tf.Module):
         self.config = Config(config)
         self.inference = Entry(self._infer, self._specs(None), self._check)
         if self._converts:
-            self.inference_tflite = Entry(self._infer, self._specs(1), self._check)
+            self.inference_tflite = Entry(self._infer, self._specs(1), self._check, "tflite")
 
     @property
     def name(self) -> str:

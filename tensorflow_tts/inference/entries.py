@@ -1,5 +1,6 @@
 """A traced function that checks and converts its arguments first."""
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import VoiceError
+from tensorflow_tts.layers.routes import Purpose, tracing_for
 
 _LAYOUTS = {1: "[batch]", 2: "[batch, symbols]", 3: "[batch, time, channels]"}
 
@@ -19,6 +21,7 @@ class Entry(tf.Module):
         function: What to trace. Its last argument may be optional.
         specs: The type and shape of each argument, by name.
         check: Is given the arguments as arrays, and raises if they do not go together.
+        purpose: What the graph from `get_concrete_function` is for.
     """
 
     def __init__(
@@ -26,15 +29,18 @@ class Entry(tf.Module):
         function: Callable[..., Any],
         specs: Mapping[str, tf.TensorSpec],
         check: Callable[[dict[str, np.ndarray]], None],
+        purpose: Purpose = "inference",
     ) -> None:
         super().__init__()
         self._signature, self._check = inspect.signature(function), check
         arguments = self._signature.parameters.values()
         self._specs = tuple(specs[each.name] for each in arguments)
         required = sum(each.default is each.empty for each in arguments)
-        self._traced = tf.function(function, self._specs[:required], autograph=False)
+        self._traced = _traced(function, self._specs[:required], "inference")
+        # A function of its own, because each keeps the first graph that it traced.
+        self._graph = functools.cache(lambda: _traced(function, self._specs[:required], purpose))
         if required < len(self._specs):
-            self._traced_in_full = tf.function(function, self._specs, autograph=False)
+            self._traced_in_full = _traced(function, self._specs, "inference")
         # Python calls the class's method, and a SavedModel is given this attribute.
         self.__dict__["__call__"] = self._traced
 
@@ -50,7 +56,11 @@ class Entry(tf.Module):
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> Any:
         """Return the graph, as a `tf.function` does."""
-        return self._traced.get_concrete_function(*args, **kwargs)
+        return self._graph().get_concrete_function(*args, **kwargs)
+
+
+def _traced(function: Callable[..., Any], specs: tuple, purpose: Purpose) -> Any:
+    return tf.function(tracing_for(purpose)(function), specs, autograph=False)
 
 
 def as_array(value: Any, spec: tf.TensorSpec) -> np.ndarray:

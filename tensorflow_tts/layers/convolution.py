@@ -8,11 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
+from tensorflow_tts.layers.routes import convolve
 
 Padding = Literal["zeros", "reflect", "symmetric"]
-
-# With more taps than this, oneDNN computes the kernel's gradient tens of times more slowly.
-_FAST_WIDTH = 14
 
 
 def pad_time(values: tf.Tensor, left: int, right: int, mode: Padding) -> tf.Tensor:
@@ -83,17 +81,14 @@ class Conv(_Filter):
         values, kernel = self.cast(values), self.effective_kernel()
         if self.width == self.stride == self.groups == 1:
             return self.add_bias(_dense(values, tf.squeeze(kernel, 0)))
-        reach = (self.width - 1) * self.dilation
-        edges, wide = "SAME", self.width > _FAST_WIDTH and self.dilation == 1
-        if self.padding != "zeros" or self.stride > 1 or self.groups > 1 or wide:
-            values, edges = pad_time(values, reach // 2, reach - reach // 2, self.padding), "VALID"
+        same = self.padding == "zeros" and self.stride == self.groups == 1
+        if not same:
+            reach = (self.width - 1) * self.dilation
+            values = pad_time(values, reach // 2, reach - reach // 2, self.padding)
         if self.groups > 1:
             return self.add_bias(_grouped(values, kernel, self.stride, self.groups))
-        if wide:
-            return self.add_bias(_narrowed(values, kernel, self.stride))
-        # `tf.nn.conv1d` has no CPU gradient for dilation in every precision; this form does.
         return self.add_bias(
-            tf.nn.convolution(values, kernel, self.stride, edges, dilations=self.dilation)
+            convolve(values, kernel, stride=self.stride, dilation=self.dilation, same=same)
         )
 
 
@@ -114,27 +109,7 @@ def _grouped(padded: tf.Tensor, kernel: tf.Tensor, stride: int, groups: int) -> 
     diagonal = np.kron(np.eye(merged), np.ones((inputs, outputs // groups)))
     kernel = tf.tile(kernel, [1, merged, 1]) * tf.constant(np.tile(diagonal, blocks), kernel.dtype)
     pairs = zip(tf.split(padded, blocks, -1), tf.split(kernel, blocks, -1), strict=True)
-    return tf.concat([_narrowed(values, taps, stride) for values, taps in pairs], -1)
-
-
-def _narrowed(padded: tf.Tensor, kernel: tf.Tensor, stride: int) -> tf.Tensor:
-    """Convolve without padding, through kernels of at most `_FAST_WIDTH` taps."""
-    width, inputs, outputs = kernel.shape
-    batch, steps = tf.shape(padded)[0], (tf.shape(padded)[1] - width) // stride + 1
-    if stride > 1:
-        # Folding each stride into the channels divides the width by it.
-        taps = -(-width // stride)
-        kernel = tf.pad(kernel, [[0, taps * stride - width], [0, 0], [0, 0]])
-        kernel = tf.reshape(kernel, [taps, stride * inputs, outputs])
-        padded = tf.pad(padded, [[0, 0], [0, stride], [0, 0]])
-        padded = tf.slice(padded, [0, 0, 0], [-1, (steps + taps - 1) * stride, -1])
-        padded = tf.reshape(padded, [batch, -1, stride * inputs])
-    sums = []
-    for first in range(0, kernel.shape[0], _FAST_WIDTH):
-        piece = kernel[first : first + _FAST_WIDTH]
-        reached = tf.slice(padded, [0, first, 0], [-1, steps + piece.shape[0] - 1, -1])
-        sums.append(tf.nn.conv1d(reached, piece, 1, "VALID"))
-    return tf.add_n(sums)
+    return tf.concat([convolve(values, taps, stride=stride) for values, taps in pairs], -1)
 
 
 class Upsample(_Filter):
@@ -160,7 +135,7 @@ class Upsample(_Filter):
         parts = tf.reverse(tf.reshape(kernel, [taps, scale, inputs, outputs]), [0])
         kernel = tf.reshape(tf.transpose(parts, [0, 2, 1, 3]), [taps, inputs, -1])
         padded = pad_time(self.cast(values), taps - 1, taps - 1, "zeros")
-        phases = tf.nn.conv1d(padded, kernel, 1, "VALID")
+        phases = convolve(padded, kernel)
         samples = tf.reshape(phases, [tf.shape(values)[0], -1, outputs])
         start = (width - scale) // 2
         return self.add_bias(samples[:, start : start - (taps - 1) * scale or None])

@@ -6,6 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require, require_positive
+from tensorflow_tts.layers.routes import convolve
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,11 @@ class Pqmf:
     def split(self, audio: tf.Tensor) -> tf.Tensor:
         """Map `[batch, samples]` to `[batch, samples / bands, bands]`."""
         padded = tf.pad(tf.expand_dims(audio, -1), [[0, 0], [self.half, self.half], [0, 0]])
-        return tf.nn.conv1d(padded, self._analysis, self.bands, "VALID")
+        return convolve(padded, self._analysis, stride=self.bands)
 
     def join(self, subbands: tf.Tensor) -> tf.Tensor:
         """Map `[batch, steps, bands]` to `[batch, steps * bands]`."""
-        phases = tf.nn.conv1d(subbands, self._synthesis, 1, "SAME")
+        phases = convolve(subbands, self._synthesis, same=True)
         return tf.reshape(phases, [tf.shape(subbands)[0], -1])
 
 

@@ -10,6 +10,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
 from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.layers.routes import Purpose, tracing_for
 from tensorflow_tts.models.base import AcousticModel, Model, Vocoder
 from tensorflow_tts.models.folder import load_model
 from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo, Tensor, Vocabulary
@@ -25,15 +26,13 @@ class KerasBackend:
     """Runs a live model's `infer`. It is traced once, and sees later changes to the weights.
 
     Attributes:
-        function: The traced graph, which is also what an export holds.
+        function: The traced graph, which is also what a SavedModel export holds.
     """
 
     def __init__(self, model: Model, name: str | None = None) -> None:
         self.model = model
         specs, spec = model.input_specs(), model.spec
-        self.function = tf.function(
-            lambda **inputs: model.infer(**inputs), autograph=False
-        ).get_concrete_function(**specs)
+        self.function = self.trace("inference")
         speaks = isinstance(model, AcousticModel)
         words = Vocabulary(spec.text, spec.symbols, spec.speakers, spec.speaker_embeddings)
         self.info = ModelInfo(
@@ -50,6 +49,12 @@ class KerasBackend:
     def load(cls, folder: Path) -> "KerasBackend":
         """Build the model that a model folder holds."""
         return cls(load_model(folder), str(folder))
+
+    def trace(self, purpose: Purpose) -> Any:
+        """Return a new graph of the model's `infer`."""
+        function = tf.function(lambda **inputs: self.model.infer(**inputs), autograph=False)
+        with tracing_for(purpose):
+            return function.get_concrete_function(**self.model.input_specs())
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
         return _run(self.function, inputs)

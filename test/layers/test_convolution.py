@@ -4,8 +4,22 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.convolution import Conv, DepthwiseConv, Upsample, pad_time
 from tensorflow_tts.layers.pqmf import Pqmf, PqmfSettings
+from tensorflow_tts.layers.routes import tracing_for
 
 MODES = {"zeros": "constant", "reflect": "reflect", "symmetric": "symmetric"}
+SHAPES = [
+    (1, {}),
+    (4, {}),
+    (3, {"dilation": 9}),
+    (3, {"dilation": 3, "padding": "reflect"}),
+    (7, {"padding": "symmetric"}),
+    (9, {"stride": 4}),
+    (41, {"stride": 4, "groups": 2}),
+    (7, {"stride": 3, "groups": 4}),
+    (5, {"groups": 8}),
+    (15, {}),
+    (41, {"stride": 2}),
+]
 
 
 def signal(*shape):
@@ -22,26 +36,39 @@ def convolve(values, kernel, dilation=1, stride=1, groups=1, padding="zeros"):
     return np.concatenate(outputs, -1)[:, ::stride]
 
 
-@pytest.mark.parametrize(
-    ("width", "options"),
-    [
-        (1, {}),
-        (4, {}),
-        (3, {"dilation": 9}),
-        (3, {"dilation": 3, "padding": "reflect"}),
-        (7, {"padding": "symmetric"}),
-        (9, {"stride": 4}),
-        (41, {"stride": 4, "groups": 2}),
-        (7, {"stride": 3, "groups": 4}),
-        (5, {"groups": 8}),
-        (15, {}),
-        (41, {"stride": 2}),
-    ],
-)
+@pytest.mark.parametrize(("width", "options"), SHAPES)
 def test_conv_equals_a_sum_over_taps(width, options):
     layer, values = Conv(8, 16, width, **options), signal(2, 23, 8)
     expected = convolve(values, layer.kernel.numpy(), **options)
     np.testing.assert_allclose(layer(values), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("width", "options"), SHAPES)
+def test_training_gets_the_gradients_of_tensorflows_own_convolution(width, options):
+    layer, values = Conv(8, 16, width, **options), tf.constant(signal(2, 23, 8))
+
+    def gradients():
+        with tf.GradientTape() as tape:
+            tape.watch(values)
+            loss = tf.sin(layer(values))
+        return tape.gradient(loss, [values, layer.kernel])
+
+    with tracing_for("tflite"):
+        expected = gradients()
+    for ours, theirs in zip(gradients(), expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("purpose", "operation"),
+    [("training", "Conv3D"), ("inference", "Conv3D"), ("tflite", "Conv2D")],
+)
+def test_only_tflite_gets_the_convolution_that_is_slow_for_one_sentence(purpose, operation):
+    layers = [Conv(4, 4, 3), Conv(4, 4, 5, stride=2), Conv(4, 4, 3, groups=2), Upsample(4, 4, 2)]
+    speak = tf.function(lambda x: [Pqmf(4, PqmfSettings()).join(each(x)) for each in layers])
+    with tracing_for(purpose):
+        graph = speak.get_concrete_function(tf.TensorSpec([1, None, 4])).graph
+    assert {op.type for op in graph.get_operations() if "Conv" in op.type} == {operation}
 
 
 def test_weight_norm_takes_only_the_direction_from_the_kernel():
