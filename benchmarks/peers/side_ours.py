@@ -100,11 +100,11 @@ def _forward_operations(job: Any, element: Any) -> int:
 
     counts = []
 
-    def count(kind: str, inputs: Any, attributes: Any, outputs: Any, **_: Any) -> None:
+    def count(kind: str, inputs: Any, attributes: Any, outputs: Any, *_: Any, **__: Any) -> None:
         if kind in _PRODUCTS:
             rows = outputs[0].shape[-2]
             depth = inputs[0].shape[-2] * inputs[0].shape[-1] // rows
-        elif kind in ("Conv2D", "DepthwiseConv2dNative"):
+        elif kind in ("Conv2D", "Conv3D", "DepthwiseConv2dNative"):
             depth = np.prod(inputs[1].shape) // outputs[0].shape[-1]
         else:
             return

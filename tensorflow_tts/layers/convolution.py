@@ -80,7 +80,7 @@ class Conv(_Filter):
         """Map `[batch, time, inputs]` to `[batch, ceil(time / stride), outputs]`."""
         values, kernel = self.cast(values), self.effective_kernel()
         if self.width == self.stride == self.groups == 1:
-            return self.add_bias(_dense(values, tf.squeeze(kernel, 0)))
+            return self._dense(values, tf.squeeze(kernel, 0))
         same = self.padding == "zeros" and self.stride == self.groups == 1
         if not same:
             reach = (self.width - 1) * self.dilation
@@ -91,11 +91,11 @@ class Conv(_Filter):
             convolve(values, kernel, stride=self.stride, dilation=self.dilation, same=same)
         )
 
-
-def _dense(values: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
-    shape = tf.shape(values)
-    flat = tf.matmul(tf.reshape(values, [-1, kernel.shape[0]]), kernel)
-    return tf.reshape(flat, [shape[0], shape[1], kernel.shape[1]])
+    def _dense(self, values: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+        shape = tf.shape(values)
+        # Before the reshape, TensorFlow can fuse the bias into the product.
+        flat = self.add_bias(tf.matmul(tf.reshape(values, [-1, kernel.shape[0]]), kernel))
+        return tf.reshape(flat, [shape[0], shape[1], kernel.shape[1]])
 
 
 def _grouped(padded: tf.Tensor, kernel: tf.Tensor, stride: int, groups: int) -> tf.Tensor:
