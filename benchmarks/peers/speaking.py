@@ -52,18 +52,12 @@ def compare_models(bench: Bench) -> None:
 def compare_voices(bench: Bench) -> None:
     pair = [_imported(bench, name) for name in ("fastspeech2", "mb-melgan")]
     acoustic, vocoder = (folder / "imported" for folder in pair)
-    exported = bench.scratch / "exported"
-    command = ["-m", "tensorflow_tts", "export", acoustic, exported, "--vocoder", vocoder]
-    subprocess.run([bench.pythons["ours"], *command], check=True, capture_output=True)
+    exported, quantised = bench.scratch / "exported", bench.scratch / "quantised"
+    export = [bench.pythons["ours"], "-m", "tensorflow_tts", "export", "--vocoder", vocoder]
+    for options in ([exported], [quantised, "--quantize", "int8"]):
+        subprocess.run([*export, acoustic, *options], check=True, stdout=subprocess.DEVNULL)
     print_header(
-        *(
-            "Voice",
-            "Real-time factor",
-            "Ratio",
-            "First 200 ms, ms",
-            "Cold start, s",
-            "Peak memory, MB",
-        )
+        "Voice", "Real-time factor", "Ratio", "First 200 ms, ms", "Cold start, s", "Peak memory, MB"
     )
     _race(
         bench, {"Piper medium": ("piper", "voice"), "Bundled voice": ("ours", "voice", "bundled")}
@@ -74,6 +68,7 @@ def compare_voices(bench: Bench) -> None:
             "1.8: FastSpeech 2, Multi-band MelGAN": ("old", "voice", *pair),
             "The same weights, on Keras": ("ours", "voice", acoustic, vocoder),
             "The same weights, on LiteRT": ("ours", "voice", exported),
+            "On LiteRT, with `--quantize int8`": ("ours", "voice", quantised),
         },
     )
 
