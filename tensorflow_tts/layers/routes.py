@@ -37,10 +37,10 @@ def convolve(
     purpose, padding = _purpose.get(), "SAME" if same else "VALID"
     kernel, training = tf.convert_to_tensor(kernel), purpose == "training"
     if purpose == "tflite" or (training and tf.config.get_visible_devices("GPU")):
-        return tf.nn.convolution(values, kernel, stride, padding, dilations=dilation)
+        return tf.nn.conv1d(values, kernel, stride, padding, dilations=dilation)
 
     taps = tf.stop_gradient(kernel) if training else kernel
-    # Dilation is done by interleaving, which already makes the batch larger than one.
+    # This form dilates by interleaving, which has a gradient on every CPU and enlarges the batch.
     if dilation > 1 or values.dtype != tf.float32:
         result = tf.nn.convolution(values, taps, stride, padding, dilations=dilation)
     else:
