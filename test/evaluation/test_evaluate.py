@@ -89,6 +89,7 @@ def test_mistakes_are_refused(text, options, message, tmp_path, monkeypatch):
         evaluate(file=write_file(tmp_path / "lines.txt", text), recognize=False, **options)
 
 
+@pytest.mark.slow
 def test_the_recogniser_understands_the_bundled_voice_and_lists_the_worst(tmp_path):
     if not recognition.is_installed():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the evaluate extra is absent")

@@ -10,6 +10,7 @@ import pytest
 import soundfile
 import yaml
 from support.corpora import make_corpus
+from support.marks import slow_except
 from support.models import lively_model, tiny_spec
 
 from tensorflow_tts import InputError, Voice
@@ -64,7 +65,7 @@ def exported(imported, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "name",
-    [name if name in USUAL else pytest.param(name, marks=pytest.mark.slow) for name in NAMES],
+    slow_except(USUAL, NAMES),
 )
 def test_the_tflite_export_matches_the_old_code(golden, stats, exported, name):
     backend, (mean, deviation) = find_voice(exported(name))[0].open(), np.load(stats)

@@ -68,6 +68,7 @@ def test_accumulation_matches_one_piece(dump, run, one_device):
     assert_same(checkpoint(run), one_device[1], 1e-4)
 
 
+@pytest.mark.slow
 def test_r15_two_workers_match_one(dump, run, one_device, launch):
     for worker in start_workers(launch, one_device[0], dump, run, "--steps", 1):
         _, errors = worker.communicate(timeout=300)
@@ -96,6 +97,7 @@ def test_a_nan_on_one_replica_is_skipped_by_both(own_dump, run, caplog, two_devi
     assert all(np.isfinite(value).all() for value in checkpoint(run).values())
 
 
+@pytest.mark.slow
 def test_workers_skip_a_nan_and_a_killed_one_ends_a_job_that_resumes(own_dump, run, launch):
     rewrite(own_dump, "mel", lambda mel: mel * np.nan)
     command = ("toy", own_dump, run, "--set", "train.checkpoint_every=5", "--steps")

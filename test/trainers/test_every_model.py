@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import tensorflow as tf
+from support.marks import slow_except
 from support.models import SETTINGS, VOCODERS
 from support.tacotron import RUNS
 from support.training import assert_same, checkpoint, metrics, rewrite, tiny_config
@@ -20,10 +21,10 @@ STEPS = 30
 KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
 
 CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
-VARIANTS = [pytest.param(name, marks=pytest.mark.slow) for name in RUNS]
+USUAL = ("fastspeech2", "tacotron2", "mb-melgan", "source-filter")
 
 
-@pytest.fixture(scope="module", params=[*SETTINGS, *VARIANTS])
+@pytest.fixture(scope="module", params=slow_except(USUAL, CASES))
 def trained(request, dump, tmp_path_factory):
     """An architecture, its unbroken run, and how often a step was traced in it."""
     folder, traces = tmp_path_factory.mktemp(request.param), []
@@ -100,25 +101,23 @@ def test_what_a_person_watches_is_written(trained):
     assert {f"samples/{name[:-4]}" for name in shown} | {"loss", "mel"} <= tags["valid"]
 
 
-@pytest.mark.parametrize(
-    "precision", ["mixed_float16", pytest.param("mixed_bfloat16", marks=pytest.mark.slow)]
-)
-def test_r17_mixed_precision_takes_finite_steps_and_skips_a_bad_clip(
-    trained, own_dump, run, precision, caplog
+@pytest.mark.slow
+def test_r17_mixed_precision_follows_float32_and_skips_a_bad_clip(
+    trained, own_dump, tmp_path, caplog
 ):
-    first = STEPS - 6
-    copy_up_to(trained[1], run, first)
+    first, losses = STEPS - 6, {}
     (clip,) = rewrite(own_dump, "mel", lambda mel: mel * np.nan)
-    result = train(run, own_dump, run, steps=STEPS, overrides={"train.precision": precision})
+    for precision in ("float32", "mixed_float16", "mixed_bfloat16"):
+        run = tmp_path / precision
+        copy_up_to(trained[1], run, first)
+        caplog.clear()
+        result = train(run, own_dump, run, steps=STEPS, overrides={"train.precision": precision})
 
-    assert result.skipped_steps == 2 and clip in caplog.text
-    # The run in float32 saw the same batches.
-    pairs = zip(metrics(run)[first:], metrics(trained[1])[first:], strict=True)
-    losses = np.array(
-        [(ours["mel"], full["mel"]) for ours, full in pairs if ours["loss"] is not None]
-    )
-    assert len(losses) == 4
-    np.testing.assert_allclose(*losses.T, rtol=0.1)
-    model = load_model(run / "model")
-    assert all(w.dtype == "float32" and np.isfinite(w.numpy()).all() for w in model.weights)
-    assert model.compute_dtype == tf.float32
+        assert result.skipped_steps == 2 and clip in caplog.text
+        taken = [line for line in metrics(run)[first:] if line["loss"] is not None]
+        losses[precision] = [line["mel"] for line in taken]
+        assert len(taken) == 4
+        np.testing.assert_allclose(losses[precision], losses["float32"], rtol=0.1)
+        model = load_model(run / "model")
+        assert all(w.dtype == "float32" and np.isfinite(w.numpy()).all() for w in model.weights)
+        assert model.compute_dtype == tf.float32

@@ -84,6 +84,7 @@ def test_c4_a_full_disk_loses_no_checkpoint(dump, run, tmp_path, caplog, monkeyp
     assert_same(checkpoint(run), unbroken(dump, tmp_path, 6))
 
 
+@pytest.mark.slow
 def test_c4_c6_kills_and_a_second_writer_lose_nothing(dump, run, tmp_path, launch):
     command = ("train", "toy", dump, run, "--steps", 10**6, "--set", "train.checkpoint_every=1")
     process = launch(*command)

@@ -32,6 +32,7 @@ BATCH = Batch(
 )
 
 
+@pytest.mark.slow
 def test_a_gradual_schedule_changes_the_factor_and_the_batch_and_survives_resume(
     dump, run, tmp_path
 ):
@@ -67,6 +68,7 @@ def test_contradictions_are_refused(dump, run, tmp_path, changes, message):
         train(tiny_config(tmp_path, "tacotron2", changes), dump, run)
 
 
+@pytest.mark.slow
 def test_the_kl_term_moves_to_its_capacity_and_r12_no_alignment_is_warned_of(
     dump, run, tmp_path, caplog
 ):

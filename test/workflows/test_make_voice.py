@@ -31,6 +31,7 @@ SPOKEN = {
 }
 
 
+@pytest.mark.slow
 def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsys):
     corpus, voice = make_corpus(tmp_path / "corpus", 3, rate=16000), tmp_path / "voice"
     settings = ["features.sample_rate=16000", "features.bands=64", "features.hop=275"]
