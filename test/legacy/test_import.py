@@ -124,6 +124,7 @@ def test_speakers_keep_their_names_and_ids(golden, imported):
     )
 
 
+@pytest.mark.slow
 def test_an_imported_model_trains(imported, tmp_path):
     base = imported("fastspeech")
     corpus = make_corpus(tmp_path / "corpus", 3, rate=22050)

@@ -181,6 +181,7 @@ def test_a_command_line_without_old_flags_is_left_to_the_script(monkeypatch):
     train_if_old_flags()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_every_script_takes_the_old_flags_yaml_and_weights(
     name, shared, tmp_path, monkeypatch, unscored

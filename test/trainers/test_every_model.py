@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import tensorflow as tf
-from support.marks import slow_except
+from support.marks import USUAL, slow_except
 from support.models import SETTINGS, VOCODERS
 from support.tacotron import RUNS
 from support.training import assert_same, checkpoint, metrics, rewrite, tiny_config
@@ -21,7 +21,6 @@ STEPS = 30
 KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
 
 CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
-USUAL = ("fastspeech2", "tacotron2", "mb-melgan", "source-filter")
 
 
 @pytest.fixture(scope="module", params=slow_except(USUAL, CASES))

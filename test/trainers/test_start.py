@@ -25,6 +25,7 @@ def default_dump(tmp_path_factory):
     return preprocess(make_corpus(folder / "corpus", 3), folder / "dump", workers=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", sorted({p.removesuffix("-small") for p in presets()}))
 def test_every_preset_builds_on_the_default_features(architecture, default_dump):
     sizes = []

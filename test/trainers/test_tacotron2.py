@@ -113,6 +113,7 @@ def test_capacitron_stays_finite_at_extreme_variances(precision, extreme):
     assert np.sign(gradients[-1]) == np.sign(extreme)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [STYLE_TOKENS, CAPACITRON], ids=["tokens", "capacitron"])
 def test_a_reference_changes_the_speech_of_an_export(variant, tmp_path, caplog):
     save_model(lively_model("tacotron2", None, variant), tmp_path / "model")

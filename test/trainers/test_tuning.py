@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.corpora import make_corpus
+from support.marks import USUAL, slow_except
 from support.models import ACOUSTIC, FEATURES, lively_model, tiny_spec
 from support.training import assert_same, checkpoint, metrics, tiny_config
 
@@ -61,7 +62,7 @@ def seven_new_symbols(folder, architecture, speakers, changes=None):
     return base, preprocess(corpus, folder / "dump", **options).path
 
 
-@pytest.mark.parametrize("architecture", ACOUSTIC)
+@pytest.mark.parametrize("architecture", slow_except(USUAL, ACOUSTIC))
 @pytest.mark.parametrize("speakers", [("ann",), ("ann", "bob")])
 def test_f1_f2_f6_new_symbols_and_a_new_speaker_leave_the_old_output(
     architecture, speakers, run, tmp_path, caplog, unscored

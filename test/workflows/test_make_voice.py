@@ -96,6 +96,7 @@ def test_a_folder_with_other_things_is_not_taken_for_the_voice(tmp_path, capsys)
     assert not (second / "work").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", SPOKEN)
 def test_another_language_goes_from_check_to_speech(language, tmp_path, capsys):
     corpus, dump, run, wav = (str(tmp_path / name) for name in ("corpus", "dump", "run", "out.wav"))
@@ -112,6 +113,7 @@ def test_another_language_goes_from_check_to_speech(language, tmp_path, capsys):
     assert soundfile.info(wav).duration > 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*/train_*.py")), ids=lambda p: p.stem)
 def test_the_example_scripts_run(script, dump, tmp_path, monkeypatch):
     config = tiny_config(tmp_path, script.parent.name.replace("_", "-"))
