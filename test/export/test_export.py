@@ -10,6 +10,7 @@ import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from support.deploying import example_program
+from support.marks import marks_for
 from support.models import lively_model, tiny_spec
 from support.voices import PAIRS, backend, exported_voice
 
@@ -22,7 +23,7 @@ from tensorflow_tts.models.base import Vocoder
 from tensorflow_tts.models.folder import save_model
 
 GRAPHS = [
-    (acoustic, role, architecture)
+    pytest.param(acoustic, role, architecture, marks=marks_for(acoustic))
     for acoustic, vocoder in PAIRS.items()
     for role, architecture in (("acoustic", acoustic), ("vocoder", vocoder))
     if architecture
@@ -91,6 +92,7 @@ def test_a_saved_model_matches_keras(architecture, tmp_path):
         np.testing.assert_allclose(found[name], value, rtol=1e-5, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_saved_model_runs_without_this_package(saved_model, tmp_path):
     command = [sys.executable, "-c", BARE_TENSORFLOW, saved_model, tmp_path]
     subprocess.run(command, check=True, timeout=300)

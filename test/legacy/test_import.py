@@ -10,7 +10,6 @@ import pytest
 import soundfile
 import yaml
 from support.corpora import make_corpus
-from support.marks import slow_except
 from support.models import lively_model, tiny_spec
 
 from tensorflow_tts import InputError, Voice
@@ -30,8 +29,6 @@ NAMES = (
     *("tacotron2", "fastspeech", "fastspeech2", "fastspeech2_multispeaker"),
     *("melgan", "melgan_weight_norm", "mb_melgan", "hifigan", "parallel_wavegan"),
 )
-
-USUAL = ("tacotron2", "fastspeech2", "mb_melgan")
 
 
 @pytest.fixture(scope="module")
@@ -63,10 +60,8 @@ def exported(imported, tmp_path_factory):
     return functools.cache(lambda name: export(imported(name), folder / name).path)
 
 
-@pytest.mark.parametrize(
-    "name",
-    slow_except(USUAL, NAMES),
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
 def test_the_tflite_export_matches_the_old_code(golden, stats, exported, name):
     backend, (mean, deviation) = find_voice(exported(name))[0].open(), np.load(stats)
     arrays, compared = np.load(golden / name / "expected.npz"), 0

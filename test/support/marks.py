@@ -1,8 +1,12 @@
 import pytest
 
-USUAL = ("fastspeech2", "tacotron2", "mb-melgan", "source-filter")
+_USUAL = ("fastspeech2", "mb-melgan")
 
 
-def slow_except(usual, names):
-    """Return `names` as parameters, of which only the `usual` ones run without `-m slow`."""
-    return [pytest.param(name, marks=[] if name in usual else pytest.mark.slow) for name in names]
+def only_usual(architectures):
+    """Return parameters of which all but one acoustic model and one vocoder need `-m slow`."""
+    return [pytest.param(name, marks=marks_for(name)) for name in architectures]
+
+
+def marks_for(architecture):
+    return [] if architecture in _USUAL else [pytest.mark.slow]

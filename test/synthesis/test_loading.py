@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.marks import only_usual
 from support.models import FEATURES, VOCODERS, tiny_model, tiny_spec
 from support.voices import PAIRS, backend, exported_voice
 
@@ -25,7 +26,7 @@ def copy(tmp_path):
     return shutil.copytree(exported_voice(), tmp_path / "voice")
 
 
-@pytest.mark.parametrize("acoustic", [name for name, vocoder in PAIRS.items() if vocoder])
+@pytest.mark.parametrize("acoustic", only_usual(name for name in PAIRS if PAIRS[name]))
 def test_an_export_speaks_as_its_models_do(acoustic):
     live = Voice(backend(acoustic), backend(PAIRS[acoustic]))
     speed = 0.8 if "speed" in backend(acoustic).info.inputs else 1

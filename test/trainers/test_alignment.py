@@ -1,6 +1,7 @@
 """The aligner, trained as users train it, on a corpus whose durations are known."""
 
 import numpy as np
+import pytest
 from support.corpora import write_audio, write_file
 from support.training import metrics, tiny_config
 
@@ -56,6 +57,7 @@ def align(folder, dump, monkeypatch):
     return metrics(folder / "run", "valid")[-1]["alignment_score"]
 
 
+@pytest.mark.slow
 def test_nine_boundaries_in_ten_are_within_two_frames(tmp_path, monkeypatch, caplog):
     dump, ends = make_dump(tmp_path, truthful=True)
     assert align(tmp_path, dump, monkeypatch) > 0.8

@@ -57,6 +57,7 @@ def one_device(dump, tmp_path_factory):
     return config, after
 
 
+@pytest.mark.slow
 def test_r15_two_logical_devices_match_one(dump, run, one_device, caplog, two_devices):
     train(one_device[0], dump, run, steps=1, strategy=two_devices)
     assert_same(checkpoint(run), one_device[1], 1e-4)

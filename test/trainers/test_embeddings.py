@@ -47,6 +47,7 @@ def test_every_acoustic_model_follows_an_embeddings_direction(architecture):
     assert not np.allclose(first, other, atol=0.01)
 
 
+@pytest.mark.slow
 def test_a_voice_trains_on_embeddings_and_speaks_as_one_that_it_never_met(embedded, run, tmp_path):
     changes = {"model.encoder.block": "convolution", "model.decoder.block": "convolution"}
     config = tiny_config(tmp_path, "fastspeech", changes | {"model.postnet.layers": 0})

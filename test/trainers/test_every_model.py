@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import tensorflow as tf
-from support.marks import USUAL, slow_except
+from support.marks import only_usual
 from support.models import SETTINGS, VOCODERS
 from support.tacotron import RUNS
 from support.training import assert_same, checkpoint, metrics, rewrite, tiny_config
@@ -23,7 +23,7 @@ KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histo
 CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
 
 
-@pytest.fixture(scope="module", params=slow_except(USUAL, CASES))
+@pytest.fixture(scope="module", params=only_usual(CASES))
 def trained(request, dump, tmp_path_factory):
     """An architecture, its unbroken run, and how often a step was traced in it."""
     folder, traces = tmp_path_factory.mktemp(request.param), []

@@ -15,6 +15,7 @@ from tensorflow_tts.trainers.keeper import Keeper
 SCALE = "model/flow/norms/0/log_scale"
 
 
+@pytest.mark.slow
 def test_the_flow_is_fitted_once_and_alike_on_any_number_of_devices(
     dump, run, tmp_path, monkeypatch, two_devices
 ):

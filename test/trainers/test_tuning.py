@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.corpora import make_corpus
-from support.marks import USUAL, slow_except
+from support.marks import only_usual
 from support.models import ACOUSTIC, FEATURES, lively_model, tiny_spec
 from support.training import assert_same, checkpoint, metrics, tiny_config
 
@@ -62,7 +62,7 @@ def seven_new_symbols(folder, architecture, speakers, changes=None):
     return base, preprocess(corpus, folder / "dump", **options).path
 
 
-@pytest.mark.parametrize("architecture", slow_except(USUAL, ACOUSTIC))
+@pytest.mark.parametrize("architecture", only_usual(ACOUSTIC))
 @pytest.mark.parametrize("speakers", [("ann",), ("ann", "bob")])
 def test_f1_f2_f6_new_symbols_and_a_new_speaker_leave_the_old_output(
     architecture, speakers, run, tmp_path, caplog, unscored
@@ -97,6 +97,7 @@ def test_f1_f2_f4_rows_follow_names_on_a_dump_that_was_not_made_like_the_base(
     )
 
 
+@pytest.mark.slow
 def test_f3_f8_f9_a_lone_speaker_gains_a_second_and_seven_symbols_and_learns(run, tmp_path, capsys):
     _, dump = seven_new_symbols(tmp_path, "fastspeech", ("ann",), SHALLOW | {"aligner": None})
     rate = "--set=train.optimizer.learning_rate=0.005"
