@@ -29,7 +29,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     add("--language", metavar="L", help="the language of the transcripts, such as de (default: en)")
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--layout", metavar="L", help="how the files are arranged, such as vctk (default: detect)")
-    add("--encoding", metavar="E", help="of the transcripts, such as cp1251 (default: detect)")
+    add("--encoding", metavar="E", help="of the text files, such as cp1251 (default: detect)")
     add("--columns", metavar="C", help="their roles, such as id,speaker,text (default: detect)")
     add("--speaker", metavar="S", help="take only this speaker, or name a corpus's only speaker")
     add("--limit", type=int, metavar="N", help="read only N rows of each corpus")
@@ -46,5 +46,5 @@ def corpus_overrides(args: argparse.Namespace) -> dict[str, Any]:
     if args.lexicon is not None:
         from tensorflow_tts.text.lexicon import read_lexicon
 
-        overrides["text.lexicon"] = read_lexicon(args.lexicon)
+        overrides["text.lexicon"] = read_lexicon(args.lexicon, overrides.get("corpus.encoding"))
     return overrides

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorflow_tts.core.decoding import decode_leniently
+from tensorflow_tts.core.decoding import choose_encoding
 from tensorflow_tts.core.errors import CorpusError, InputError, listing
 from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, Folder, ancestors, fold
 from tensorflow_tts.corpus.layouts import DETECTED, LAYOUTS, SIDECAR, SPLIT_NAMES, Layout
@@ -184,7 +184,9 @@ def _opening(folder: Folder, file: str) -> str:
     """Return the start of a file, decoded well enough to see its ASCII."""
     try:
         with (folder.path / file).open("rb") as stream:
-            return decode_leniently(stream.read(4096), file, "utf-8").text
+            data = stream.read(4096)
+        text = data.decode(choose_encoding(data, file), "replace")
+        return text.lstrip("\ufeff").replace("\r", "\n")
     except (OSError, InputError):
         return ""
 

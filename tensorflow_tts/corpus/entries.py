@@ -1,18 +1,17 @@
 """Rows as a transcript file gives them, before their audio is looked for."""
 
 import collections
-import contextlib
 import re
 from dataclasses import dataclass, field
 
-from tensorflow_tts.core.decoding import is_damaged
+from tensorflow_tts.core.decoding import choose_encoding
 from tensorflow_tts.core.errors import listing
 
 MAX_ROW_CHARACTERS = 20_000
 
 _BREAKS = re.compile("[\t\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
-# What UTF-8 looks like after a program has read it as cp1252 and saved it again.
-_GARBLED = re.compile("[ÃÂ][^\0-\x7f]|â€")
+# What an earlier program leaves in place of characters that it could not read or write.
+_DAMAGE = re.compile("[\0\ufffd\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,21 @@ class Notices:
         """Note that a message holds for a file or line."""
         self.places[message].append(place)
 
+    def choose_encoding(self, data: bytes, file: str, encoding: str | None) -> str:
+        """Return a file's encoding, and note it unless it is UTF-8 or the one that was given."""
+        chosen = choose_encoding(data, file, encoding)
+        if chosen not in ("utf-8", encoding):
+            self.add(f"Not UTF-8, so read as {chosen} (--encoding changes this)", file)
+        return chosen
+
     def lines(self) -> list[str]:
         """Return each message with the first few of its places."""
         return [f"{message}: {listing(places, 3)}" for message, places in self.places.items()]
+
+
+def is_damaged(text: str) -> bool:
+    """Whether some of a text's characters were lost before it was saved."""
+    return _DAMAGE.search(text) is not None
 
 
 def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry:
@@ -53,9 +64,6 @@ def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry
         return too_long(line, reference)
     if is_damaged(reference + text + speaker):
         return damaged(line, reference)
-    if _GARBLED.search(text):
-        with contextlib.suppress(UnicodeError):
-            text = text.encode("cp1252").decode("utf-8")
     text, speaker = (_BREAKS.sub(" ", value).strip() for value in (text, speaker))
     return Entry(line, reference.strip(), text, speaker)
 

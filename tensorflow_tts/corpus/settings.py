@@ -43,7 +43,7 @@ class CorpusSettings:
 
     Attributes:
         layout: How the files are arranged.
-        encoding: The encoding of the transcripts. By default it is detected.
+        encoding: The encoding of the transcripts and TextGrids. By default it is detected.
         columns: The role of each column, such as `id,speaker,text`. By default they are detected.
         speaker: Take only this speaker. A corpus that names no speakers is given this name.
         limit: Read only this many rows of each corpus.

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tensorflow_tts.core.decoding import is_damaged
 from tensorflow_tts.core.errors import CorpusError
 from tensorflow_tts.corpus import columns
 from tensorflow_tts.corpus.entries import (
@@ -14,6 +13,7 @@ from tensorflow_tts.corpus.entries import (
     Notices,
     damaged,
     faulty,
+    is_damaged,
     make_entry,
     too_long,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.core.decoding import EncodingError, decode_leniently, read_bytes
+from tensorflow_tts.core.decoding import EncodingError, decode_text, read_bytes
 from tensorflow_tts.core.errors import CorpusError, InputError, SettingsError
 from tensorflow_tts.corpus.discovery import SIDECAR_EXTENSIONS
 from tensorflow_tts.corpus.entries import MAX_ROW_CHARACTERS, Entry, faulty, make_entry, too_long
@@ -27,12 +27,7 @@ def read_entries(path: Path, reader: TableReader) -> list[Entry]:
         return [_read_clip(path, reader)]
     if extension == ".parquet":
         return _read_objects(list(enumerate(_parquet_rows(path), 1)), str(path), reader)
-    try:
-        text = _read(path, MAX_METADATA_BYTES, reader)
-    except EncodingError as error:
-        raise CorpusError(
-            f"{error} Or name the encoding, as in --encoding cp1251, gbk or shift_jis."
-        ) from None
+    text = _read(path, MAX_METADATA_BYTES, reader)
     if reader.layout.form == "pairs":
         return list(_read_pairs(text, reader.settings.text.frontend == "phonemes"))
     if extension == ".jsonl" or re.match(r'\s*\{\s*"', text):
@@ -41,11 +36,9 @@ def read_entries(path: Path, reader: TableReader) -> list[Entry]:
 
 
 def _read(path: Path, max_bytes: int, reader: TableReader) -> str:
-    encoding = reader.settings.corpus.encoding
-    text, assumed = decode_leniently(read_bytes(path, max_bytes), str(path), encoding)
-    if assumed:
-        reader.notices.add(f"Not UTF-8, so read as {assumed} (--encoding changes this)", str(path))
-    return text
+    data = read_bytes(path, max_bytes)
+    encoding = reader.notices.choose_encoding(data, str(path), reader.settings.corpus.encoding)
+    return decode_text(data, str(path), encoding)
 
 
 def _read_clip(path: Path, reader: TableReader) -> Entry:
@@ -58,7 +51,7 @@ def _read_clip(path: Path, reader: TableReader) -> Entry:
     except SettingsError:
         raise
     except EncodingError as error:
-        return faulty(1, name, "bad_encoding", f"{error} Or name the encoding with --encoding.")
+        return faulty(1, name, "bad_encoding", str(error))
     except (InputError, OSError) as error:
         return faulty(1, name, "row_invalid", str(error))
 

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tensorflow_tts.core.decoding import read_text
+from tensorflow_tts.core.decoding import decode_text
 from tensorflow_tts.core.errors import CorpusError, InputError, listing
 from tensorflow_tts.core.progress import progress
+from tensorflow_tts.corpus.entries import Notices
 from tensorflow_tts.corpus.folders import fold
 from tensorflow_tts.corpus.overview import by_reason
 from tensorflow_tts.corpus.rows import Row, Skip
+from tensorflow_tts.corpus.settings import CorpusSettings
 from tensorflow_tts.preprocessing.extraction import Job
 from tensorflow_tts.preprocessing.grid_tokens import grid_timing, spoken
 from tensorflow_tts.preprocessing.textgrid import parse_textgrid
@@ -30,13 +32,13 @@ _log = logging.getLogger(__name__)
 
 
 def add_timings(
-    jobs: Sequence[Job], folder: Path, frontend: Frontend, max_skipped: float
+    jobs: Sequence[Job], folder: Path, frontend: Frontend, settings: CorpusSettings
 ) -> tuple[list[Job], list[Skip]]:
     """Give each job its timing from `folder`, or skip it. Refuse if too many are skipped."""
     files = _Files(folder, [job.row for job in jobs])
     # The voice will be given the front end's tokens, so it must not learn any others.
     known = frontend.symbols or [token for job in jobs for token in job.pronunciation.tokens]
-    reader = _Reader({token for token in known if not is_pause(token)})
+    reader = _Reader({token for token in known if not is_pause(token)}, settings.encoding)
     timed, skipped = [], []
     for job in progress(jobs, desc="durations", unit="clip"):
         try:
@@ -44,9 +46,11 @@ def add_timings(
             timed.append(replace(job, timing=timing))
         except TimingError as error:
             skipped.append(job.row.skip(error.reason, str(error)))
+    for notice in reader.notices.lines():
+        _log.info("%s", notice)
     if skipped:
         report = _report(skipped, reader, frontend)
-        if not timed or len(skipped) > max_skipped * len(jobs):
+        if not timed or len(skipped) > settings.max_skipped * len(jobs):
             raise CorpusError(
                 f"{len(skipped)} of {len(jobs)} clips have no usable durations in {folder}.\n"
                 f"{report}\nMend them, or leave out --durations: models can learn their own."
@@ -96,7 +100,9 @@ class _Files:
 class _Reader:
     """Reads timings, and counts the labels that are not among the front end's `sounds`."""
 
-    def __init__(self, sounds: Collection[str]) -> None:
+    def __init__(self, sounds: Collection[str], encoding: str | None) -> None:
+        self._encoding = encoding
+        self.notices = Notices()
         self.sounds = sounds
         self.unknown: Counter[str] = Counter()
 
@@ -112,7 +118,9 @@ class _Reader:
             raise TimingError("durations_unreadable", f"Cannot use {path}: {cause}.") from None
 
     def _read_grid(self, path: Path, tokens: tuple[str, ...]) -> Timing:
-        grid = parse_textgrid(read_text(path))
+        data = path.read_bytes()
+        encoding = self.notices.choose_encoding(data, str(path), self._encoding)
+        grid = parse_textgrid(decode_text(data, str(path), encoding))
         phones = spoken(grid, "phones")
         if unknown := [phone.label for phone in phones if phone.label not in self.sounds]:
             self.unknown.update(unknown)

@@ -99,7 +99,7 @@ def prepare(
     skipped = list(listing.skipped)
     jobs = list(_pronounce(listing.rows, frontend, skipped))
     if durations is not None and jobs:
-        jobs, untimed = add_timings(jobs, Path(durations), frontend, settings.corpus.max_skipped)
+        jobs, untimed = add_timings(jobs, Path(durations), frontend, settings.corpus)
         skipped += untimed
     if not jobs:
         judge_corpus([], skipped, settings)

@@ -25,13 +25,13 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _INSIDE = re.compile(r"(?<=\w)'(?![sS]\b)\w|(?<=\w')\w|(?<=\d)[.,:]\d|(?<=\d[.,:])\d")
 
 
-def read_lexicon(path: str | os.PathLike[str]) -> dict[str, str]:
+def read_lexicon(path: str | os.PathLike[str], encoding: str | None = None) -> dict[str, str]:
     """Return each word of a lexicon file with its tokens. A word's first entry is the one kept.
 
     Raises:
         InputError: The file cannot be read, or has lines that are not entries.
     """
-    lines = read_text(Path(path), max_bytes=MAX_FILE_BYTES).split("\n")
+    lines = read_text(Path(path), encoding=encoding, max_bytes=MAX_FILE_BYTES).split("\n")
     entries: dict[str, str] = {}
     faults = []
     for number, line in enumerate(lines, 1):

@@ -257,8 +257,9 @@ def test_a_text_file_for_each_clip(root, pattern):
     write_file(root / pattern.format("README"), "Recorded in May.")
     assert voices(read(root, "sidecar")) == [(name, "default", text) for name, text in CLEAN]
     (root / "wavs/clip001.wav").unlink()
-    write_file(root / pattern.format("clip002"), "Утром шёл дождь.", "cp1251")
-    assert skips(run(root)) == [(1, "clip001", "audio_missing"), (1, "clip002", "bad_encoding")]
+    write_file(root / pattern.format("clip002"), "A café.", "cp1252")
+    report = run(root, encoding="utf-8")
+    assert skips(report) == [(1, "clip001", "audio_missing"), (1, "clip002", "bad_encoding")]
 
 
 def test_text_files_in_a_folder_for_each_speaker(root):

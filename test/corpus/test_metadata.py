@@ -1,5 +1,6 @@
 """Lists of transcripts, as people and their programs save them."""
 
+import argparse
 import codecs
 import csv
 import io
@@ -12,7 +13,6 @@ from support.checking import (
     TEXTS,
     assert_same,
     assert_skips,
-    kept,
     refusal,
     run,
     skips,
@@ -21,6 +21,8 @@ from support.checking import (
     write_lines,
 )
 from support.corpora import write_file
+
+from tensorflow_tts.cli.corpus_options import add_corpus_options, corpus_overrides
 
 PLAIN = "".join(f"{line}\n" for line in LINES)
 PAIRS = [f"{name}|{text}" for name, text in CLEAN]
@@ -139,48 +141,49 @@ def test_m8_western_legacy_encoding(tmp_path, log, encoding):
     assert encoding in log.text
 
 
-def test_utf8_that_was_saved_again_as_cp1252(tmp_path):
-    rows = [("a", "The café’s door was open.")]
-    write_corpus(tmp_path, rows)
-    write_lines(tmp_path, ["|".join(rows[0]).encode().decode("cp1252")])
-    assert_same(tmp_path, rows)
-
-
 @pytest.mark.parametrize(
     ("encoding", "texts"),
     [
         ("cp1251", ["Утром шёл дождь.", "Кто открыл дверь?"]),
         ("gbk", ["今天早上下雨了。", "谁把门打开了？"]),
         ("shift_jis", ["今朝は雨でした。", "だれがドアを開けましたか。"]),
+        ("cp1250", ["Az idő ma szép.", "A fű zöld, és a nő az erdőben sétál."]),
+        ("iso8859-2", ["Żółta łódź płynie po rzece.", "Książka leży na stole."]),
         ("cp1250", ["Żółta łódź płynie po rzece.", "Książka leży na stole."]),
     ],
 )
-def test_m9_other_legacy_encodings(tmp_path, encoding, texts):
+def test_other_legacy_encodings_are_detected(tmp_path, log, encoding, texts):
     rows = list(zip(IDS, texts, strict=False))
     write_corpus(tmp_path, rows)
     write_lines(tmp_path, map("|".join, rows), encoding)
-    assert "--encoding" in refusal(tmp_path, frontend="characters")
+    assert_same(tmp_path, rows, frontend="characters")
+    assert "Not UTF-8, so read as" in log.text
     assert_same(tmp_path, rows, frontend="characters", encoding=encoding)
+
+
+def test_the_encoding_option_reaches_the_lexicon(tmp_path):
+    lexicon = write_file(tmp_path / "words.txt", "idő\tIY1 D OW0\n", "cp852")
+    parser = argparse.ArgumentParser()
+    add_corpus_options(parser)
+    args = parser.parse_args(["--lexicon", str(lexicon), "--encoding", "cp852"])
+    assert corpus_overrides(args)["text.lexicon"] == {"idő": "IY1 D OW0"}
 
 
 def test_unknown_encoding_name(corpus):
     assert "'klingon' is not a text encoding" in refusal(corpus, encoding="klingon")
 
 
-@pytest.mark.parametrize("byte", [b"\xff", b"\x81", b"\x80", b"\xc3", b"\x00"])
-def test_m10_one_bad_byte(corpus, byte):
-    write_file(corpus / "metadata.csv", PLAIN.encode().replace(b"gate", b"ga" + byte + b"te", 1))
+def test_an_invalid_byte_is_noticed_or_refused_with_its_line(corpus, log):
+    write_file(corpus / "metadata.csv", PLAIN.encode().replace(b"gate", b"g\xe2te", 1))
+    assert "metadata.csv, line 4 is not valid utf-8" in refusal(corpus, encoding="utf-8")
+    assert len(run(corpus).kept) == len(CLEAN)
+    assert "Not UTF-8, so read as" in log.text
+
+
+@pytest.mark.parametrize("character", ["\ufffd", "\0"])
+def test_a_row_with_a_lost_character_is_skipped(corpus, character):
+    write_file(corpus / "metadata.csv", PLAIN.replace("gate", f"ga{character}te", 1))
     assert_skips(corpus, 3, "bad_encoding")
-
-
-def test_m10_other_rows_stay_utf8(tmp_path):
-    write_corpus(tmp_path, [("a", "The café is shut."), ("b", "The café is open.")])
-    write_file(tmp_path / "metadata.csv", "a|The café is shut.\n".encode() + b"b|The caf\xe9.\n")
-    report = run(tmp_path)
-    assert (kept(report), skips(report)) == (
-        [("a", "The café is shut.")],
-        [(2, "b", "bad_encoding")],
-    )
 
 
 def test_m19_title_is_reported(corpus, log):

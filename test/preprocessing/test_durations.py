@@ -92,6 +92,12 @@ def test_every_way_of_saving_a_grid_gives_the_same(run):
     assert_timed(run(windows, short_form(textgrid()), legacy))
 
 
+def test_the_encoding_option_reaches_the_grids(run, tmp_path):
+    write_file(tmp_path / "corpus/metadata.csv", "".join(f"{n}|{TEXT}\n" for n in "abc"), "cp500")
+    grid = textgrid().encode("cp500")
+    assert_timed(run(grid, grid, textgrid().encode("utf-16"), **{"corpus.encoding": "cp500"}))
+
+
 def test_frame_counts_of_whole_or_trimmed_audio_are_taken(run):
     dump = run(FRAMES, np.float32(FRAMES), np.array([FRAMES], np.uint8))
     assert_timed(dump)
