@@ -1,6 +1,7 @@
 """Whole preprocessing commands, start-up included, each into an empty folder."""
 
 import itertools
+import json
 import os
 import shutil
 import statistics
@@ -10,7 +11,6 @@ import time
 from pathlib import Path
 
 import soundfile
-import yaml
 from turns import Bench, cores, print_header, print_row
 
 # The corpus's clips are repeated to make up this number.
@@ -78,7 +78,7 @@ def our_dump(bench: Bench) -> Path:
 def compare(bench: Bench) -> None:
     corpus, dump, config = (bench.scratch / name for name in ("corpus", "dump", "peer.yml"))
     audio_seconds = build_corpus(bench.corpus, corpus, CLIPS)
-    config.write_text(yaml.safe_dump(PEER_CONFIG))
+    config.write_text(json.dumps(PEER_CONFIG))
     options = ["--outdir", dump, "--config", config, "--dataset", "ljspeech", "--n_cpus", cores()]
     old = bench.pythons["old"].parent
     programs = {

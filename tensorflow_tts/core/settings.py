@@ -2,17 +2,30 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
 import numbers
-import types
-import typing
-from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+import os
+from collections.abc import Callable, Mapping, Sequence, Set
+from enum import Enum
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import cattrs
+from cattrs.cols import is_any_set, is_mapping, is_sequence, list_structure_factory
+from cattrs.gen import (
+    make_dict_structure_fn,
+    make_hetero_tuple_structure_fn,
+    make_mapping_structure_fn,
+)
 
 from tensorflow_tts.core.errors import SettingsError, suggest
 
 T = TypeVar("T")
+_Hook = Callable[[Any, Any], Any]
 
+_SECTION, _LIST = "a section of keys and values", "a list in square brackets"
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -21,15 +34,15 @@ def from_dict(cls: type[T], data: Any, where: str, prefix: str = "") -> T:
     """Build a settings dataclass from nested plain data.
 
     Args:
-        cls: A dataclass whose fields are scalars, literals, tuples, dicts or other dataclasses.
+        cls: A dataclass, or any other type that a setting may have.
         data: What was read from YAML or JSON.
         where: The source of the data, for messages.
         prefix: The dotted key under which the data stands in its source.
     """
     try:
-        return typing.cast(T, _convert(cls, data, prefix))
-    except SettingsError as error:
-        raise SettingsError(f"{where}: {error}") from None
+        return _CONVERTER.structure(data, cls)
+    except (cattrs.BaseValidationError, cattrs.StructureHandlerNotFoundError, _Refusal) as error:
+        raise SettingsError(f"{where}: {_explain(error, prefix)}") from None
 
 
 def to_dict(value: Any) -> Any:
@@ -37,10 +50,14 @@ def to_dict(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {f.name: to_dict(getattr(value, f.name)) for f in dataclasses.fields(value)}
     if isinstance(value, Mapping):
-        return {key: to_dict(item) for key, item in value.items()}
+        return {to_dict(key): to_dict(item) for key, item in value.items()}
+    if isinstance(value, Set):
+        return sorted(map(to_dict, value), key=str)
     if isinstance(value, tuple | list):
         return [to_dict(item) for item in value]
-    return value
+    if isinstance(value, Enum):
+        return to_dict(value.value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -95,94 +112,150 @@ def _join(prefix: str, key: object) -> str:
     return f"{prefix}.{key}" if prefix else str(key)
 
 
-def _mismatch(key: str, expected: str, value: Any) -> SettingsError:
-    return SettingsError(f"{key or 'the file'} must be {expected}, not {value!r:.60}.")
+class _Refusal(Exception):
+    """A hook's complaint. `message` words it, given the dotted key, which a hook does not know."""
+
+    def __init__(self, message: Callable[[str], str]) -> None:
+        self.message = message
 
 
-def _convert(kind: Any, value: Any, key: str) -> Any:
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if kind is Any:
-        return value
-    if dataclasses.is_dataclass(kind):
-        return _convert_section(kind, value, key)
-    if origin in (typing.Union, types.UnionType):
-        (inner,) = (argument for argument in arguments if argument is not type(None))
-        return None if value is None else _convert(inner, value, key)
-    if origin is Literal:
-        for choice in arguments:
-            if str(value) == str(choice):
-                return choice
-        hint = suggest(str(value), map(str, arguments))
-        raise SettingsError(f"{key} cannot be {value!r:.60}. {hint}")
-    if origin is tuple:
-        return _convert_tuple(arguments, value, key)
-    if origin in (dict, Mapping):
+def _mismatch(expected: str, value: Any) -> _Refusal:
+    return _Refusal(lambda key: f"{key or 'the file'} must be {expected}, not {value!r:.60}.")
+
+
+def _explain(error: BaseException, key: str) -> str:
+    """Describe the first fault in a tree of errors from cattrs."""
+    if isinstance(error, _Refusal):
+        return error.message(key)
+    if not isinstance(error, cattrs.ClassValidationError | cattrs.IterableValidationError):
+        return f"in {key}, {error}" if key else str(error)
+    located, others = error.group_exceptions()
+    if not located:
+        return _explain(others[0], key)
+    cause, note = located[0]
+    step = note.name if isinstance(note, cattrs.AttributeValidationNote) else note.index
+    key = _join(key, step) if isinstance(step, str) else f"{key}[{step}]"
+    return f"{key} is missing. Add it." if isinstance(cause, KeyError) else _explain(cause, key)
+
+
+def _structure_scalar(value: Any, kind: Any) -> Any:
+    """Convert without losing anything. By itself, cattrs would take 2.5 for 2 and "no" for true."""
+    if issubclass(kind, Enum):
+        return _structure_choice(value, kind)
+    if isinstance(value := to_dict(value), str | numbers.Real):
+        text = str(value)
+        truth = _TRUTHS.get(text.lower())
+        if issubclass(kind, str | Path):
+            return kind(text.lower() if isinstance(value, bool) else text)
+        if kind is bool and truth is not None:
+            return truth
+        if kind is not bool and truth is None:
+            with contextlib.suppress(ValueError, OverflowError):
+                return kind(int(text, 0))
+            with contextlib.suppress(ValueError, OverflowError):
+                number = float(value)
+                if math.isfinite(number) and (kind is float or number.is_integer()):
+                    return kind(number)
+    raise _mismatch(_describe(kind), value)
+
+
+def _structure_choice(value: Any, kind: Any) -> Any:
+    choices = {str(to_dict(choice)): choice for choice in get_args(kind) or kind}
+    if (name := str(to_dict(value))) in choices:
+        return choices[name]
+    raise _Refusal(lambda key: f"{key} cannot be {value!r:.60}. {suggest(name, choices)}")
+
+
+def _structure_union(value: Any, kind: Any) -> Any:
+    """Try the value's own type first, and text last, since any scalar can be text."""
+    members = [member for member in get_args(kind) if member is not NoneType]
+    if value is None and NoneType in get_args(kind):
+        return None
+    if len(members) == 1:
+        return _CONVERTER.structure(value, members[0])
+    own = float if isinstance(value, float) else type(value)
+    for member in sorted(members, key=lambda member: (member is not own, member is str)):
+        with contextlib.suppress(cattrs.BaseValidationError, _Refusal):
+            return _CONVERTER.structure(value, member)
+    raise _mismatch(" or ".join(dict.fromkeys(map(_describe, members))), value)
+
+
+def _describe(kind: Any) -> str:
+    if get_origin(kind) is Literal:
+        return " or ".join(map(repr, get_args(kind)))
+    if dataclasses.is_dataclass(kind) or is_mapping(kind):
+        return _SECTION
+    return _LIST if _is_list(kind) else _KINDS.get(kind, f"a {kind.__name__}")
+
+
+def _is_list(kind: Any) -> bool:
+    return get_origin(kind) is tuple or is_sequence(kind) or is_any_set(kind)
+
+
+def _list_hook(kind: Any) -> _Hook:
+    """Wrap the hook of cattrs, which would also take text for a list of its characters."""
+    container, members = get_origin(kind) or kind, get_args(kind)
+    container = {Sequence: tuple, Set: frozenset}.get(container, container)
+    is_fixed = get_origin(kind) is tuple and ... not in members
+    factory = make_hetero_tuple_structure_fn if is_fixed else list_structure_factory
+    structure: Any = factory(kind, _CONVERTER)
+
+    def hook(value: Any, _: Any) -> Any:
+        if not isinstance(value, list | tuple | Set):
+            raise _mismatch(_LIST, value)
+        if is_fixed and len(value) != len(members):
+            raise _mismatch(f"a list of {len(members)} values", value)
+        return container(structure(value, kind))
+
+    return hook
+
+
+def _mapping_hook(kind: Any) -> _Hook:
+    structure = make_mapping_structure_fn(kind, _CONVERTER)
+
+    def hook(value: Any, _: Any) -> Any:
         if not isinstance(value, Mapping):
-            raise _mismatch(key, "a section of keys and values", value)
-        return {str(k): _convert(arguments[1], v, _join(key, k)) for k, v in value.items()}
-    return _convert_scalar(kind, value, key)
+            raise _mismatch(_SECTION, value)
+        return structure(value, kind)
+
+    return hook
 
 
-def _convert_tuple(kinds: tuple[Any, ...], value: Any, key: str) -> tuple[Any, ...]:
-    if not isinstance(value, list | tuple):
-        raise _mismatch(key, "a list in square brackets", value)
-    if kinds[-1] is Ellipsis:
-        kinds = kinds[:1] * len(value)
-    if len(kinds) != len(value):
-        raise _mismatch(key, f"a list of {len(kinds)} values", value)
-    return tuple(_convert(kinds[i], item, f"{key}[{i}]") for i, item in enumerate(value))
+def _section_hook(cls: Any) -> _Hook:
+    structure = make_dict_structure_fn(cls, _CONVERTER)
+    defaults = {field.name: field.default for field in dataclasses.fields(cls)}
 
-
-def _convert_scalar(kind: type, value: Any, key: str) -> Any:
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if kind in (int, float) and (is_number or isinstance(value, str)):
-        with contextlib.suppress(ValueError, OverflowError):
-            number = float(value)
-            if math.isfinite(number) and (kind is float or number.is_integer()):
-                return kind(number)
-    elif kind is str and is_number:
-        return str(value)
-    elif kind is bool and str(value).lower() in _TRUTHS:
-        return _TRUTHS[str(value).lower()]
-    elif kind is str and isinstance(value, str):
-        return value
-    raise _mismatch(key, _KINDS[kind], value)
-
-
-def _convert_section(cls: Any, data: Any, prefix: str) -> Any:
-    if data is None:
-        data = {}
-    if not isinstance(data, Mapping):
-        raise _mismatch(prefix, "a section of keys and values", data)
-    hints = typing.get_type_hints(cls)
-    fields = {field.name: field for field in dataclasses.fields(cls)}
-    for key in data:
-        if key not in fields:
-            hint = suggest(_join(prefix, key), _near_keys(cls, prefix, str(key)))
-            raise SettingsError(f"unknown setting {_join(prefix, key)!r}. {hint}")
-    values = {}
-    for name, field in fields.items():
-        if name in data:
-            value = data[name]
+    def hook(data: Any, _: Any) -> Any:
+        if not isinstance(data, Mapping | None):
+            raise _mismatch(_SECTION, data)
+        values = dict(data or {})
+        for name, value in values.items():
+            if name not in defaults:
+                raise _Refusal(functools.partial(_unknown_key, cls, str(name)))
             # A section that is given in part keeps the rest of its own default.
-            if dataclasses.is_dataclass(field.default) and isinstance(value, Mapping):
-                value = {**to_dict(field.default), **value}
-            values[name] = _convert(hints[name], value, _join(prefix, name))
-        elif field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING:
-            raise SettingsError(f"{_join(prefix, name)} is missing. Add it.")
-    try:
-        return cls(**values)
-    except SettingsError as error:
-        raise SettingsError(f"in {prefix}, {error}" if prefix else str(error)) from None
+            if dataclasses.is_dataclass(defaults[name]) and isinstance(value, Mapping):
+                values[name] = {**to_dict(defaults[name]), **value}
+        return structure(values, cls)
+
+    return hook
 
 
-def _near_keys(cls: Any, prefix: str, key: str) -> list[str]:
-    """Return a section's keys, or the key one level down if `key` only lacks its section."""
-    hints = typing.get_type_hints(cls)
+def _unknown_key(cls: Any, key: str, prefix: str) -> str:
+    """Suggest the nearest key, or the same key one level down if it only lacks its section."""
+    hints = get_type_hints(cls)
     names = [field.name for field in dataclasses.fields(cls)]
-    nested = [
-        _join(prefix, f"{name}.{key}")
-        for name in names
-        if key in getattr(hints[name], "__dataclass_fields__", ())
-    ]
-    return nested or [_join(prefix, name) for name in names]
+    nested = [f"{n}.{key}" for n in names if key in getattr(hints[n], "__dataclass_fields__", ())]
+    hint = suggest(_join(prefix, key), [_join(prefix, name) for name in nested or names])
+    return f"unknown setting {_join(prefix, key)!r}. {hint}"
+
+
+_CONVERTER = cattrs.Converter()
+for _kind in (*_KINDS, Path, Enum):
+    _CONVERTER.register_structure_hook(_kind, _structure_scalar)
+_CONVERTER.register_structure_hook_func(lambda t: get_origin(t) is Literal, _structure_choice)
+_CONVERTER.register_structure_hook_func(
+    lambda t: get_origin(t) in (Union, UnionType), _structure_union
+)
+_CONVERTER.register_structure_hook_factory(_is_list, _list_hook)
+_CONVERTER.register_structure_hook_factory(is_mapping, _mapping_hook)
+_CONVERTER.register_structure_hook_factory(dataclasses.is_dataclass, _section_hook)

@@ -1,6 +1,5 @@
 """The settings that `check`, `preprocess` and `make-voice` share."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -104,8 +103,7 @@ def load_settings(
     changes = dict(overrides or {})
     # The words of a lexicon may hold dots, which `merge` would take for sections.
     lexicon = changes.pop("text.lexicon", None)
-    plain = {key: os.fspath(item) for key, item in changes.items() if isinstance(item, os.PathLike)}
-    data = merge(data, changes | plain)
+    data = merge(data, changes)
     if lexicon is not None and isinstance(data.get("text") or {}, Mapping):
         data["text"] = {**(data.get("text") or {}), "lexicon": lexicon}
     sources = [str(config)] * (config is not None) + ["the options"] * bool(overrides)

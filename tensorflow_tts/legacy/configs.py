@@ -1,4 +1,4 @@
-"""A model config of TensorFlowTTS 1.8, checked and put into our terms. No TensorFlow is needed."""
+"""A model config of TensorFlowTTS 1.8, checked and translated to our settings."""
 
 import dataclasses
 import logging
@@ -63,10 +63,10 @@ class OldConfig:
         section = document[key]
         # A misspelt key stopped the old Tacotron 2, and passed unseen in the other models.
         if isinstance(section, Mapping) and model_type != "tacotron2":
-            section = _known(section, kind, f"{where}: {key}")
+            section = _drop_unknown_keys(section, kind, f"{where}: {key}")
         parameters: Any = from_dict(kind, section, where, key)
         try:
-            _refuse_absurd(parameters)
+            _refuse_huge_layer_counts(parameters)
             return cls(where, dict(document), parameters, *translate(model_type, parameters))
         except SettingsError as error:
             raise SettingsError(f"{where}: in {key}, {error}") from None
@@ -102,14 +102,14 @@ def is_old_config(document: Mapping[str, Any]) -> bool:
     return "model_type" in document
 
 
-def _refuse_absurd(parameters: Any) -> None:
-    """Refuse counts that would take hours to lay out."""
+def _refuse_huge_layer_counts(parameters: Any) -> None:
+    """Refuse a model with so many layers that building it would take hours."""
     for name, value in vars(parameters).items():
         if "layers" in name or name.startswith(("n_conv", "n_lstm", "stacks")):
             require(value <= _MAX_LAYERS, f"{name} is {value}, but at most {_MAX_LAYERS} are read.")
 
 
-def _known(section: Mapping[str, Any], kind: type, where: str) -> dict[str, Any]:
+def _drop_unknown_keys(section: Mapping[str, Any], kind: type, where: str) -> dict[str, Any]:
     names = {field.name for field in dataclasses.fields(kind)}
     if unknown := [key for key in section if key not in names and key not in _NEVER_READ]:
         _log.warning(f"{where} has {listing(unknown)}, which TensorFlowTTS 1.8 ignored too.")

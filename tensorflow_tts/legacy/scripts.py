@@ -85,8 +85,15 @@ def _find_dump(args: argparse.Namespace) -> Path | OldDump:
             )
         return root
     features = read_preparation(args.dataset_config)["features"] if args.dataset_config else {}
-    stats = args.dataset_stats, args.f0_stat, args.energy_stat
-    return OldDump(args.train_dir, args.dev_dir, *stats, args.dataset_mapping, features=features)
+    return OldDump(
+        args.train_dir,
+        args.dev_dir,
+        stats=args.dataset_stats,
+        f0_stats=args.f0_stat,
+        energy_stats=args.energy_stat,
+        mapper=args.dataset_mapping,
+        features=features,
+    )
 
 
 def _find_start(args: argparse.Namespace) -> tuple[Path, Pretrained | None]:
@@ -112,8 +119,7 @@ def _find_start(args: argparse.Namespace) -> tuple[Path, Pretrained | None]:
     if run.resolve() == checkpoint.resolve().parent.parent:
         run /= "resumed"
     _log.warning(
-        "An old optimiser's state cannot be read, so %s goes on from %s with a new one, and "
-        "counts the remaining steps from 0.",
-        *(run, weights),
+        f"An old optimiser's state cannot be read, so {run} continues from {weights} with a new "
+        "optimiser, and counts the remaining steps from 0."
     )
     return run, Pretrained(weights, normalised, int(step[1]))

@@ -81,7 +81,7 @@ def _old_config(path: Path) -> OldConfig | None:
     try:
         document = read_old_yaml(path)
     except SettingsError:
-        # Our own reader forgives more, and says what is wrong if that is not enough.
+        # The reader of our own configs will say what is wrong.
         return None
     return OldConfig.of(document, str(path)) if is_old_config(document) else None
 

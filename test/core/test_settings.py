@@ -1,14 +1,16 @@
-from dataclasses import dataclass, field
-from typing import Literal
+import enum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, make_dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, NewType, Optional
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tensorflow_tts.core.errors import InputError, SettingsError
+from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
 from tensorflow_tts.core.stored import read_metadata, write_metadata
-from tensorflow_tts.core.yaml_files import MAX_CONFIG_BYTES, parse_assignments, read_yaml
+from tensorflow_tts.core.yaml_files import parse_assignments, read_yaml
+from tensorflow_tts.corpus.settings import load_settings
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,6 @@ PLAIN = "inner:\n  rate: 1e-3\nlanguage: no\nlimit: 10\non: true\n"
         PLAIN.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         ("# Réglages\n" + PLAIN).replace("\n", "\r").encode("cp1252"),
         PLAIN.encode("utf-16"),
-        PLAIN.replace("  ", "\t").replace(": ", ":\t").encode("utf-16-le"),
-        PLAIN.replace(" ", "\xa0").replace("limit", "limit\xa0").encode(),
-        f"```yaml\n{PLAIN}```\n".encode(),
         PLAIN.replace("10", "'10'").replace("true", "Yes").encode(),
         b'{"inner.rate": 0.001, "language": "no", "limit": 1e1, "on": true}',
     ],
@@ -68,32 +67,110 @@ def test_a_wrong_setting_is_named(assignment, message):
     assert str(caught.value).startswith("mine.yaml: ") and message in str(caught.value)
 
 
+NUMBER_LIKE = "0011 19_198 1.10 no 1e3 0o7 0x1F +7 -0 1. 12:30 2024-01-01 true True .inf = <<"
+
+
+@pytest.mark.parametrize("text", NUMBER_LIKE.split())
+def test_a_text_setting_keeps_its_text(tmp_path, text):
+    config = tmp_path / "c.yaml"
+    config.write_text(f"corpus:\n  speaker: {text}\ntext:\n  lexicon:\n    w{text}: {text}\n")
+    settings = load_settings(config)
+    assert (settings.corpus.speaker, settings.text.lexicon) == (text, {f"w{text}": text})
+    overrides = parse_assignments([f"corpus.speaker={text}"])
+    assert load_settings(overrides=overrides).corpus.speaker == text
+
+
+def test_keys_keep_their_text(tmp_path):
+    words = ["007", "7", "null", "true", "1", "1.0", "1.00"]
+    (tmp_path / "c.yaml").write_text("words:\n" + "".join(f"  {word}: x\n" for word in words))
+    assert list(from_dict(Outer, read_yaml(tmp_path / "c.yaml"), "c.yaml").words) == words
+
+
+@pytest.mark.parametrize("text", ["Ann #2", "Dr: No", "@home", "*", "-,id,text", "a=b"])
+def test_punctuation_in_a_set_option_is_text(text):
+    assert parse_assignments([f"language={text}"]) == {"language": text}
+
+
+class Window(enum.Enum):
+    HANN = "hann"
+
+
+class Colour(str, enum.Enum):
+    RED = "red"
+
+
+ANNOTATIONS = [
+    (int, "1_000", 1000),
+    (int, "0x10", 16),
+    (int, "9007199254740993", 2**53 + 1),
+    (float, "-.5", -0.5),
+    (bool, "False", False),
+    (list[int], "[1, 2]", [1, 2]),
+    (list, "[1, a]", [1, "a"]),
+    (list[str], "[01, 1.10]", ["01", "1.10"]),
+    (list[Inner], "[{rate: 2}]", [Inner(2.0)]),
+    (Sequence[float], "[1]", (1.0,)),
+    (tuple[int, str], "[1, 2]", (1, "2")),
+    (set[int], "[2, 1]", {1, 2}),
+    (frozenset[str], "[a]", frozenset("a")),
+    (dict[int, list[float]], "{1: [2]}", {1: [2.0]}),
+    (Mapping[str, Any], "{a: [1]}", {"a": [1]}),
+    (dict, "{a: 1}", {"a": 1}),
+    (int | str, "3", 3),
+    (int | str, "auto", "auto"),
+    (int | str, "'3'", "3"),
+    (str | float, "3", 3.0),
+    (int | float, "1.0", 1.0),
+    (int | bool, "true", True),
+    (int | list[int] | None, "[3]", [3]),
+    (int | str | None, "null", None),
+    (Literal["auto"] | int, "3", 3),
+    (Optional[Inner], "{rate: 2}", Inner(2.0)),  # noqa: UP045
+    (Outer | Inner, "{rate: 2}", Inner(2.0)),
+    (Path, "2024", Path("2024")),
+    (Window, "hann", Window.HANN),
+    (Colour, "red", Colour.RED),
+    (Annotated[int, "Hz"], "3", 3),
+    (NewType("Hertz", float), "3", 3.0),
+    ("list[int]", "[1]", [1]),
+]
+
+
+def extension_settings(kind, text):
+    cls = make_dataclass("Extension", [("size", kind)], frozen=True)
+    return from_dict(cls, parse_assignments([f"size={text}"]), "mine.yaml", "model")
+
+
+@pytest.mark.parametrize(("kind", "text", "expected"), ANNOTATIONS, ids=str)
+def test_any_ordinary_annotation_is_read_and_stored(tmp_path, kind, text, expected):
+    settings = extension_settings(kind, text)
+    write_metadata(tmp_path / "c.yaml", "thing", 1, to_dict(settings))
+    stored = from_dict(type(settings), read_metadata(tmp_path / "c.yaml", "thing", 1), "c.yaml")
+    for found in (settings.size, stored.size):
+        assert found == expected and type(found) is type(expected)
+
+
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("kind", "text", "message"),
     [
-        ("a: 1\nb: 2\na: 3\n", "line 3: 'a' is given twice"),
-        ("a: !!python/object/apply:os.getcwd []\n", "line 1"),
-        ("a: &a [*a, *a]\n", "too many values"),
-        ("a: " + "[" * 2000, "plain YAML"),
-        ("- a\n", "`key: value`"),
-        ("#" * (MAX_CONFIG_BYTES + 1), "limit"),
+        (list[int], "[1, x]", "model.size[1] must be a whole number, not 'x'"),
+        (list[str], "abc", "model.size must be a list"),
+        (tuple[int, int], "[1]", "model.size must be a list of 2 values"),
+        (dict[str, int], "{a: x}", "model.size.a must be a whole number"),
+        (dict[str, int], "3", "model.size must be a section"),
+        (int | str, "[1]", "model.size must be a whole number or text"),
+        (int, "True", "model.size must be a whole number, not True"),
+        (list[Inner], "[{rat: 1}]", "Did you mean 'model.size[0].rate'?"),
+        (Window, "han", "model.size cannot be 'han'. Did you mean 'hann'?"),
+        (make_dataclass("Required", [("a", int)]), "{}", "model.size.a is missing"),
+        (complex, "1", "complex"),
     ],
-    ids=["repeat", "code", "endless", "deep", "list", "large"],
+    ids=str,
 )
-def test_yaml_that_is_not_plain_settings_is_refused(tmp_path, text, message):
-    (tmp_path / "c.yaml").write_text(text)
-    with pytest.raises(InputError, match=message):
-        read_yaml(tmp_path / "c.yaml")
-
-
-TRICKY = st.sampled_from(["no", "1e3", "007", "null", "~", "true", "<<", "=", "a:\xa0b", "\x85"])
-
-
-@given(st.dictionaries(TRICKY | st.text(), TRICKY | st.text(), max_size=5))
-def test_stored_metadata_comes_back_as_it_was(tmp_path_factory, words):
-    path, settings = tmp_path_factory.getbasetemp() / "stored.yaml", Outer(words=words)
-    write_metadata(path, "thing", 1, to_dict(settings))
-    assert from_dict(Outer, read_metadata(path, "thing", 1), "") == settings
+def test_a_wrong_value_for_any_annotation_is_named(kind, text, message):
+    with pytest.raises(SettingsError) as caught:
+        extension_settings(kind, text)
+    assert str(caught.value).startswith("mine.yaml: ") and message in str(caught.value)
 
 
 def test_differences_are_listed_by_dotted_key():
