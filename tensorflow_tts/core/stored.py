@@ -1,5 +1,7 @@
 """The `format` number that every stored folder carries."""
 
+import contextlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,13 @@ def check_format(data: Mapping[str, Any], path: Path, kind: str, known: int) -> 
 
 def stored_kind(path: Path) -> str | None:
     """Return the kind of folder that a YAML metadata file describes, if it exists."""
-    return read_yaml(path, stored=True).get("kind") if path.is_file() else None
+    if not path.is_file():
+        return None
+    # We write the kind on the first line, so finding a voice's models needs no YAML parser.
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        if first_line := re.match(rb"kind: (\w+)\r?\n", file.read(64)):
+            return first_line[1].decode()
+    return read_yaml(path, stored=True).get("kind")
 
 
 def read_metadata(path: Path, kind: str, known: int) -> dict[str, Any]:

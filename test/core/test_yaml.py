@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml as pyyaml
@@ -130,3 +132,11 @@ def test_a_repeated_key_is_refused(tmp_path):
     (tmp_path / "c.yaml").write_text("a: 1\nb: 2\na: 3\n")
     with pytest.raises(InputError, match='line 3: found duplicate key "a"'):
         read_yaml(tmp_path / "c.yaml")
+
+
+def test_speaking_with_an_export_imports_no_parser_decoder_or_plots():
+    script = (
+        "import sys; from tensorflow_tts import Voice; Voice.load().synthesize('Hi.');"
+        "assert not {'ruamel', 'yaml', 'av', 'matplotlib', 'loky'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
