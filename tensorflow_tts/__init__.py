@@ -9,10 +9,13 @@ if TYPE_CHECKING:
     from tensorflow_tts.synthesis.voice import Voice
 
 __all__ = ["InputError", "RunError", "Voice"]
+__version__ = "2.0.0.dev1"
 
 # TensorFlow reads this once, at import. It leaves oneDNN off on some processors, where the
 # gradient of a dense layer is then up to ten times slower.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+# TensorFlow would otherwise take all of a GPU's memory, even to say a word beside a training run.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
 
 def __getattr__(name: str) -> Any:

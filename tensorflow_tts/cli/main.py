@@ -5,6 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from tensorflow_tts import __version__
 from tensorflow_tts.core.console import run_command
 
 # Each module has `add_arguments(parser)` and `run(args)`, and imports its work inside `run`.
@@ -28,6 +29,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tensorflow-tts", description="From recordings to a text-to-speech voice."
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         # Abbreviated flags would become promises that a new flag could break.

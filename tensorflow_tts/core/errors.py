@@ -1,10 +1,25 @@
 """The errors that users are meant to read."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 
+# Control codes, the marks that reorder a line, and the stand-ins for undecodable bytes.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
-class InputError(Exception):
+
+def escape_controls(text: str) -> str:
+    """Spell out the characters that a terminal would obey. Tabs and line breaks stay."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+class _Readable(Exception):
+    def __str__(self) -> str:
+        # Messages quote names from the user's files, and a traceback prints them too.
+        return escape_controls(super().__str__())
+
+
+class InputError(_Readable):
     """A fault that the user can mend. The message says where, what, and what to do."""
 
 
@@ -28,7 +43,7 @@ class VoiceError(InputError):
     """A voice cannot do what was asked of it."""
 
 
-class RunError(Exception):
+class RunError(_Readable):
     """Work on valid input failed, as when training diverges. The message gives advice."""
 
 

@@ -1,4 +1,4 @@
-"""Writes that either finish or leave the old content in place."""
+"""Atomic writes and locks, for the files inside the folders that we own."""
 
 import contextlib
 import os
@@ -13,12 +13,12 @@ from tensorflow_tts.core.errors import StoredError
 
 PathLike = str | os.PathLike[str]
 
-_PARTIAL = ".partial"
+PARTIAL = ".partial"
 LOCK_NAME = ".lock"
 
 
 def _beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}{_PARTIAL}")
+    return path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}{PARTIAL}")
 
 
 @contextlib.contextmanager
@@ -36,9 +36,16 @@ def atomic_file(path: Path, *, durable: bool = False) -> Iterator[Path]:
         if durable:
             with partial.open("rb+") as written:
                 os.fsync(written.fileno())
+        copy_mode(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def copy_mode(old: Path, new: Path) -> None:
+    """Give a new file the permissions of the one that it will replace, if there is one."""
+    with contextlib.suppress(FileNotFoundError, PermissionError):
+        shutil.copymode(old, new)
 
 
 def write_bytes(path: Path, data: bytes, *, durable: bool = False) -> None:
@@ -72,7 +79,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 def remove_partials(folder: Path) -> None:
     """Delete the temporary files that a killed writer left under a folder that we have locked."""
-    for path in list(folder.rglob(f".*{_PARTIAL}")):
+    for path in list(folder.rglob(f".*{PARTIAL}")):
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         else:
@@ -96,6 +103,15 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def is_locked(path: Path) -> bool:
+    """Whether a process, this one included, holds a lock file."""
+    try:
+        with filelock.FileLock(path, timeout=0):
+            return False
+    except filelock.Timeout:
+        return True
+
+
 @contextlib.contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Lock a folder, and leave no trace of a new one if the work is refused before it writes."""
@@ -108,3 +124,28 @@ def claimed(folder: Path) -> Iterator[None]:
                 with contextlib.suppress(OSError):
                     (folder / LOCK_NAME).unlink(missing_ok=True)
                     folder.rmdir()
+
+
+@contextlib.contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Announce that a folder is being read, so that `is_being_read` holds off its writers."""
+    path = folder / f".reader-{uuid.uuid4().hex[:8]}{LOCK_NAME}"
+    lock = filelock.FileLock(path)
+    # In a read-only folder there is no writer to hold off.
+    with contextlib.suppress(OSError):
+        lock.acquire(timeout=1)
+    try:
+        yield
+    finally:
+        lock.release()
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+def is_being_read(folder: Path) -> bool:
+    """Whether any process is inside `reading`. The locks of killed readers are removed."""
+    for path in folder.glob(f".reader-*{LOCK_NAME}"):
+        if is_locked(path):
+            return True
+        path.unlink(missing_ok=True)
+    return False

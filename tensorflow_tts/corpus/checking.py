@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tensorflow_tts.audio.spectra import mel_filters
-from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.embeddings import read_embeddings
-from tensorflow_tts.corpus.folders import split_extension
 from tensorflow_tts.corpus.overview import judge_corpus
 from tensorflow_tts.corpus.page import write_page
 from tensorflow_tts.corpus.reading import read_corpora
@@ -54,11 +53,11 @@ def check(
     mel_filters(settings.features)  # Refuses empty bands.
     frontend = make_frontend(settings.text)
     listing = read_corpora(corpora, settings)
-    files = list(
-        dict.fromkeys(row.file for rows in (listing.rows, listing.skipped) for row in rows)
-    )
-    outputs = [Path(path) for path in (json, html) if path is not None]
-    _check_outputs(outputs, [*files, config, settings.speaker_embeddings])
+    transcripts = {row.file for rows in (listing.rows, listing.skipped) for row in rows}
+    if settings.speaker_embeddings is not None:
+        # A file that cannot be read is refused before the long work.
+        read_embeddings(Path(settings.speaker_embeddings), {})
+    check_outputs([json, html], [*transcripts, config, settings.speaker_embeddings])
     owners: dict[str, str] = {}
 
     # Texts are pronounced here while the workers read audio, and only a few are held at a time.
@@ -100,15 +99,3 @@ def _judge(job: tuple[Row, Pronunciation | Skip], settings: PrepareSettings) -> 
         return pronunciation
     verdict = judge_audio(row, pronunciation, settings)
     return verdict if isinstance(verdict, Skip) else verdict.facts
-
-
-def _check_outputs(outputs: list[Path], inputs: Sequence[PathLike | None]) -> None:
-    """Refuse to write a report over the corpus, the settings or the other report."""
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError(f"--json and --html are both {outputs[0]}. Give each its own file.")
-    for path in outputs:
-        present = (other for other in inputs if other and Path(other).exists())
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the name of a file to write.")
-        if path.exists() and (split_extension(path.name)[1] or any(map(path.samefile, present))):
-            raise InputError(f"The report would overwrite {path}. Write it to another file.")

@@ -12,7 +12,7 @@ from pathlib import Path
 import soundfile
 
 from tensorflow_tts.audio.reading import AudioError, read_audio
-from tensorflow_tts.core.files import write_text
+from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.corpus import plots
 from tensorflow_tts.corpus.overview import by_reason, describe_symbols, rare_symbols
 from tensorflow_tts.corpus.report import Report, duration, printable
@@ -35,7 +35,9 @@ class _Markup(str):
 def write_page(report: Report, path: Path) -> None:
     """Write the page. It has no scripts, and loads nothing from elsewhere."""
     template = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    write_text(path, printable(string.Template(template).substitute(body="\n".join(_body(report)))))
+    write_output(
+        path, printable(string.Template(template).substitute(body="\n".join(_body(report))))
+    )
 
 
 def _body(report: Report) -> Iterator[str]:

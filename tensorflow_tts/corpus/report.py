@@ -4,12 +4,12 @@ import collections
 import json
 import statistics
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tensorflow_tts.core.files import PathLike, write_text
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.corpus.overview import (
     CLIPPED_SHARE,
     describe_skips,
@@ -94,7 +94,7 @@ class Report:
     def write_json(self, path: PathLike) -> None:
         """Write the kept and the skipped rows."""
         text = json.dumps(self.to_json(), ensure_ascii=False, indent=1)
-        write_text(Path(path), printable(text) + "\n")
+        write_output(path, printable(text) + "\n")
 
     def __str__(self) -> str:
         seconds = [facts.seconds for _, facts in self.clips]

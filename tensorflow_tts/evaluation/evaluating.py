@@ -11,7 +11,8 @@ import numpy as np
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, TextError, listing
-from tensorflow_tts.core.files import PathLike, write_text
+from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.outputs import check_outputs, write_output
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.corpus.language import other_language
 from tensorflow_tts.evaluation import recognition
@@ -58,12 +59,6 @@ def evaluate(
     """
     if (corpus is None) == (file is None):
         raise InputError("Give --corpus for recordings, or --file for sentences, and not both.")
-    if json is not None and (
-        Path(json).is_dir() or (file and Path(json).resolve() == Path(file).resolve())
-    ):
-        raise InputError(f"{json} is a folder or the file of sentences. Give --json another name.")
-    if json is not None and corpus is not None and _is_metadata(Path(json), Path(corpus)):
-        raise InputError(f"{json} belongs to the corpus. Give --json another name.")
     sources = find_voice(voice, vocoder)
     features, vocabulary = sources[0].features, sources[0].vocabulary
     if file is None:
@@ -72,6 +67,7 @@ def evaluate(
     else:
         items = read_sentences(Path(file))
     outputs = _outputs(items, out_dir, by_line=file is not None)
+    check_outputs([json], [file, *(item.path for item in items)], generated=outputs.values())
     first, second = open_models(*sources)
     if first.info.vocabulary is not None:
         maker = _speaking(Voice(first, second), speaker)
@@ -92,20 +88,12 @@ def evaluate(
         scores.append(_score(item, audio, seconds, features, recognizer))
     result = Evaluation.of(scores, sum(_size(source) for source in sources if source))
     if json is not None:
-        write_text(Path(json), json_format.dumps(asdict(result), indent=1) + "\n")
+        write_output(json, json_format.dumps(asdict(result), indent=1) + "\n")
     return result
 
 
-def _is_metadata(path: Path, corpus: Path) -> bool:
-    """Tell a file of the corpus from scores that an earlier call left in its folder."""
-    if not (path.is_file() and path.resolve().is_relative_to(corpus.resolve())):
-        return False
-    with path.open("rb") as file:
-        return b'"real_time_factor"' not in file.read(1000)
-
-
 def _outputs(items: Sequence[Item], out_dir: PathLike | None, *, by_line: bool) -> dict[str, Path]:
-    """Return each item's file by its id, and refuse to write over a recording."""
+    """Return each item's file by its id, and keep speech out of the recordings' folder."""
     if out_dir is None:
         return {}
     paths = {

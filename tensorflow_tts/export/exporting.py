@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from tensorflow_tts.core.errors import InputError, RunError, SettingsError, VoiceError, suggest
 from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.export.destination import earlier_files, staged
+from tensorflow_tts.export.destination import earlier_files
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.synthesis.backend import check_pair
 from tensorflow_tts.synthesis.exported import Graph, Manifest, weights_crc32
-from tensorflow_tts.synthesis.loading import Source, find_voice
+from tensorflow_tts.synthesis.loading import Source, find_voice, require_tensorflow
 
 if TYPE_CHECKING:
     from tensorflow_tts.models.backend import KerasBackend
@@ -74,27 +75,40 @@ def export(
     _check_options(format, quantize)
     out, sources = Path(out), find_voice(model, vocoder, exports=False)
     earlier_files(out)
-    # With exports ruled out, every source is a model folder, which Keras runs.
-    models = [(cast("KerasBackend", found.open()), found.path) for found in sources if found]
-    if len(models) > 1:
-        check_pair(*(source.info for source, _ in models))
-    features = sources[0].features
-    manifest = Manifest(cast(Runtime, format), features.sample_rate, features)
-    # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
-    precisions = quantize, quantize and "float16"
+    with staging_folder(out) as stage:
+        models = _write_export(sources, stage, cast(Runtime, format), quantize)
+        install(stage, out, earlier_files(out))
+    return Exported(out, tuple(replace(each, path=out / each.path.name) for each in models))
 
-    reports = []
-    with staged(out) as stage:
-        for (source, folder), precision in zip(models, precisions, strict=False):
+
+def _write_export(
+    sources: tuple[Source, Source | None], folder: Path, runtime: Runtime, quantize: str | None
+) -> list[ExportedModel]:
+    require_tensorflow("Exporting")
+    with silenced_stderr():
+        from tensorflow_tts.layers.routes import on_cpu
+
+    # Recent GPUs round a product's inputs to TF32, which is far more than the self-check allows.
+    with on_cpu():
+        # With exports ruled out, every source is a model folder, which Keras runs.
+        models = [(cast("KerasBackend", found.open()), found.path) for found in sources if found]
+        if len(models) > 1:
+            check_pair(*(source.info for source, _ in models))
+        features = sources[0].features
+        manifest = Manifest(runtime, features.sample_rate, features)
+        # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
+        precisions = quantize, quantize and "float16"
+        reports = []
+        for (source, stored), precision in zip(models, precisions, strict=False):
             role = "acoustic" if source.info.vocabulary else "vocoder"
             _log.info(f"Exporting {source.info.name} and checking the result.")
-            path = stage / (f"{role}.tflite" if format == "tflite" else role)
+            path = folder / (f"{role}.tflite" if runtime == "tflite" else role)
             with silenced_stderr(InputError, RunError):
-                graph, report = _write_model(source, folder, path, manifest.runtime, precision)
-            reports.append(replace(report, path=out / path.name))
-            manifest = _with_graph(manifest, source, graph, stage)
-        manifest.write(stage)
-    return Exported(out, tuple(reports))
+                graph, report = _write_model(source, stored, path, runtime, precision)
+            reports.append(report)
+            manifest = _with_graph(manifest, source, graph, folder)
+    manifest.write(folder)
+    return reports
 
 
 def _check_options(format: str, quantize: str | None) -> None:

@@ -3,7 +3,8 @@
 TensorFlow's CPU library, oneDNN, has two slow cases. Without AVX-512, a 2-D convolution of a batch
 of one, which is what `tf.nn.conv1d` makes of a sentence, falls to reference code that is hundreds
 of times slower; a 3-D one does not. And the kernel's gradient takes three times as long as the
-same sum done as a matrix product, or tens of times for a wide kernel.
+same sum done as a matrix product, or tens of times for a wide kernel. A GPU has neither problem,
+and gets the plain operation.
 """
 
 import contextlib
@@ -15,6 +16,7 @@ import tensorflow as tf
 
 Purpose = Literal["training", "inference", "tflite"]
 _purpose: contextvars.ContextVar[Purpose] = contextvars.ContextVar("purpose", default="training")
+_cpu_only = contextvars.ContextVar("cpu_only", default=False)
 
 
 @contextlib.contextmanager
@@ -27,6 +29,22 @@ def tracing_for(purpose: Purpose) -> Iterator[None]:
         _purpose.reset(token)
 
 
+@contextlib.contextmanager
+def on_cpu() -> Iterator[None]:
+    """Build and run everything inside on the CPU, also if there is a GPU."""
+    token = _cpu_only.set(True)
+    try:
+        with tf.device("/CPU:0"):
+            yield
+    finally:
+        _cpu_only.reset(token)
+
+
+def uses_gpu() -> bool:
+    """Whether the graph that is being traced will run on a GPU."""
+    return not _cpu_only.get() and bool(tf.config.get_visible_devices("GPU"))
+
+
 def convolve(
     values: tf.Tensor, kernel: tf.Tensor, *, stride: int = 1, dilation: int = 1, same: bool = False
 ) -> tf.Tensor:
@@ -36,7 +54,7 @@ def convolve(
     """
     purpose, padding = _purpose.get(), "SAME" if same else "VALID"
     kernel, training = tf.convert_to_tensor(kernel), purpose == "training"
-    if purpose == "tflite" or (training and tf.config.get_visible_devices("GPU")):
+    if purpose == "tflite" or uses_gpu():
         return tf.nn.conv1d(values, kernel, stride, padding, dilations=dilation)
 
     taps = tf.stop_gradient(kernel) if training else kernel

@@ -180,6 +180,22 @@ def test_only_the_earlier_exports_files_are_replaced(tmp_path, monkeypatch):
         Voice.load(out)
 
 
+def test_a_file_inside_an_earlier_saved_model_stays(saved_model, tmp_path, monkeypatch):
+    out = shutil.copytree(saved_model, tmp_path / "out")
+    (out / "acoustic" / "CONSENT.txt").write_text("mine")
+    graph = exported_voice("fastspeech") / "tflite" / "vocoder.tflite"
+
+    def convert(_, path, __):
+        with pytest.raises(InputError, match="Another process is writing"):
+            export(exported_voice("fastspeech") / "vocoder", out)
+        shutil.copy(graph, path)
+
+    monkeypatch.setattr(graphs, "write_tflite", convert)
+    export(exported_voice("fastspeech") / "vocoder", out)
+    left = {path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()}
+    assert left == {"voice.json", "vocoder.tflite", "acoustic/CONSENT.txt"}
+
+
 def test_operations_that_are_not_built_in_are_named(tmp_path):
     class Inverse(Vocoder):
         architecture, context_frames = "inverse", 0
