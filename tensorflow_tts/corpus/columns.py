@@ -1,12 +1,12 @@
 """Which column holds what: from a header, from the user, or from the values."""
 
 import re
-import statistics
 import unicodedata
 from collections.abc import Callable, Sequence
 
 from tensorflow_tts.core.errors import CorpusError, SettingsError, listing, suggest
-from tensorflow_tts.corpus.language import main_script
+from tensorflow_tts.corpus.spoken_forms import has_same_letters, is_spoken_form
+from tensorflow_tts.text.frontends.phonemes import looks_like_phonemes
 
 Roles = tuple[str, ...]
 Rows = Sequence[Sequence[str]]
@@ -25,6 +25,7 @@ _NAMES = {
     "raw": r"(raw|original)(text|transcript|transcription|sentence)?|text(raw|original)"
     r"|texts|transcripts|sentences|utterance|prompt|script|words|caption|content",
 }
+_ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMES.items()))
 _NUMBERS = re.compile(r"[-+.,:\s]*\d[-+\d.,:\s]*")
 _PHONEME_IDS = re.compile(r"\d+( \d+){2,}")
 _SENTENCE_END = tuple(".!?,;。！？、…")
@@ -32,8 +33,8 @@ _SENTENCE_END = tuple(".!?,;。！？、…")
 
 def role_of(name: str) -> str | None:
     """Return the role that a column's name suggests."""
-    plain = re.sub(r"[\W_]+", "", name[:80]).lower()
-    return next((role for role, names in _NAMES.items() if re.fullmatch(names, plain)), None)
+    match = _ROLE.fullmatch(re.sub(r"[\W_]+", "", name[:80]).lower())
+    return match.lastgroup if match else None
 
 
 def roles_from_option(option: str, header: Sequence[str] | None, id_at: int) -> Roles:
@@ -76,22 +77,19 @@ def roles_from_header(header: Sequence[str], rows: Rows, id_at: int, where: str)
     return tuple(IGNORED if role == "raw" else role for role in roles)
 
 
-def roles_from_values(
-    rows: Rows, id_at: int, known: Sequence[str], separator: str, where: str
-) -> Roles:
+def roles_from_values(rows: Rows, id_at: int, known: Sequence[str], where: str) -> Roles:
     """Work out roles from rows of equal width, or refuse if they fit more than one reading.
 
     Args:
         rows: The fields.
         id_at: The column that names the audio.
         known: The layout's own readings, one for each width.
-        separator: What the fields were split at.
         where: The file and line of the first row, for messages.
     """
     width = len(rows[0])
     if width > 2 and all(_PHONEME_IDS.fullmatch(row[-1]) for row in rows):
         shorter = [row[:-1] for row in rows]
-        return (*roles_from_values(shorter, id_at, known, separator, where), IGNORED)
+        return (*roles_from_values(shorter, id_at, known, where), IGNORED)
     for roles in (tuple(reading.split(",")) for reading in known):
         if len(roles) == width and id_at == 0 and not _contradict(rows, roles):
             return roles
@@ -101,6 +99,12 @@ def roles_from_values(
     filled = filled[:2] + [at for at in filled[2:] if 2 * len(columns[at]) > len(rows)]
     wordy = [at for at in filled if not all(map(_NUMBERS.fullmatch, columns[at]))] or filled[:1]
     found = {id_at: "id"}
+    phonemes = [at for at in wordy if _is_phonemes(columns[at])]
+    if phonemes and any(_is_written_text(columns[at]) for at in wordy if at not in phonemes):
+        found[phonemes[0]] = "phonemes"
+        filled, wordy = ([at for at in group if at not in phonemes] for group in (filled, wordy))
+    elif len(wordy) > 1 and _is_notes(rows, wordy[0], wordy[1]):
+        filled.remove(wordy.pop(1))
     labels = [
         at for at in filled if _is_label(columns[at]) or (at > id_at and _counts(columns[at]))
     ]
@@ -115,13 +119,9 @@ def roles_from_values(
         wordy = texts
     found[wordy[0]] = "text"
     if len(wordy) > 1:
-        first, second = wordy[:2]
-        is_pair = len(wordy) == 2 and separator in "|\t" and len(rows) > 2
-        if not _mostly_related(rows, first, second) and not (
-            is_pair and _could_be_rewording(columns[first], columns[second])
-        ):
+        if not _mostly_related(rows, wordy[0], wordy[1]):
             raise _ambiguous(rows[0], id_at, wordy, where)
-        found[second] = "normalized"
+        found[wordy[1]] = "normalized"
     return tuple(found.get(at, IGNORED) for at in range(width))
 
 
@@ -143,24 +143,20 @@ def find_id_column(
     return best if score(best)[0] > 2 * score(0)[0] else 0
 
 
-def is_related(text: str, normalized: str, *, strictly: bool = False) -> bool:
-    """Whether one text could be the other with numbers and abbreviations written out."""
-    first, second = _letters(text), _letters(normalized)
-    if text == normalized or (first and first == second):
-        return True
-    if strictly:
+def is_second_text(rows: Rows, roles: Roles) -> bool:
+    """Whether a layout's `normalized` column is always filled and mostly worded differently."""
+    if "normalized" not in roles:
         return False
-    remaining = iter(second)
-    starts_alike = not text[:1].isalpha() or first[:1] == second[:1]
-    if starts_alike and all(letter in remaining for letter in first):
-        return True
-    runs = [first[at : at + 3] for at in range(len(first) - 2)]
-    others = {second[at : at + 3] for at in range(len(second) - 2)}
-    return bool(runs) and 2 * sum(run in others for run in runs) > len(runs)
+    text, normalized = roles.index("text"), roles.index("normalized")
+    filled = [row for row in rows if normalized < len(row) and row[normalized].strip()]
+    return len(filled) == len(rows) and not _mostly_related(rows, text, normalized)
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text[:400]).casefold()))
+def has_note(row: Sequence[str], roles: Roles) -> bool:
+    """Whether a row's `normalized` column holds something other than a spoken form of its text."""
+    values = {role: field.strip() for role, field in zip(roles, row, strict=False)}
+    text, normalized = values.get("text"), values.get("normalized")
+    return bool(text and normalized and not is_spoken_form(text, normalized))
 
 
 def _role(name: str) -> str:
@@ -202,8 +198,27 @@ def _column(rows: Rows, at: int) -> list[str]:
 
 def _mostly_related(rows: Rows, first: int, second: int, *, strictly: bool = False) -> bool:
     pairs = [row for row in rows if max(first, second) < len(row) and row[first] and row[second]]
-    related = sum(is_related(row[first], row[second], strictly=strictly) for row in pairs)
-    return 2 * related >= len(pairs)
+    is_related = has_same_letters if strictly else is_spoken_form
+    return 2 * sum(is_related(row[first], row[second]) for row in pairs) >= len(pairs)
+
+
+def _is_notes(rows: Rows, text: int, other: int) -> bool:
+    """Whether a column after the text has remarks on some rows, and is empty on the others."""
+    texts, values = _column(rows, text), _column(rows, other)
+    # Speakers, or the text after a column of speakers, may have a few gaps too.
+    has_speakers = _is_label(values) or 2 * len(set(texts)) <= len(texts)
+    is_sparse = len(values) <= (len(rows) / 2 if has_speakers else len(rows) - 1)
+    return is_sparse and _is_written_text(texts) and not _mostly_related(rows, text, other)
+
+
+def _is_phonemes(values: list[str]) -> bool:
+    return 2 * sum(map(looks_like_phonemes, values)) > len(values)
+
+
+def _is_written_text(values: list[str]) -> bool:
+    """Whether a column has sentences, as opposed to people's names."""
+    sentences = sum(value.endswith(_SENTENCE_END) for value in values)
+    return 2 * sentences > len(values) or (_is_prose(values) and not _is_label(values))
 
 
 def _is_label(values: list[str]) -> bool:
@@ -224,11 +239,12 @@ def _counts(values: list[str]) -> bool:
 
 
 def _contradict(rows: Rows, roles: Roles) -> bool:
-    """Whether a layout's own reading would speak a label, or take a sentence for a speaker."""
+    """Whether a layout's own reading takes labels or phonemes for text, or text for labels."""
     if roles == ("id", "speaker", "text"):
         return _is_prose(_column(rows, 1)) and _mostly_related(rows, 1, 2)
     if roles == ("id", "text", "normalized"):
-        return _is_label(_column(rows, 2)) and not _mostly_related(rows, 1, 2)
+        third = _column(rows, 2)
+        return (_is_label(third) or _is_phonemes(third)) and not _mostly_related(rows, 1, 2)
     return False
 
 
@@ -244,19 +260,6 @@ def _is_prose(values: list[str]) -> bool:
 def _is_phrases(values: list[str]) -> bool:
     """Whether most values go on with a word in lower case, which people's names seldom do."""
     return 2 * sum(bool(re.search(r" [a-z]{2}", value)) for value in values) > len(values)
-
-
-def _could_be_rewording(texts: list[str], normalized: list[str]) -> bool:
-    """Whether two columns of sentences are neither a text and a note, nor a translation."""
-    length, other = (statistics.median(map(len, column)) for column in (texts, normalized))
-    return (
-        _is_prose(texts)
-        and _is_prose(normalized)
-        and 2 * len(set(normalized)) > len(normalized)
-        and 3 * other > length
-        and statistics.median(len(text.split()) for text in texts) > 2
-        and main_script(" ".join(texts)) == main_script(" ".join(normalized))
-    )
 
 
 def _ambiguous(row: Sequence[str], id_at: int, candidates: list[int], where: str) -> CorpusError:

@@ -2,19 +2,22 @@
 
 import collections
 import itertools
+import os
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorflow_tts.core.decoding import choose_encoding
 from tensorflow_tts.core.errors import CorpusError, InputError, listing
-from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, Folder, ancestors, fold
-from tensorflow_tts.corpus.layouts import DETECTED, LAYOUTS, SIDECAR, SPLIT_NAMES, Layout
+from tensorflow_tts.corpus.columns import role_of
+from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, Folder, ancestors, fold, split_extension
+from tensorflow_tts.corpus.layouts import DETECTED, LAYOUTS, SIDECAR, SPLIT_NAMES, TABLE, Layout
 
 SIDECAR_EXTENSIONS = (".txt", ".lab")
 
-_LIST_EXTENSIONS = (".csv", ".tsv", ".txt", ".psv", ".list", ".jsonl")
+_LIST_EXTENSIONS = (".csv", ".tsv", ".txt", ".psv", ".list", ".jsonl", ".json")
 _MAX_LISTS_TRIED = 100
 _NOTES = re.compile(r"readme|licen[cs]e|copying|changelog|notes?$|speakers$|speaker-info|info$")
 _SPLIT = re.compile(rf"(?<![a-z])(?:{SPLIT_NAMES})(?![a-z])")
@@ -82,7 +85,31 @@ def find_corpus(path: Path, layout_name: str) -> Corpus:
         )
     if not found:
         raise CorpusError(_nothing_found(folder, layout_name))
-    return found[0]
+    return found[0] if folder.audio else _widen_to_audio(found[0])
+
+
+def _widen_to_audio(corpus: Corpus) -> Corpus:
+    """Move up from a folder of lists, such as `filelists/`, to the one that their rows start at."""
+    folder = corpus.folder
+    rows = _opening_rows(_opening(folder, corpus.sources[0].file))
+    fields = {field.replace("\\", "/") for row in rows for field in row}
+    names = [field if split_extension(field)[1] else f"{field}.wav" for field in fields]
+
+    def has_clip(root: Path) -> bool:
+        # `Path.is_file` raises on a sentence that is too long to be a file name.
+        paths = [root / name for name in names if not name.startswith("/")]
+        paths += [root / place / Path(name).name for place in AUDIO_FOLDERS for name in names]
+        return any(map(os.path.isfile, paths))
+
+    if corpus.layout.files != TABLE.files or has_clip(folder.absolute):
+        return corpus
+    for depth, root in enumerate(folder.absolute.parents[:2], 1):
+        if has_clip(root):
+            below = folder.absolute.relative_to(root).as_posix()
+            sources = [replace(source, file=f"{below}/{source.file}") for source in corpus.sources]
+            shown = Path(os.path.normpath(folder.path / ("../" * depth)))
+            return Corpus(Folder(shown), root, corpus.layout, sources)
+    return corpus
 
 
 def _match(folder: Folder, files: list[str], layout: Layout, detecting: bool) -> list[Corpus]:
@@ -101,6 +128,8 @@ def _match(folder: Folder, files: list[str], layout: Layout, detecting: bool) ->
             if needs_look and not re.search(layout.opening, _opening(folder, file)):
                 continue
             groups = match.groupdict()
+            if detecting and groups.get("marker", "") is None and match.start() < len(prefix) - 1:
+                continue
             source = Source(file, groups.get("speaker") or "", bool(groups.get("mixed")))
             homes[match.string[: match.start() + 1]].append(source)
             taken.append(posixpath.dirname(file))
@@ -162,22 +191,33 @@ def _find_lists(folder: Folder) -> list[str]:
         key=lambda file: file.count("/"),
     )
     lists = [file for file in candidates[:_MAX_LISTS_TRIED] if _lists_audio(folder, file)]
-    if len({_SPLIT.sub("", file.lower()) for file in lists}) > 1:
+    if len({re.sub(r"[-_.]", "", _SPLIT.sub("", file.lower())) for file in lists}) > 1:
         raise CorpusError(
             f"{folder.path} has no metadata.csv, and several files that could be its list of "
             f"transcripts: {listing(lists, 10)}. Give the path of the right one."
         )
-    return lists
+    # A list of all the clips makes those of the splits redundant.
+    return [file for file in lists if not _SPLIT.search(file.lower())] or lists
 
 
 def _lists_audio(folder: Folder, file: str) -> bool:
-    lines = (line.strip() for line in _opening(folder, file).split("\n"))
-    for line in itertools.islice(filter(None, lines), 20):
-        fields = [field.strip() for field in re.split(r'[|\t,;:"]', line) if field.strip()]
-        words = line.split()
-        if max(len(words), len(fields)) > 1 and any(map(folder.names_audio, [*fields, words[0]])):
-            return True
-    return False
+    text = _opening(folder, file)
+    if file.lower().endswith(".json"):
+        # NeMo's manifests have an object on each line. Other JSON may name the clips too.
+        first = re.match(r"\s*\{[^{}\n]*\}", text)
+        keys = re.findall(r'"(\w+)"\s*:', first[0]) if first else []
+        if not {"text", "normalized"} & set(map(role_of, keys)):
+            return False
+    return any(
+        len(set(row)) > 1 and any(map(folder.names_audio, row)) for row in _opening_rows(text)
+    )
+
+
+def _opening_rows(text: str) -> Iterator[list[str]]:
+    """Yield what may name audio in each of the first lines, whatever the separator is."""
+    for line in itertools.islice(filter(str.strip, text.split("\n")), 20):
+        fields = [*re.split(r'[|\t,;:"]', line), line.split()[0]]
+        yield [field.strip() for field in fields if field.strip()]
 
 
 def _opening(folder: Folder, file: str) -> str:

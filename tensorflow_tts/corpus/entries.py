@@ -12,6 +12,13 @@ MAX_ROW_CHARACTERS = 20_000
 _BREAKS = re.compile("[\t\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
 # What an earlier program leaves in place of characters that it could not read or write.
 _DAMAGE = re.compile("[\0\ufffd\ud800-\udfff]")
+# Multilingual VITS lists mark each language as `[EN]text[EN]`. A word in lower case that an editor
+# put in brackets, such as "[it]", is no tag unless it both opens and closes the text.
+_LANGUAGE_TAGS = re.compile(
+    r"\[([A-Z]{2,3}(?:[-_][A-Za-z]{2})?)\](.*?)\[/?\1\]"
+    r"|^[\[<]([A-Za-z]{2}(?:[-_][A-Za-z]{2})?)[\]>](.*)[\[<]/?\3[\]>]$"
+    r"|^\[(?:EN|ZH|JA|JP|KO|KR|DE|FR|ES|RU)\]"
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,8 @@ def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry
     if is_damaged(reference + text + speaker):
         return damaged(line, reference)
     text, speaker = (_BREAKS.sub(" ", value).strip() for value in (text, speaker))
+    if _LANGUAGE_TAGS.search(text):
+        text = " ".join(_LANGUAGE_TAGS.sub(r" \2\4 ", text).split())
     return Entry(line, reference.strip(), text, speaker)
 
 
@@ -76,7 +85,7 @@ def faulty(line: int, reference: str, reason: str, detail: str) -> Entry:
 
 def damaged(line: int, reference: str) -> Entry:
     """Return the entry for a row that could not be decoded."""
-    detail = "The row has bytes that are not text. Retype it, or check --encoding."
+    detail = "The row has a null or a replacement character. Retype it, or check --encoding."
     return faulty(line, reference, "bad_encoding", detail)
 
 

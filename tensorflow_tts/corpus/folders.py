@@ -11,9 +11,9 @@ from pathlib import Path
 
 # In order of preference. Those from .m4a on have no decoder, but a row should be told so.
 AUDIO_EXTENSIONS = (
-    *(".wav", ".wave", ".flac", ".aiff", ".aif", ".aifc", ".w64", ".rf64", ".caf", ".au", ".sph"),
-    *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr", ".wv"),
-)
+    ".wav", ".wave", ".flac", ".aiff", ".aif", ".aifc", ".w64", ".rf64", ".caf", ".au", ".sph",
+    ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr", ".wv",
+)  # fmt: skip
 AUDIO_FOLDERS = ("wavs", "wav", "wave", "audio", "audios", "clips", "flac", "mp3")
 
 _RANK = {extension: rank for rank, extension in enumerate(AUDIO_EXTENSIONS)}

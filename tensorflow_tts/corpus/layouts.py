@@ -14,6 +14,7 @@ class Layout:
         name: As given to `--layout`.
         files: Patterns for the end of a transcript file's path; the corpus's folder is what comes
             before. A group `speaker` names the speaker, and `mixed` marks unlabelled readers.
+            If a pattern's optional `marker` is absent, all of it must lie in the given folder.
         choice: If several patterns match, whether to read only the `first` that does in each
             folder, or to `merge` them, so that later ones supply the clips that earlier ones lack.
         opening: A pattern that the start of a file must hold for the layout to be detected.
@@ -60,8 +61,9 @@ DETECTED = (
     Layout(
         "mailabs",
         (
-            r"(?:[a-z]{2}_[a-z]{2}/)?by_book/"
-            r"(?:(?:fe)?male/(?P<speaker>[^/]+)|(?P<mixed>mix))/[^/]+/metadata\.csv",
+            # The French release has no `by_book` folder.
+            r"(?P<marker>(?:[a-z]{2}[-_][a-z]{2}/)?by_book/|[a-z]{2}[-_][a-z]{2}/)?"
+            r"(?:(?:fe)?male/(?P<speaker>[^/]+)|(?(marker)(?P<mixed>mix)|(?!)))/[^/]+/metadata\.csv",
         ),
         columns=_THREE,
     ),

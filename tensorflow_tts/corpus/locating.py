@@ -1,13 +1,16 @@
 """Pairing each entry of a corpus with its audio file."""
 
 import dataclasses
+import functools
 import posixpath
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tensorflow_tts.corpus.discovery import Corpus, Source
 from tensorflow_tts.corpus.entries import Entry, Notices
 from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, clip_name, fold, split_extension
+from tensorflow_tts.corpus.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -20,27 +23,35 @@ class Located:
 
 
 def locate_audio(
-    corpus: Corpus, entries: list[tuple[Source, Entry]], notices: Notices
+    corpus: Corpus, entries: Iterable[tuple[Source, Entry]], selection: Selection, notices: Notices
 ) -> tuple[list[Located], list[str]]:
-    """Find each entry's audio. Also return the audio files that no row names."""
+    """Find the selected entries' audio. If all were selected, also return the audio left over."""
     folder, takes = corpus.folder, corpus.layout.takes
     files = {source.file: str(folder.path / source.file) for source in corpus.sources}
-    places: dict[tuple[str, str], list[str]] = {}
-    exact = []
+    places = functools.lru_cache(maxsize=1000)(functools.partial(_places, corpus))
+
+    def find(source: Source, entry: Entry) -> str | None:
+        near = places(posixpath.dirname(source.file), entry.speaker)
+        return next(filter(None, (folder.find(entry.reference + t, near) for t in takes)), None)
+
+    # A search by name must not take another row's file, even if that row is not selected.
+    selected, claimed, needs_search = [], set(), False
     for source, entry in entries:
-        key = posixpath.dirname(source.file), entry.speaker
-        if key not in places:
-            places[key] = _places(corpus, *key)
-        tries = (folder.find(entry.reference + take, places[key]) for take in takes)
-        exact.append(next(filter(None, tries), None))
-    claimed = set(exact)
-    used = {file for file in exact if file}
+        if selection.takes(entry.speaker):
+            selected.append((source, entry, file := find(source, entry)))
+            claimed.add(file)
+            needs_search = needs_search or file is None
+        elif selection.is_full and not needs_search:
+            break
+        elif any(fold(clip_name(entry.reference + take)) in folder.names for take in takes):
+            claimed.add(find(source, entry))
+    used = {file for _, _, file in selected if file}
     located = []
-    for (source, entry), file in zip(entries, exact, strict=True):
+    for source, entry, file in selected:
         audio = folder.path / file if file else None
         if audio is None and entry.fault is None:
             base = posixpath.dirname(source.file)
-            near = places[base, entry.speaker]
+            near = places(base, entry.speaker)
             searches = (folder.search(entry.reference + take, base, near) for take in takes)
             matches = next(filter(None, searches), [])
             where = f"{files[source.file]}, line {entry.line}"
@@ -54,6 +65,8 @@ def locate_audio(
                 detail = _missing(corpus, entry.reference, near, matches)
                 entry = dataclasses.replace(entry, fault=("audio_missing", detail))
         located.append(Located(entry, files[source.file], audio))
+    if len(selected) < selection.rows_seen:
+        return located, []
     clips = {_clip(file, takes) for file in used}
     return located, [file for file in folder.under(corpus.base) if _clip(file, takes) not in clips]
 

@@ -4,7 +4,8 @@ import collections
 import dataclasses
 import logging
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tensorflow_tts.core.errors import CorpusError, listing, suggest
@@ -12,17 +13,19 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.corpus.discovery import Corpus, Source, find_corpus
 from tensorflow_tts.corpus.entries import Entry, Notices
 from tensorflow_tts.corpus.folders import clip_name, fold
-from tensorflow_tts.corpus.language import other_language
 from tensorflow_tts.corpus.layouts import SIDECAR, TABLE
 from tensorflow_tts.corpus.locating import Located, locate_audio, without_take
 from tensorflow_tts.corpus.naming import unique_names
 from tensorflow_tts.corpus.rows import Listing, Row, Skip
+from tensorflow_tts.corpus.selection import Selection
 from tensorflow_tts.corpus.settings import PrepareSettings
-from tensorflow_tts.corpus.tables import TableReader
+from tensorflow_tts.corpus.tables import ONLY_PHONEMES, TableReader
 from tensorflow_tts.corpus.transcripts import read_entries
+from tensorflow_tts.text.language import other_language
 
 DEFAULT_SPEAKER = "default"
 
+_LANGUAGE_SAMPLE_ROWS = 200
 _MIXED = (
     "mixed_speakers",
     "The book has several readers and does not say who reads what. "
@@ -47,11 +50,14 @@ def read_corpora(paths: PathLike | Sequence[PathLike], settings: PrepareSettings
         raise CorpusError("No corpus was given. Name the folder that holds it.")
     notices = Notices()
     corpora = []
+    other_speakers: set[str] = set()
     for path in distinct.values():
         corpus = find_corpus(path, settings.corpus.layout)
-        corpora.append((corpus, _read_corpus(corpus, settings, notices)))
+        selection = Selection(settings.corpus.speaker, settings.corpus.limit)
+        corpora.append((corpus, _read_corpus(corpus, settings, selection, notices)))
+        other_speakers |= selection.other_speakers
     items = []
-    for part in _choose_speaker(_name_speakers(corpora), settings.corpus.speaker):
+    for part in _choose_speaker(_name_speakers(corpora), settings.corpus.speaker, other_speakers):
         part = part[: settings.corpus.limit]
         if part and settings.text.resolved().frontend == "english":
             _require_english(part[0].corpus, [item.located.entry.text for item in part])
@@ -63,27 +69,34 @@ def read_corpora(paths: PathLike | Sequence[PathLike], settings: PrepareSettings
     return Listing(rows, skipped, tuple(notices.lines()))
 
 
-def _read_corpus(corpus: Corpus, settings: PrepareSettings, notices: Notices) -> list[Located]:
-    folder, layout = corpus.folder, corpus.layout
-    reader = TableReader(folder, layout, settings, notices)
-    entries: list[tuple[Source, Entry]] = []
+def _entries(corpus: Corpus, reader: TableReader) -> Iterator[tuple[Source, Entry]]:
+    merging = corpus.layout.choice == "merge"
     seen: set[str] = set()
     for source in corpus.sources:
-        found = read_entries(folder.path / source.file, reader)
-        if layout.choice == "merge":
-            found = [entry for entry in found if entry.reference not in seen]
-            seen.update(entry.reference for entry in found)
+        found = read_entries(corpus.folder.path / source.file, reader)
+        if merging:
+            new = [entry for entry in found if entry.reference not in seen]
+            seen.update(entry.reference for entry in new)
+            found = iter(new)
         for entry in found:
             if source.speaker or source.mixed:
                 fault = _MIXED if source.mixed else entry.fault
                 entry = dataclasses.replace(entry, speaker=source.speaker, fault=fault)
-            entries.append((source, entry))
-    if not entries:
+            yield source, entry
+
+
+def _read_corpus(
+    corpus: Corpus, settings: PrepareSettings, selection: Selection, notices: Notices
+) -> list[Located]:
+    folder, layout = corpus.folder, corpus.layout
+    entries = _entries(corpus, TableReader(folder, layout, settings, notices))
+    if layout.choice == "merge":
+        entries = iter(sorted(entries, key=lambda pair: pair[1].reference))
+    located, unlisted = locate_audio(corpus, entries, selection, notices)
+    if not selection.rows_seen:
         path = folder.path / corpus.sources[0].file
         state = "is empty" if path.stat().st_size <= 4 else "has no rows, only a header or blanks"
         raise CorpusError(f"{path} {state}. Write a line of id|text for each clip.")
-    if layout.choice == "merge":
-        entries.sort(key=lambda pair: pair[1].reference)
     if layout is TABLE:
         for source in corpus.sources:
             notices.add("Transcripts read from", str(folder.path / source.file))
@@ -91,7 +104,6 @@ def _read_corpus(corpus: Corpus, settings: PrepareSettings, notices: Notices) ->
         notices.add(f"Read in the {layout.name} layout", str(folder.path / corpus.base))
     if layout is SIDECAR and any(source.speaker for source in corpus.sources):
         notices.add("Each folder is taken to be one speaker", str(folder.path))
-    located, unlisted = locate_audio(corpus, entries, notices)
     for file in unlisted:
         noun = "audio file has" if len(unlisted) == 1 else "audio files have"
         notices.add(f"{len(unlisted):,} {noun} no transcript", str(folder.path / file))
@@ -120,15 +132,17 @@ def _name_speakers(corpora: list[tuple[Corpus, list[Located]]]) -> list[list[_It
     ]
 
 
-def _choose_speaker(parts: list[list[_Item]], wanted: str | None) -> list[list[_Item]]:
+def _choose_speaker(
+    parts: list[list[_Item]], wanted: str | None, others: set[str]
+) -> list[list[_Item]]:
     if wanted is None:
         return parts
     items = [item for part in parts for item in part]
     speakers = {item.speaker for item in items}
     if wanted in speakers:
         return [[item for item in part if item.speaker == wanted] for part in parts]
-    if any(item.located.entry.speaker for item in items):
-        raise CorpusError(f"There is no speaker {wanted!r}. {suggest(wanted, speakers)}")
+    if others or any(item.located.entry.speaker for item in items):
+        raise CorpusError(f"There is no speaker {wanted!r}. {suggest(wanted, speakers | others)}")
     return [[dataclasses.replace(item, speaker=wanted) for item in part] for part in parts]
 
 
@@ -142,12 +156,13 @@ def _note_similar_speakers(rows: list[Row], notices: Notices) -> None:
 
 
 def _require_english(corpus: Corpus, texts: list[str]) -> None:
-    if found := other_language(texts):
-        evidence, guess = found
-        code = corpus.layout.language or guess
+    sample = [text[:500] for text in texts[:: max(1, len(texts) // _LANGUAGE_SAMPLE_ROWS)]]
+    if 2 * sum(bool(re.search("[ˈˌː]", text)) for text in sample) > len(sample):
+        raise CorpusError(ONLY_PHONEMES)
+    if language := other_language("\n".join(sample)):
         raise CorpusError(
-            f"{corpus.folder.path / corpus.base} does not seem to be in English: {evidence}. "
-            f"Give its language with --language{f', probably --language {code}' if code else ''}, "
+            f"{corpus.folder.path / corpus.base} seems to be in {language.name}, not in English. "
+            f"Give its language with --language {corpus.layout.language or language.code}, "
             "or train on its letters with --set text.frontend=characters."
         )
 

@@ -1,12 +1,15 @@
-"""From the lines of a table to fields, whichever program last saved it.
+"""Splitting the lines of a table into fields.
 
-The `csv` module cannot do this. In published corpora a quotation mark is plain text and need not
-be closed, and there `csv` would run on into the next rows.
+`csv` is given one row at a time. In published corpora a quotation mark is plain text and need not
+be closed, and a reader of the whole file would run on into the next rows.
 """
 
-import functools
+import collections
+import csv
+import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 SEPARATORS = ("|", "\t", ",", ";", ":", " ")
@@ -15,74 +18,112 @@ PROSE_SEPARATORS = (",", ";")
 # These end the id, and all the rest is text.
 SINGLE_SEPARATORS = (":", " ")
 
+_SPREADSHEET_SEPARATORS = (",", ";", "\t")
 _SAMPLE_LINES = 200
 _MAX_LINES_IN_FIELD = 20
-_QUOTED = r'"([^"]*(?:""[^"]*)*)"'
-
-
-class Line(NamedTuple):
-    """A line of a file, counted from 1."""
-
-    number: int
-    text: str
 
 
 class Record(NamedTuple):
-    """A row's fields, with any spaces that were around them, and the line that they came from."""
+    """A row's line number, its fields with any spaces around them, and the line itself.
+
+    A row that could not be split has no fields, and `error` says why.
+    """
 
     number: int
     fields: list[str]
     text: str = ""
+    error: str = ""
 
 
-def choose_separator(lines: list[Line], names_audio: Callable[[str], bool]) -> str:
-    """Return the separator that sets apart the most audio names, or else splits the most lines."""
+@dataclass(frozen=True)
+class Dialect:
+    """How a table was saved.
+
+    Attributes:
+        separator: What stands between the columns.
+        padding: The separator of a spreadsheet that padded the rows with empty cells, if one did.
+        keep_quotes: Whether quotation marks around a field are the author's, not a CSV writer's.
+    """
+
+    separator: str
+    padding: str = ""
+    keep_quotes: bool = False
+
+    def unwrap(self, text: str) -> str:
+        """Undo the work of a spreadsheet that took the file for CSV with another separator."""
+        if self.padding:
+            return self.padding.join(_split(text, self.padding)).rstrip(self.padding)
+        if text.startswith('"') and self.separator not in SINGLE_SEPARATORS:
+            for outer in _SPREADSHEET_SEPARATORS:
+                cells = outer != self.separator and _parse_csv(text, outer)
+                if cells and self.separator in cells[0]:
+                    return outer.join(cells)
+        return text
+
+    def split(self, text: str) -> list[str]:
+        """Split an unwrapped row."""
+        fields = _split(text, self.separator)
+        if self.keep_quotes and not re.search(r'^"|""|\n', text):
+            plain = text.split(self.separator)
+            return plain if len(plain) == len(fields) else fields
+        return fields
+
+
+def detect_dialect(
+    lines: list[str], separator: str | None, names_audio: Callable[[str], bool]
+) -> Dialect:
+    """Return the dialect that sets apart the most audio names, or else splits the most lines.
+
+    `csv.Sniffer` cannot do this, because it takes the commas and spaces of prose for separators.
+    """
     sample = lines[:: max(1, len(lines) // _SAMPLE_LINES)]
 
-    def score(separator: str) -> tuple[int, int]:
-        rows = [split_line(line.text, separator) for line in _unwrap(sample, separator)]
-        rows = [row for row in rows if any(field.strip() for field in row[1:])]
-        if separator in SINGLE_SEPARATORS:
+    def score(dialect: Dialect) -> tuple[int, int]:
+        rows = [dialect.split(dialect.unwrap(line)) for line in sample]
+        rows = [[field.strip() for field in row] for row in rows if "".join(row[1:]).strip()]
+        if dialect.separator in SINGLE_SEPARATORS:
             # Only an id can be trusted to show these, since any sentence may hold them.
-            return sum(names_audio(row[0].strip()) and _starts_text(row[1]) for row in rows), 0
-        named = sum(any(names_audio(field.strip()) for field in row) for row in rows)
+            return sum(names_audio(name) and text[0] not in "|,;" for name, text in rows), 0
         # A pipe or tab on most lines is no accident, however many commas there are.
-        weight = 1 if separator in PROSE_SEPARATORS else 2
-        return named, weight * len(rows)
+        weight = 1 if dialect.separator in PROSE_SEPARATORS else 2
+        return sum(any(map(names_audio, row)) for row in rows), weight * len(rows)
 
-    return max(SEPARATORS, key=score)
+    candidates = (separator,) if separator else SEPARATORS
+    best = max((Dialect(mark, _find_padding(sample, mark)) for mark in candidates), key=score)
+    quoted = sum(
+        row.startswith('"') or row.rstrip().endswith('"') for row in map(best.unwrap, sample)
+    )
+    return Dialect(
+        best.separator, best.padding, best.separator == "|" and 2 * quoted <= len(sample)
+    )
 
 
 def split_records(
-    lines: list[Line], separator: str, names_audio: Callable[[str], bool]
-) -> list[Record]:
-    """Split lines into fields. Rows of empty cells are dropped."""
-    lines = list(_join_broken_fields(_unwrap(lines, separator), separator, names_audio))
-    # With pipes, quotation marks around a few sentences are the author's, not a CSV writer's.
-    wrapped = sum(line.text.rstrip().endswith('"') or line.text[:1] == '"' for line in lines)
-    keep_quotes = separator == "|" and 2 * wrapped <= len(lines)
-    records = (
-        Record(number, split_line(text, separator, keep_quotes), text) for number, text in lines
-    )
-    return [record for record in records if any(field.strip() for field in record.fields)]
+    lines: Iterable[tuple[int, str]], dialect: Dialect, names_audio: Callable[[str], bool]
+) -> Iterator[Record]:
+    """Split numbered lines into fields. Rows of empty cells are dropped."""
+    separator = dialect.separator
+    # A line inside a quoted field has no pipe, and does not open with a numbered id.
+    id_pattern = r'[^"|]*\|' if separator == "|" else rf'[^\s"]*\d[^\s"]*{separator}'
 
+    def is_continuation(text: str) -> bool:
+        fields = (field.strip(' "') for field in text.split(separator))
+        return not re.match(id_pattern, text[:300]) and not any(map(names_audio, fields))
 
-def split_line(text: str, separator: str, keep_quotes: bool = False) -> list[str]:
-    """Split one line. A field counts as quoted only if it is so from end to end."""
-    if separator in SINGLE_SEPARATORS:
-        return text.strip().split(separator, 1)
-    if '"' not in text:
-        return text.split(separator)
-    fields = []
-    for match in _field_pattern(separator).finditer(text + separator):
-        quoted, plain = match.groups()
-        if quoted is None:
-            fields.append(plain)
-        elif keep_quotes and fields and quoted and {'"', "\n", separator}.isdisjoint(quoted):
-            fields.append(f'"{quoted}"')
-        else:
-            fields.append(quoted.replace('""', '"'))
-    return fields
+    source = ((number, dialect.unwrap(text)) for number, text in lines)
+    ahead = collections.deque(itertools.islice(source, _MAX_LINES_IN_FIELD))
+    while ahead:
+        number, text = ahead.popleft()
+        if text.count('"') % 2 and not _parse_csv(text, separator):
+            following = list(itertools.takewhile(is_continuation, (line for _, line in ahead)))
+            for count in range(1, len(following) + 1):
+                if _parse_csv(joined := "\n".join([text, *following[:count]]), separator):
+                    text, ahead = joined, collections.deque(list(ahead)[count:])
+                    break
+        ahead.extend(itertools.islice(source, _MAX_LINES_IN_FIELD - len(ahead)))
+        fields = dialect.split(text)
+        if "".join(fields).strip():
+            yield Record(number, fields, text)
 
 
 def rejoin_clauses(fields: list[str], separator: str) -> list[str]:
@@ -98,85 +139,36 @@ def rejoin_clauses(fields: list[str], separator: str) -> list[str]:
     return joined
 
 
-@functools.cache
-def _field_pattern(separator: str) -> re.Pattern[str]:
-    mark = re.escape(separator)
-    return re.compile(rf"(?: *{_QUOTED} *|([^{mark}]*)){mark}")
-
-
-def _starts_text(field: str) -> bool:
-    return not field.lstrip().startswith(("|", "\t", ",", ";"))
-
-
-def _unwrap(lines: list[Line], separator: str) -> list[Line]:
-    """Undo the work of a spreadsheet that took the file for CSV with another separator."""
+def _split(text: str, separator: str) -> list[str]:
+    """Split a row as CSV. If it is not valid CSV, its quotation marks are plain text."""
     if separator in SINGLE_SEPARATORS:
-        return lines
-    outers = [outer for outer in (",", ";", "\t") if outer != separator]
-    for outer in outers:
-        if any(line.text.endswith(outer) for line in lines):
-            lines = _remove_padding(lines, outer)
-    return [
-        Line(number, _unquote(text, separator, outers) if text.startswith('"') else text)
-        for number, text in lines
-    ]
+        return text.strip().split(separator, 1)
+    has_quoted_field = '"' in text and re.search(rf'(^|[{separator}]) *"', text)
+    return (has_quoted_field and _parse_csv(text, separator)) or text.split(separator)
 
 
-def _remove_padding(lines: list[Line], outer: str) -> list[Line]:
-    """Remove the empty cells with which a spreadsheet makes all rows equally wide."""
-    padding = [len(text) - len(text.rstrip(outer)) for _, text in lines]
-    # A clip may end with one comma of its own, but not after a full stop, and not in every row.
-    certain = max(padding) > 1 or any(
-        text.endswith(tuple(mark + outer for mark in '.!?"')) for _, text in lines
-    )
-    rows = [split_line(text, outer) for _, text in lines]
-    if len({len(row) for row in rows}) == 1 and (certain or len(lines) > 4):
-        return [
-            Line(line.number, outer.join(row).rstrip(outer))
-            for line, row in zip(lines, rows, strict=True)
-        ]
-    if min(padding) and (certain or len(lines) > 2):
-        common = min(padding)
-        return [Line(number, text[:-common]) for number, text in lines]
-    return lines
+def _parse_csv(text: str, separator: str) -> list[str] | None:
+    # A space after a later comma, but not after the first, shows a clause and not a column.
+    padded = separator not in PROSE_SEPARATORS or text.partition(separator)[2].startswith(" ")
+    padded = padded and re.search(rf'[{separator}] +"', text) is not None
+    text = re.sub(rf'" +(?=[{separator}]|$)', '"', text.lstrip(" "))
+    try:
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=padded, strict=True))
+    except csv.Error:
+        return None
 
 
-def _unquote(text: str, separator: str, outers: list[str]) -> str:
-    """Unwrap a line whose first quoted cell is really a whole row, or the start of one."""
-    first = re.match(_QUOTED, text)
-    if not first or separator not in first[1]:
-        return text
-    rest = text[first.end() :].strip(" ")
-    if not rest:
-        return first[1].replace('""', '"')
-    return rest[0].join(split_line(text, rest[0])) if rest[0] in outers else text
-
-
-def _join_broken_fields(
-    lines: list[Line], separator: str, names_audio: Callable[[str], bool]
-) -> Iterator[Line]:
-    """Join the lines of a quoted field with line breaks in it, but never take in another row."""
-    mark = re.escape(separator)
-    # Quoted fields that are closed, or plain ones, and then a quoted field that is left open.
-    is_open = re.compile(rf'(?:(?:{_QUOTED}|(?!")[^{mark}]*){mark})*"[^"]*(?:""[^"]*)*').fullmatch
-    closes = re.compile(rf'[^"]*(?:""[^"]*)*"(?:{mark}|\s*\Z)').match
-
-    def is_row(text: str) -> bool:
-        fields = [field.strip() for field in text.split(separator)]
-        like_id = r'[^"]*' if separator == "|" else r'(?=.*\d)[^\s"]*'
-        has_id = len(fields) > 1 and re.fullmatch(like_id, fields[0][:300])
-        return bool(has_id) or any(names_audio(field.strip('"')) for field in fields)
-
-    index = 0
-    while index < len(lines):
-        number, text = lines[index]
-        index += 1
-        joined = text
-        for last in range(index, min(len(lines), index + _MAX_LINES_IN_FIELD)):
-            following = lines[last].text
-            if '"' not in joined or not is_open(joined) or is_row(following):
-                break
-            joined = f"{joined}\n{following}"
-            if closes(following) and not is_open(joined):
-                text, index = joined, last + 1
-        yield Line(number, text)
+def _find_padding(lines: list[str], separator: str) -> str:
+    """Return the other separator with which a spreadsheet made all rows equally wide, if any."""
+    for outer in _SPREADSHEET_SEPARATORS:
+        padded = [line for line in lines if line.endswith(outer)]
+        if outer == separator or separator in SINGLE_SEPARATORS or not padded:
+            continue
+        # A clip may end with one comma of its own, but not after a full stop, and not in every row.
+        certain = any(line[-2:-1] in f'.!?"{outer}' for line in padded)
+        is_even = len({len(_split(line, outer)) for line in lines}) == 1
+        if (padded == lines and (certain or len(lines) > 2)) or (
+            is_even and (certain or len(lines) > 4)
+        ):
+            return outer
+    return ""

@@ -1,8 +1,9 @@
 """From a table's text to entries: titles, headers, and rows with too few or too many columns."""
 
 import collections
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tensorflow_tts.core.errors import CorpusError
@@ -23,17 +24,22 @@ from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.corpus.splitting import (
     PROSE_SEPARATORS,
     SINGLE_SEPARATORS,
-    Line,
     Record,
-    choose_separator,
+    detect_dialect,
     rejoin_clauses,
     split_records,
 )
+from tensorflow_tts.corpus.spoken_forms import has_same_letters, is_spoken_form
+
+# A table's form is worked out from this many rows. The rest are read one at a time.
+HEAD_ROWS = 20_000
+ONLY_PHONEMES = "The corpus has phonemes and no text. Add --set text.frontend=phonemes."
 
 _SAMPLE_ROWS = 1000
 _MAX_TITLE_ROWS = 20
 _MAX_COLUMNS = 200
 _IGNORED = "Ignored, as a title or comment"
+_NOT_SPOKEN = "The extra column is not a spoken form of the text, so it is ignored"
 _USUAL_ROLES = (("id", "text"), ("id", "text", "normalized"))
 
 
@@ -49,72 +55,76 @@ class TableReader:
     def __post_init__(self) -> None:
         self._name_lengths = sorted({len(name) for name in self.folder.names})
 
-    def read_text(self, text: str, file: str) -> list[Entry]:
+    def read_lines(self, lines: Iterable[str], file: str) -> Iterator[Entry]:
         """Read a table in which each line is a row."""
-        entries, lines = [], []
-        for number, line in enumerate(text.split("\n"), 1):
-            line = line.lstrip("\ufeff")  # Joined files leave their marks behind.
-            if not line.strip():
-                continue
-            if len(line) > MAX_ROW_CHARACTERS:
-                entries.append(too_long(number, line))
-            elif self._is_comment(line):
-                self.notices.add(_IGNORED, f"{file}, line {number}")
-            else:
-                lines.append(Line(number, line))
+        numbered = self._without_comments(lines, file)
+        head = list(itertools.islice(numbered, HEAD_ROWS))
         names_audio = self.folder.names_audio
-        separator = self.layout.separator or choose_separator(lines, names_audio)
-        for header, records in self._sections(split_records(lines, separator, names_audio), file):
-            entries += self.read_records(records, header, file, separator)
-        return sorted(entries, key=lambda entry: entry.line)
+        dialect = detect_dialect([text for _, text in head], self.layout.separator, names_audio)
+        records = split_records(itertools.chain(head, numbered), dialect, names_audio)
+        sections = itertools.groupby(self._with_headers(records, file), key=lambda pair: pair[0])
+        for header, pairs in sections:
+            rows = (record for _, record in pairs)
+            yield from self.read_records(rows, header, file, dialect.separator)
 
     def read_records(
-        self, records: list[Record], header: list[str] | None, file: str, separator: str = ""
-    ) -> list[Entry]:
+        self, records: Iterable[Record], header: list[str] | None, file: str, separator: str = ""
+    ) -> Iterator[Entry]:
         """Read rows that are already split, under one header or none."""
-        width = len(header) if header else self._given_width()
-        records = [
+        width = len(header or re.split(r"[,|]", self.settings.corpus.columns or ""))
+        rows = (
             record._replace(fields=rejoin_clauses(record.fields, separator))
             if len(record.fields) > width
             else record
             for record in records
-        ]
-        roles = self._roles(records, header, file, separator)
-        id_at = roles.index("id")
-        listed = {fold(clip_name(_field(record, id_at))) for record in records}
-        widths = collections.Counter(len(record.fields) for record in records)
-        # Where rows of two and three columns mix, a third may be the rest of a sentence.
-        doubt_third = (
-            roles in _USUAL_ROLES
-            and not header
-            and (len(roles) == 2 or (widths[2] > 0 and _mostly_related(records)))
         )
-        entries = []
-        for record in records:
+        head = list(itertools.islice(rows, HEAD_ROWS))
+        roles = self._roles(head, header, file, separator)
+        id_at = roles.index("id")
+        listed = {fold(clip_name(_field(record, id_at))) for record in head}
+        # Where rows of two and three columns mix, a third may be the rest of a sentence.
+        is_mixed = any(len(record.fields) == 2 for record in head) and _mostly_related(head)
+        doubt_third = roles in _USUAL_ROLES and not header and (len(roles) == 2 or is_mixed)
+        is_declared = bool(header or self.settings.corpus.columns) or columns.is_second_text(
+            [record.fields for record in head[:_SAMPLE_ROWS]], roles
+        )
+        for record in itertools.chain(head, rows):
             irregular = len(record.fields) != len(roles) or doubt_third
-            if (irregular or separator in SINGLE_SEPARATORS) and (
+            if record.error:
+                yield faulty(record.number, "", "row_invalid", record.error)
+            elif len(record.text) > MAX_ROW_CHARACTERS:
+                yield too_long(record.number, _field(record, id_at))
+            elif (irregular or separator in SINGLE_SEPARATORS) and (
                 other := self._hidden_row(record, separator, listed)
             ):
                 detail = f"The row of {other} follows with no line break. Add one."
-                entries.append(faulty(record.number, _field(record, id_at), "merged_rows", detail))
+                yield faulty(record.number, _field(record, id_at), "merged_rows", detail)
             else:
-                entries.append(self._entry(record, roles, separator, doubt_third))
-        return entries
+                own = _roles_of_row(record, roles, separator) if doubt_third else roles
+                if doubt_third and not is_declared and _ends_with_remark(record, separator):
+                    own = _USUAL_ROLES[1]
+                if not is_declared and columns.has_note(record.fields, own):
+                    self.notices.add(_NOT_SPOKEN, f"{file}, line {record.number}")
+                    own = tuple(columns.IGNORED if role == "normalized" else role for role in own)
+                yield self._entry(record, own, separator)
 
-    def _given_width(self) -> int:
-        return len(re.split(r"[,|]", self.settings.corpus.columns or ""))
-
-    def _is_comment(self, line: str) -> bool:
-        if line.startswith("#"):
-            return not self.folder.names_audio(re.split(r"[|\t,;]", line)[0].strip())
-        return re.fullmatch(r'"?sep=.?"?[,;\s]*', line, re.IGNORECASE) is not None
+    def _without_comments(self, lines: Iterable[str], file: str) -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(lines, 1):
+            line = line.rstrip("\n")[: MAX_ROW_CHARACTERS + 1]
+            if re.fullmatch(r'(?i)"?sep=.?"?[,;\s]*', line) or (
+                line.startswith("#")
+                and not self.folder.names_audio(re.split(r"[|\t,;]", line)[0].strip())
+            ):
+                self.notices.add(_IGNORED, f"{file}, line {number}")
+            elif line.strip():
+                yield number, line
 
     def _is_data(self, record: Record) -> bool:
         return any(self.folder.names_audio(field.strip()) for field in record.fields)
 
     def _is_header(self, record: Record, at_top: bool) -> bool:
-        names = [field.strip() for field in record.fields if field.strip()]
-        if not 1 < len(names) <= _MAX_COLUMNS or any(len(name) > 60 for name in names):
+        names = [name for field in record.fields if (name := field.strip())]
+        if not 1 < len(names) <= _MAX_COLUMNS or max(map(len, names)) > 60:
             return False
         if self.folder.names_audio(names[0]):
             return False
@@ -125,33 +135,27 @@ class TableReader:
         is_plain = not any(re.search(r"\d{2}|[.!?]$", name) for name in names)
         return at_top and bool(roles) and is_plain and not self._is_data(record)
 
-    def _sections(
-        self, records: list[Record], file: str
-    ) -> Iterator[tuple[list[str] | None, list[Record]]]:
-        """Yield each header with the rows under it. Joined files have several."""
-        top = records[:_MAX_TITLE_ROWS]
+    def _with_headers(
+        self, records: Iterator[Record], file: str
+    ) -> Iterator[tuple[list[str] | None, Record]]:
+        """Yield each row with the header above it. Joined files have several headers."""
+        head = list(itertools.islice(records, _SAMPLE_ROWS))
+        top = head[:_MAX_TITLE_ROWS]
         first_row = next((at for at, record in enumerate(top) if self._is_data(record)), len(top))
         headers = [at for at in range(first_row) if self._is_header(top[at], at_top=True)]
-        start = headers[-1] if headers else self._count_titles(records, first_row)
-        for record in records[:start]:
+        start = headers[-1] if headers else self._count_titles(head, first_row)
+        for record in head[:start]:
             self.notices.add(_IGNORED, f"{file}, line {record.number}")
-        header: list[str] | None = None
-        rows: list[Record] = []
-        for at, record in enumerate(records[start:]):
-            if not self._is_header(record, at_top=at == 0 and bool(headers)):
-                rows.append(record)
-                continue
-            names = [field.strip() for field in _without_empty_end(record.fields, 0)]
-            if names != header and rows:
-                yield header, rows
-                rows = []
-            header = names
-        if rows:
-            yield header, rows
+        header = None
+        for at, record in enumerate(itertools.chain(head[start:], records)):
+            if self._is_header(record, at_top=at == 0 and bool(headers)):
+                header = [field.strip() for field in _without_empty_end(record.fields, 0)]
+            else:
+                yield header, record
 
     def _count_titles(self, records: list[Record], first_row: int) -> int:
         """Count the opening lines that are unlike rows, as opposed to rows whose audio is gone."""
-        names = [_field(record, 0) for record in records[first_row:][:_SAMPLE_ROWS]]
+        names = [_field(record, 0) for record in records[first_row:]]
         names = [name for name in names if self.folder.names_audio(name)]
         numbered = bool(names) and all(re.search(r"\d", name) for name in names)
         spaceless = bool(names) and not any(" " in name for name in names)
@@ -189,7 +193,7 @@ class TableReader:
                 "told from the other columns. Put it in quotes, or separate the columns with |."
             )
         regular = [row for row in rows if len(row) == width]
-        roles = columns.roles_from_values(regular, id_at, self.layout.columns, separator, where)
+        roles = columns.roles_from_values(regular, id_at, self.layout.columns, where)
         if roles not in _USUAL_ROLES and ",".join(roles) not in self.layout.columns:
             self.notices.add(f"Columns read as {','.join(roles)} (--columns changes this)", file)
         return roles
@@ -207,19 +211,11 @@ class TableReader:
                         return name
         return None
 
-    def _entry(
-        self, record: Record, roles: columns.Roles, separator: str, doubt_third: bool
-    ) -> Entry:
+    def _entry(self, record: Record, roles: columns.Roles, separator: str) -> Entry:
         fields = _without_empty_end(record.fields, len(roles))
         reference = _field(record, roles.index("id")) or _field(record, 0)
-        if any(map(is_damaged, fields)):
+        if is_damaged("".join(fields)):
             return damaged(record.number, reference)
-        if doubt_third and len(fields) == 3:
-            text, third = fields[1].strip(), fields[2].strip()
-            is_pair = not text or not third or columns.is_related(text, third)
-            if separator in PROSE_SEPARATORS and len(roles) == 2:
-                is_pair = columns.is_related(text, third, strictly=True) and " " in text
-            roles = _USUAL_ROLES[1 if is_pair else 0]
         if separator in PROSE_SEPARATORS and roles[-1] == "text" and len(fields) > len(roles):
             fields = [*fields[: len(roles) - 1], separator.join(record.fields[len(roles) - 1 :])]
         needed = max(at for at, role in enumerate(roles) if role in ("id", "text", "speaker"))
@@ -236,10 +232,29 @@ class TableReader:
         if "phonemes" in roles and self.settings.text.frontend == "phonemes":
             text = values.get("phonemes", "")
         elif "text" not in roles:
-            raise CorpusError(
-                "The corpus has phonemes and no text. Add --set text.frontend=phonemes."
-            )
+            raise CorpusError(ONLY_PHONEMES)
         return make_entry(record.number, values["id"], text, values.get("speaker", ""))
+
+
+def _roles_of_row(record: Record, roles: columns.Roles, separator: str) -> columns.Roles:
+    """Allow a row a third column only if that is a spoken form of its text."""
+    if len(_without_empty_end(record.fields, len(roles))) != 3:
+        return roles
+    text, third = _field(record, 1), _field(record, 2)
+    is_pair = not text or not third or is_spoken_form(text, third)
+    if separator in PROSE_SEPARATORS and len(roles) == 2:
+        is_pair = has_same_letters(text, third) and " " in text
+    return _USUAL_ROLES[1 if is_pair else 0]
+
+
+def _ends_with_remark(record: Record, separator: str) -> bool:
+    """Whether a whole sentence is followed by words that do not end as a transcript would."""
+    return (
+        len(record.fields) == 3
+        and separator not in PROSE_SEPARATORS
+        and _field(record, 1).rstrip('"”').endswith(tuple(".!?。"))
+        and _field(record, 2)[-1:].isalnum()
+    )
 
 
 def _field(record: Record, at: int) -> str:
@@ -260,5 +275,5 @@ def _shape(name: str) -> str:
 def _mostly_related(records: list[Record]) -> bool:
     """Whether most rows of three columns hold a text and its normalised form."""
     triples = [record for record in records if len(record.fields) == 3][:_SAMPLE_ROWS]
-    related = sum(columns.is_related(_field(r, 1), _field(r, 2)) for r in triples)
+    related = sum(is_spoken_form(_field(r, 1), _field(r, 2)) for r in triples)
     return 2 * related > len(triples)

@@ -1,44 +1,63 @@
 """The entries of a transcript file of any form."""
 
+import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.core.decoding import EncodingError, decode_text, read_bytes
+from tensorflow_tts.core.decoding import EncodingError, decode_lines
 from tensorflow_tts.core.errors import CorpusError, InputError, SettingsError
 from tensorflow_tts.corpus.discovery import SIDECAR_EXTENSIONS
 from tensorflow_tts.corpus.entries import MAX_ROW_CHARACTERS, Entry, faulty, make_entry, too_long
 from tensorflow_tts.corpus.splitting import Record
-from tensorflow_tts.corpus.tables import TableReader
+from tensorflow_tts.corpus.tables import HEAD_ROWS, TableReader
 
-MAX_METADATA_BYTES = 256 * 1024**2
+# The largest published table, Common Voice's for English, is under 1 GiB.
+MAX_METADATA_BYTES = 8 * 1024**3
 
+# Detection needs its bytes in memory, so it sees only this much of a larger table.
+_DETECTION_BYTES = 16 * 1024**2
 _MAX_KEYS = 200
 _BAKER_ID = re.compile(r"\s*(\d+)(?:\s+(.*))?")
 _PROSODY_MARK = re.compile(r"#[1-4]")
 
 
-def read_entries(path: Path, reader: TableReader) -> list[Entry]:
-    """Read one of a corpus's transcript files."""
-    extension = path.suffix.lower()
+def read_entries(path: Path, reader: TableReader) -> Iterator[Entry]:
+    """Read one of a corpus's transcript files. A table is never in memory as a whole."""
+    extension, file = path.suffix.lower(), str(path)
     if reader.layout.form == "clips" and extension in SIDECAR_EXTENSIONS:
-        return [_read_clip(path, reader)]
-    if extension == ".parquet":
-        return _read_objects(list(enumerate(_parquet_rows(path), 1)), str(path), reader)
-    text = _read(path, MAX_METADATA_BYTES, reader)
-    if reader.layout.form == "pairs":
-        return list(_read_pairs(text, reader.settings.text.frontend == "phonemes"))
-    if extension == ".jsonl" or re.match(r'\s*\{\s*"', text):
-        return _read_json_lines(text, str(path), reader)
-    return reader.read_text(text, str(path))
+        yield _read_clip(path, reader)
+    elif extension == ".parquet":
+        yield from _read_objects(enumerate(_parquet_rows(path), 1), file, reader)
+    elif reader.layout.form == "pairs":
+        yield from _read_pairs(_lines(path, reader), reader.settings.text.frontend == "phonemes")
+    else:
+        lines = _lines(path, reader)
+        head = list(itertools.islice(lines, 20))
+        lines = itertools.chain(head, lines)
+        if extension == ".jsonl" or re.match(r'\s*\{\s*"', "".join(head)):
+            objects = ((at, _parse_json(line)) for at, line in enumerate(lines, 1) if line.strip())
+            yield from _read_objects(objects, file, reader)
+        else:
+            yield from reader.read_lines(lines, file)
 
 
-def _read(path: Path, max_bytes: int, reader: TableReader) -> str:
-    data = read_bytes(path, max_bytes)
-    encoding = reader.notices.choose_encoding(data, str(path), reader.settings.corpus.encoding)
-    return decode_text(data, str(path), encoding)
+def _lines(path: Path, reader: TableReader) -> Iterator[str]:
+    try:
+        if path.stat().st_size > MAX_METADATA_BYTES:
+            raise CorpusError(
+                f"{path} is larger than the limit of {MAX_METADATA_BYTES:,} bytes. Split it."
+            )
+        with path.open("rb") as stream:
+            given = reader.settings.corpus.encoding
+            size = min(path.stat().st_size, _DETECTION_BYTES)
+            encoding = reader.notices.choose_encoding(stream.read(size), str(path), given)
+            stream.seek(0)
+            yield from decode_lines(stream, str(path), encoding)
+    except OSError as error:
+        raise CorpusError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
 def _read_clip(path: Path, reader: TableReader) -> Entry:
@@ -47,7 +66,7 @@ def _read_clip(path: Path, reader: TableReader) -> Entry:
     try:
         if path.stat().st_size > 4 * MAX_ROW_CHARACTERS:
             return too_long(1, name)
-        return make_entry(1, name, _read(path, 4 * MAX_ROW_CHARACTERS, reader))
+        return make_entry(1, name, "".join(_lines(path, reader)))
     except SettingsError:
         raise
     except EncodingError as error:
@@ -56,9 +75,9 @@ def _read_clip(path: Path, reader: TableReader) -> Entry:
         return faulty(1, name, "row_invalid", str(error))
 
 
-def _read_pairs(text: str, phonemes: bool) -> Iterator[Entry]:
+def _read_pairs(text: Iterable[str], phonemes: bool) -> Iterator[Entry]:
     """Read Baker's form: an id and Chinese text on one line, and its pinyin on the next."""
-    lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(at, line.rstrip()) for at, line in enumerate(text, 1) if line.strip()]
     starts = [_BAKER_ID.fullmatch(line) for _, line in lines]
     for index, ((number, line), start) in enumerate(zip(lines, starts, strict=True)):
         if start:
@@ -70,31 +89,28 @@ def _read_pairs(text: str, phonemes: bool) -> Iterator[Entry]:
             yield faulty(number, line, "row_invalid", "The line does not start with an id.")
 
 
-def _read_json_lines(text: str, file: str, reader: TableReader) -> list[Entry]:
-    entries, objects = [], []
-    for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > MAX_ROW_CHARACTERS:
-            entries.append(too_long(number, ""))
-        elif line.strip():
-            try:
-                value = json.loads(line.lstrip("\ufeff"), parse_int=str, parse_float=str)
-            except (ValueError, RecursionError):
-                value = None
-            if isinstance(value, dict):
-                objects.append((number, value))
-            else:
-                detail = "The line is not a JSON object. Write one whole object on each line."
-                entries.append(faulty(number, "", "row_invalid", detail))
-    return sorted(entries + _read_objects(objects, file, reader), key=lambda entry: entry.line)
+def _parse_json(line: str) -> Any:
+    try:
+        return json.loads(line, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _read_objects(
-    objects: list[tuple[int, dict[str, Any]]], file: str, reader: TableReader
-) -> list[Entry]:
-    """Read rows of named values as a table with a header."""
-    header = list(dict.fromkeys(key for _, row in objects for key in row))[:_MAX_KEYS]
-    records = [Record(at, [_cell(row.get(key)) for key in header]) for at, row in objects]
-    return reader.read_records(records, header, file) if records else []
+    objects: Iterator[tuple[int, Any]], file: str, reader: TableReader
+) -> Iterator[Entry]:
+    """Read numbered rows of named values as a table with a header."""
+    head = list(itertools.islice(objects, HEAD_ROWS))
+    keys = (key for _, row in head if isinstance(row, dict) for key in row)
+    header = list(dict.fromkeys(keys))[:_MAX_KEYS]
+    error = "The line is not a JSON object. Write one whole object on each line."
+    records = (
+        Record(number, [_cell(row.get(key)) for key in header])
+        if isinstance(row, dict)
+        else Record(number, [], error=error)
+        for number, row in itertools.chain(head, objects)
+    )
+    return reader.read_records(records, header, file)
 
 
 def _cell(value: Any) -> str:
@@ -103,7 +119,7 @@ def _cell(value: Any) -> str:
     return str(value) if isinstance(value, str | int | float) else ""
 
 
-def _parquet_rows(path: Path) -> list[dict[str, Any]]:
+def _parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
     try:
         import pyarrow
         import pyarrow.parquet
@@ -116,6 +132,7 @@ def _parquet_rows(path: Path) -> list[dict[str, Any]]:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_METADATA_BYTES:
                 raise CorpusError(f"{path} holds more than {MAX_METADATA_BYTES:,} bytes. Split it.")
-            return list(file.read().to_pylist())
+            for batch in file.iter_batches(batch_size=1000):
+                yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise CorpusError(f"{path} is not readable as Parquet ({error}). Copy it again.") from None

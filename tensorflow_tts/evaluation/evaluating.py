@@ -14,7 +14,6 @@ from tensorflow_tts.core.errors import InputError, TextError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs, write_output
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.corpus.language import other_language
 from tensorflow_tts.evaluation import recognition
 from tensorflow_tts.evaluation.distances import compare
 from tensorflow_tts.evaluation.material import Item, read_recordings, read_sentences
@@ -26,6 +25,7 @@ from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.vocoding import vocode
 from tensorflow_tts.synthesis.voice import Voice, open_models
 from tensorflow_tts.text import normalize
+from tensorflow_tts.text.language import other_language
 
 # Does what is not to be timed for an item, and returns the work that is.
 Maker = Callable[[Item], Callable[[], np.ndarray]]
@@ -76,7 +76,7 @@ def evaluate(
     else:
         raise InputError(f"{voice} is a vocoder, which cannot read text. Give it --corpus.")
     if first.info.vocabulary is None:
-        english = other_language([item.text for item in items]) is None
+        english = other_language("\n".join(item.text for item in items)) is None
     else:
         english = first.info.vocabulary.text.is_english
     recognizer = _recognizer(english) if recognize else None

@@ -18,7 +18,7 @@ from tensorflow_tts.corpus.overview import by_reason
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import CorpusSettings
 from tensorflow_tts.preprocessing.extraction import Job
-from tensorflow_tts.preprocessing.grid_tokens import grid_timing, spoken
+from tensorflow_tts.preprocessing.grid_tokens import UNKNOWN_WORD_LABELS, grid_timing, spoken
 from tensorflow_tts.preprocessing.textgrid import parse_textgrid
 from tensorflow_tts.preprocessing.timing import Timing, TimingError
 from tensorflow_tts.text.frontends import Frontend
@@ -122,7 +122,8 @@ class _Reader:
         encoding = self.notices.choose_encoding(data, str(path), self._encoding)
         grid = parse_textgrid(decode_text(data, str(path), encoding))
         phones = spoken(grid, "phones")
-        if unknown := [phone.label for phone in phones if phone.label not in self.sounds]:
+        labels = (phone.label for phone in phones if phone.label.lower() not in UNKNOWN_WORD_LABELS)
+        if unknown := [label for label in labels if label not in self.sounds]:
             self.unknown.update(unknown)
             raise TimingError(
                 "durations_unknown_labels",
@@ -161,7 +162,7 @@ def _report(skipped: Sequence[Skip], reader: _Reader, frontend: Frontend) -> str
         labels = listing([f"{label} x{count}" for label, count in reader.unknown.most_common()], 30)
         lines.append(
             f"The grids' symbols ({labels}) are not among {ours}. Align with a dictionary in those "
-            "symbols, or change text.frontend. `spn` marks a word that the dictionary lacked."
+            "symbols, or change text.frontend."
         )
     if "durations_count" in groups:
         lines.append(

@@ -17,11 +17,18 @@ from tensorflow_tts.preprocessing.textgrid import Interval, TextGrid
 from tensorflow_tts.preprocessing.timing import Timing, TimingError
 from tensorflow_tts.text.tokens import SPACE, is_pause
 
+# What an aligner writes for a word that its dictionary lacks.
+UNKNOWN_WORD_LABELS = {"spn", "<spn>", "<unk>"}
+
 _PAUSE_LABELS = {"", "sp", "sil", "pau", "<eps>", "<sil>"}
 # Gaps shorter than this many seconds come from rounded times.
 _NO_GAP = 0.002
 # Two dictionaries agree on far more of a sentence's phones, and two sentences on fewer.
 _LEAST_AGREEMENT = 0.55
+# The most phones that one unknown word, such as a long number, can stand for.
+_MAX_WORD_PHONES = 60
+# Past this many guessed phones, and past half of them, the clip was not really aligned.
+_MAX_GUESSED_PHONES = 30
 
 
 def spoken(grid: TextGrid, tier: str) -> list[Interval]:
@@ -52,6 +59,8 @@ def grid_timing(
             pauses.setdefault(len(sounds), []).append(token)
         else:
             sounds.append(token)
+    if any(phone.label.lower() in UNKNOWN_WORD_LABELS for phone in phones):
+        phones = _fill_unknown_words(file, phones, sounds, list(pauses))
     matches = _matches(file, sounds, [phone.label for phone in phones])
 
     # A place is the index of the phone that follows.
@@ -82,6 +91,54 @@ def grid_timing(
             tokens.append(phones[place].label)
             edges.append(phones[place].end)
     return Timing(file, tuple(tokens), np.maximum.accumulate(edges), in_seconds=True)
+
+
+def _fill_unknown_words(
+    file: str, phones: Sequence[Interval], sounds: list[str], word_edges: list[int]
+) -> list[Interval]:
+    """Replace each `spn` by the front end's phones at that place, in equal shares of its time."""
+    filled, guessed = [], 0
+    for phone, span in zip(phones, _align(phones, sounds, word_edges), strict=True):
+        if phone.label.lower() in UNKNOWN_WORD_LABELS:
+            # One that stands for no word is a noise, and its time becomes a pause.
+            times = np.linspace(phone.start, phone.end, len(sounds[span]) + 1).tolist()
+            filled += map(Interval, times, times[1:], sounds[span])
+            guessed += len(sounds[span])
+        else:
+            filled.append(phone)
+    if guessed > max(_MAX_GUESSED_PHONES, len(sounds) / 2):
+        raise TimingError(
+            "durations_unknown_labels",
+            f"Most of {file} is `spn`, so the aligner's dictionary lacks most of its words.",
+        )
+    return filled
+
+
+def _align(phones: Sequence[Interval], sounds: list[str], word_edges: list[int]) -> list[slice]:
+    """Give each of a grid's phones its span of `sounds`, by least edit distance.
+
+    An unknown word matches any sounds. It prefers whole words, and as many sounds as fit its time.
+    """
+    names = np.array([sound.rstrip("012") for sound in [*sounds, ""]])
+    ends, lengths = np.arange(len(names)), np.arange(_MAX_WORD_PHONES + 1)[:, None]
+    starts = np.maximum(ends - lengths, 0)
+    inside_word = np.where(np.isin(ends, word_edges), 0, 1.5)
+    pace = len(sounds) / max(sum(phone.end - phone.start for phone in phones), _NO_GAP)
+    costs, best_lengths = ends.astype(float), []
+    for phone in phones:
+        if phone.label.lower() in UNKNOWN_WORD_LABELS:
+            misfit = abs(lengths - pace * (phone.end - phone.start))
+            step = inside_word[starts] + inside_word + 0.2 * misfit
+        else:
+            step = abs(lengths - 1) + (lengths > 0) * (names != phone.label.rstrip("012"))[starts]
+        totals = np.where(lengths <= ends, costs[starts] + step, np.inf)
+        costs = totals.min(axis=0)
+        best_lengths.append(totals.argmin(axis=0).astype(np.uint8))
+    spans, end = [], len(sounds)
+    for best in reversed(best_lengths):
+        spans.append(slice(end - int(best[end]), end))
+        end = spans[-1].start
+    return spans[::-1]
 
 
 def _matches(file: str, sounds: list[str], labels: list[str]) -> list[tuple[int, int]]:

@@ -1,18 +1,16 @@
-"""Praat's TextGrid files, in the long and the short form.
-
-Both forms are the same sequence of numbers and quoted strings. The long one adds names between
-them, which a reader passes over.
-"""
+"""Reading Praat's TextGrid files, in the long and the short form."""
 
 import math
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-_VALUE = re.compile(r'"((?:[^"]|"")*)"|![^\r\n]*|([^\s="]+)')
-_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+from praatio.utilities.errors import PraatioException
+from praatio.utilities.textgrid_io import parseTextgridStr
+
 # Aligners round times, so neighbours may overlap by this many seconds.
 _ROUNDING = 0.002
+# The number of intervals that a tier declares, which follows its name, start and end.
+_DECLARED_SIZE = re.compile(r'"IntervalTier"\s+(?:.*\n){3}\D*(\d+)')
 
 
 class Interval(NamedTuple):
@@ -30,57 +28,24 @@ class TextGrid(NamedTuple):
     tiers: dict[str, list[Interval]]
 
 
-class _Values:
-    def __init__(self, text: str) -> None:
-        self._values = self._scan(text)
-
-    @staticmethod
-    def _scan(text: str) -> Iterator[str | float]:
-        for match in _VALUE.finditer(text):
-            quoted, bare = match.groups()
-            if quoted is not None:
-                yield quoted.replace('""', '"').strip()
-            elif bare and _NUMBER.fullmatch(bare):
-                yield float(bare)
-
-    def text(self) -> str:
-        value = next(self._values, None)
-        if not isinstance(value, str):
-            raise ValueError("it is cut short, or a label is missing")
-        return value
-
-    def number(self) -> float:
-        value = next(self._values, None)
-        if not isinstance(value, float) or not math.isfinite(value):
-            raise ValueError("it is cut short, or a number is missing")
-        return value
-
-
 def parse_textgrid(text: str) -> TextGrid:
     """Read a grid's interval tiers. Raises ValueError with the cause if it is damaged."""
     if "ooTextFile" not in text[:200]:
         raise ValueError("it is not a TextGrid saved as text")
-    values = _Values(text)
-    _file_type, _object_class = values.text(), values.text()
-    _start, end = values.number(), values.number()
+    try:
+        grid = parseTextgridStr(text.strip() + "\n", includeEmptyIntervals=True)
+    except (PraatioException, ValueError, IndexError):
+        raise ValueError("it is cut short, or a time or a label is missing") from None
+    found = [tier for tier in grid["tiers"] if tier["class"] == "IntervalTier"]
+    # praatio returns the first part of a truncated file without complaint.
+    if [len(tier["entries"]) for tier in found] != list(map(int, _DECLARED_SIZE.findall(text))):
+        raise ValueError("it is cut short, or an interval is missing")
     tiers = {}
-    for _ in range(int(values.number())):
-        kind, name = values.text(), values.text()
-        _start, _end, count = values.number(), values.number(), int(values.number())
-        if kind == "IntervalTier":
-            tiers[name] = [
-                Interval(values.number(), values.number(), values.text()) for _ in range(count)
-            ]
-            _check_order(name, tiers[name], end)
-        else:
-            for _ in range(count):
-                _time, _mark = values.number(), values.text()
-    return TextGrid(end, tiers)
-
-
-def _check_order(name: str, intervals: list[Interval], grid_end: float) -> None:
-    reached = 0.0
-    for start, end, _ in intervals:
-        if not reached - _ROUNDING <= start <= end <= grid_end + _ROUNDING:
-            raise ValueError(f"the intervals of tier {name!r} are out of order at {start:g} s")
-        reached = end
+    for tier in found:
+        name, reached = tier["name"], 0.0
+        tiers[name] = [Interval(float(a), float(b), label) for a, b, label in tier["entries"]]
+        for start, end, _ in tiers[name]:
+            if not reached - _ROUNDING <= start <= end <= grid["xmax"] + _ROUNDING < math.inf:
+                raise ValueError(f"the intervals of tier {name!r} are out of order at {start:g} s")
+            reached = end
+    return TextGrid(grid["xmax"], tiers)

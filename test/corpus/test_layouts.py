@@ -21,6 +21,7 @@ from support.checking import (
 )
 from support.corpora import write_file
 
+from tensorflow_tts.corpus import check
 from tensorflow_tts.corpus.layouts import LAYOUTS
 from tensorflow_tts.corpus.settings import LayoutName
 
@@ -69,6 +70,35 @@ def test_mailabs(root):
     parts = run([books / "female/judy/one", books / "female/judy/two"])
     assert [clip.speaker for clip in parts.kept] == ["judy", "judy"]
     assert_same(books / "mix/four", CLEAN[2:], layout="ljspeech")
+
+
+@pytest.mark.parametrize("locale", ["fr_FR", "."])
+def test_mailabs_without_by_book(root, locale):
+    write_corpus(root / locale / "male/gilles/one", CLEAN[:1])
+    write_corpus(root / locale / "female/nadine/two", CLEAN[1:2])
+    assert [clip.speaker for clip in read(root, "mailabs").kept] == ["nadine", "gilles"]
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_nemo_manifests(root, whole):
+    write_clips(root / "audio")
+    rows = [{"audio_filepath": f"audio/{n}.wav", "duration": 2.5, "text": t} for n, t in CLEAN]
+    parts = {"train_manifest.json": rows[:4], "val_manifest.json": rows[4:]}
+    for name, part in (parts | {"manifest.json": rows} if whole else parts).items():
+        write_lines(root, map(json.dumps, part), name=name)
+    write_file(root / "vectors.json", json.dumps({name: [1.0] for name, _ in CLEAN}))
+    assert kept(check(root, json=root / "report.json", workers=1)) == CLEAN
+    assert_same(root)
+
+
+@pytest.mark.parametrize("folder", ["filelists", "lists/english"])
+@pytest.mark.parametrize("pattern", ["wavs/{}.wav|{}", "DUMMY/{}.wav|{}", "{}|{}"])
+def test_a_list_in_a_folder_beside_the_audio(root, monkeypatch, folder, pattern):
+    write_clips(root / "wavs")
+    path = write_lines(root / folder, [pattern.format(*row) for row in CLEAN], name="train.txt")
+    assert_same(path)
+    monkeypatch.chdir(root)
+    assert_same(f"{folder}/train.txt")
 
 
 def test_libritts(root):

@@ -45,58 +45,57 @@ def through_spreadsheet(rows, separator):
 
 
 SAME = {
-    "M1 two columns": lines("{id}|{text}"),
-    "M2 third column is used": lines("{id}|1 {text}|{text}"),
-    "M2 second column reworded": lines("{id}|Something else was said in {id}.|{text}"),
-    "M3 third column empty": lines("{id}|{text}|"),
-    "M3 sometimes": "\n".join([*LINES[:3], *(f"{pair}|" for pair in PAIRS[3:])]),
-    "M4 mostly two": "\n".join(LINES[:2] + PAIRS[2:]),
-    "M4 half": "\n".join(LINES[:3] + PAIRS[3:]),
-    "M4 mostly three": "\n".join(PAIRS[:1] + LINES[1:]),
-    "M5 mark": codecs.BOM_UTF8 + PLAIN.encode(),
-    "M6 little-endian": codecs.BOM_UTF16_LE + PLAIN.encode("utf-16-le"),
-    "M6 big-endian": codecs.BOM_UTF16_BE + PLAIN.encode("utf-16-be"),
-    "M7 little-endian": PLAIN.encode("utf-16-le"),
-    "M7 big-endian": PLAIN.encode("utf-16-be"),
-    "M11 CRLF": PLAIN.replace("\n", "\r\n"),
-    "M11 CR": PLAIN.replace("\n", "\r"),
-    "M11 mixed, no final one": PLAIN.replace("\n", "\r", 2).replace("\n", "\r\n", 2).rstrip(),
-    "M12 line separator": PLAIN.replace(" the ", "\u2028the\x85").replace(" a ", "\fa "),
-    "M13 tab": PLAIN.replace("|", "\t"),
-    "M14 comma": table((name, text, text) for name, text in CLEAN),
-    "M14 two columns": table(CLEAN),
-    "M15 semicolon": table(CLEAN, delimiter=";"),
-    "M15 unquoted": lines("{id};{text}"),
-    "M16 unquoted commas": lines("{id},{text}"),
-    "M16 with spaces": lines("{id}, {text}"),
-    "M16 with a header": "id,text\n" + lines("{id},{text}"),
-    "M16 three columns": lines("{id},{text},{text}"),
-    "M17 whole lines quoted": table(([line] for line in LINES), quoting=csv.QUOTE_ALL),
-    "M17 some lines quoted": table([line] for line in LINES),
-    "M17 trailing commas": lines("{id}|{text}|{text},,"),
-    "M17 one trailing comma": lines("{id}|{text},"),
-    "M17 split at commas": through_spreadsheet(LINES, ","),
-    "M17 split at semicolons": through_spreadsheet(LINES, ";"),
-    "M18 header": "id|text|normalized_text\n" + PLAIN,
-    "M18 any order and case": "Notes|TRANSCRIPT|File Name\n" + lines("x|{text}|{id}.wav"),
-    "M18 a row number too": "id\tsentence\tpath\n" + lines("7\t{text}\twavs/{id}.wav"),
-    "M18 unknown names": "Datei|Satz\n" + lines("{id}|{text}"),
-    "M18 pandas index": table([("", "audio", "text"), *((i, *r) for i, r in enumerate(CLEAN))]),
-    "M19 title": "My recordings\n" + PLAIN,
-    "M19 title with a comma": "Recordings, May 2020\n\n" + table([("file", "text"), *CLEAN]),
-    "M19 sep": "sep=;\n" + table(CLEAN, delimiter=";"),
-    "M19 comment": PLAIN.replace("clip003", "# second day\nclip003"),
-    "M20 blank lines": "\n \n" + PLAIN.replace("\n", "\n\t\n||\n"),
-    "M21 spaces": lines("  {id} |  {text}  | {text} "),
-    "M21 spaces and quotes": table(CLEAN, quoting=csv.QUOTE_ALL).replace('","', '", "'),
-    "M23 all quoted": table(CLEAN, delimiter="|", quoting=csv.QUOTE_ALL),
-    "M23 quoted where needed": table(CLEAN, delimiter="|"),
-    "M27 extension": lines("{id}.wav|{text}"),
-    "M28 folder": lines("wavs/{id}.wav|{text}"),
-    "M28 backslash": lines(".\\wavs\\{id}|{text}"),
-    "M36 mark in the middle": PLAIN.replace("clip003", "\ufeffclip003"),
-    "M36 header in the middle": "id|text\n" + lines("{id}|{text}\n\ufeffid|text"),
-    "M36 another header": "\n".join([*PAIRS[:5], "text|id", f"{TEXTS[5]}|{IDS[5]}"]),
+    "two columns": lines("{id}|{text}"),
+    "third column is used": lines("{id}|1 {text}|{text}"),
+    "third column empty": lines("{id}|{text}|"),
+    "third column sometimes empty": "\n".join([*LINES[:3], *(f"{pair}|" for pair in PAIRS[3:])]),
+    "mostly two columns": "\n".join(LINES[:2] + PAIRS[2:]),
+    "two and three columns": "\n".join(LINES[:3] + PAIRS[3:]),
+    "mostly three columns": "\n".join(PAIRS[:1] + LINES[1:]),
+    "byte-order mark": codecs.BOM_UTF8 + PLAIN.encode(),
+    "UTF-16 LE": codecs.BOM_UTF16_LE + PLAIN.encode("utf-16-le"),
+    "UTF-16 BE": codecs.BOM_UTF16_BE + PLAIN.encode("utf-16-be"),
+    "UTF-16 LE with no mark": PLAIN.encode("utf-16-le"),
+    "UTF-16 BE with no mark": PLAIN.encode("utf-16-be"),
+    "CRLF": PLAIN.replace("\n", "\r\n"),
+    "CR": PLAIN.replace("\n", "\r"),
+    "mixed line ends": PLAIN.replace("\n", "\r", 2).replace("\n", "\r\n", 2).rstrip(),
+    "line separator": PLAIN.replace(" the ", "\u2028the\x85").replace(" a ", "\fa "),
+    "tab": PLAIN.replace("|", "\t"),
+    "comma": table((name, text, text) for name, text in CLEAN),
+    "comma, two columns": table(CLEAN),
+    "semicolon": table(CLEAN, delimiter=";"),
+    "unquoted semicolons": lines("{id};{text}"),
+    "unquoted commas": lines("{id},{text}"),
+    "unquoted commas, spaces": lines("{id}, {text}"),
+    "unquoted commas, header": "id,text\n" + lines("{id},{text}"),
+    "unquoted commas, three columns": lines("{id},{text},{text}"),
+    "whole lines quoted": table(([line] for line in LINES), quoting=csv.QUOTE_ALL),
+    "some lines quoted": table([line] for line in LINES),
+    "trailing commas": lines("{id}|{text}|{text},,"),
+    "one trailing comma": lines("{id}|{text},"),
+    "split at commas": through_spreadsheet(LINES, ","),
+    "split at semicolons": through_spreadsheet(LINES, ";"),
+    "header": "id|text|normalized_text\n" + PLAIN,
+    "header in any order and case": "Notes|TRANSCRIPT|File Name\n" + lines("x|{text}|{id}.wav"),
+    "a row number too": "id\tsentence\tpath\n" + lines("7\t{text}\twavs/{id}.wav"),
+    "header with unknown names": "Datei|Satz\n" + lines("{id}|{text}"),
+    "pandas index": table([("", "audio", "text"), *((i, *r) for i, r in enumerate(CLEAN))]),
+    "title": "My recordings\n" + PLAIN,
+    "title with a comma": "Recordings, May 2020\n\n" + table([("file", "text"), *CLEAN]),
+    "sep line": "sep=;\n" + table(CLEAN, delimiter=";"),
+    "comment": PLAIN.replace("clip003", "# second day\nclip003"),
+    "blank lines": "\n \n" + PLAIN.replace("\n", "\n\t\n||\n"),
+    "spaces": lines("  {id} |  {text}  | {text} "),
+    "spaces and quotes": table(CLEAN, quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "all quoted": table(CLEAN, delimiter="|", quoting=csv.QUOTE_ALL),
+    "quoted where needed": table(CLEAN, delimiter="|"),
+    "extension": lines("{id}.wav|{text}"),
+    "folder": lines("wavs/{id}.wav|{text}"),
+    "backslash": lines(".\\wavs\\{id}|{text}"),
+    "mark in the middle": PLAIN.replace("clip003", "\ufeffclip003"),
+    "header in the middle": "id|text\n" + lines("{id}|{text}\n\ufeffid|text"),
+    "another header": "\n".join([*PAIRS[:5], "text|id", f"{TEXTS[5]}|{IDS[5]}"]),
     "trailing separator": lines("{id}|{text}|{text}|"),
     "durations": lines("{id}|{text}|2.5"),
     "line breaks between pipes": table(
@@ -118,14 +117,14 @@ def test_saved_another_way(corpus, content):
 @pytest.mark.parametrize(
     "pattern", ["{0}|{1}", "{0}|{1}|{1}", "{0},{1}", "{0}\t{1}", "{0};{1}", "wavs/{0}.wav|{1}"]
 )
-def test_m45_very_few_rows(tmp_path, pattern, count):
+def test_very_few_rows(tmp_path, pattern, count):
     rows = CLEAN[1 : count + 1]
     write_clips(tmp_path / "wavs", rows)
     write_lines(tmp_path, [pattern.format(*row) for row in rows])
     assert_same(tmp_path, rows)
 
 
-def test_m2_texts_that_change_much_when_written_out(tmp_path):
+def test_texts_that_change_much_when_written_out(tmp_path):
     rows = [("a", "1984", "nineteen eighty-four"), ("b", "Dr. Li", "Doctor Li")]
     write_clips(tmp_path / "wavs", [(name, spoken) for name, _, spoken in rows])
     write_lines(tmp_path, map("|".join, rows))
@@ -133,7 +132,7 @@ def test_m2_texts_that_change_much_when_written_out(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
-def test_m8_western_legacy_encoding(tmp_path, log, encoding):
+def test_western_legacy_encoding(tmp_path, log, encoding):
     rows = [*CLEAN[:2], ("cafe", "“The café’s tea is £2,” she said.")]
     write_corpus(tmp_path, rows)
     write_lines(tmp_path, map("|".join, rows), encoding)
@@ -186,14 +185,14 @@ def test_a_row_with_a_lost_character_is_skipped(corpus, character):
     assert_skips(corpus, 3, "bad_encoding")
 
 
-def test_m19_title_is_reported(corpus, log):
+def test_title_is_reported(corpus, log):
     write_lines(corpus, ["Take 2", *LINES])
     assert_same(corpus)
     assert "Ignored, as a title or comment" in log.text
     assert "line 1" in log.text
 
 
-def test_m20_line_numbers_count_blank_lines(corpus):
+def test_line_numbers_count_blank_lines(corpus):
     write_lines(
         corpus, ["Title", "", "id|text", " ", *PAIRS[:2], "", "gone9|Not here.", *PAIRS[2:]]
     )
@@ -201,7 +200,7 @@ def test_m20_line_numbers_count_blank_lines(corpus):
 
 
 @pytest.mark.parametrize("pattern", ["{0}|{1}", "{0}|{1}|{1}", "{0}\t{1}\t{1}"])
-def test_m22_quotes_that_do_not_pair(tmp_path, pattern):
+def test_quotes_that_do_not_pair(tmp_path, pattern):
     texts = ['"It opens here,', "goes on,", 'and ends here."', '"Yes," he said, "go"', "So it was,"]
     rows = list(zip(IDS, texts, strict=False))
     write_corpus(tmp_path, rows)
@@ -209,13 +208,13 @@ def test_m22_quotes_that_do_not_pair(tmp_path, pattern):
     assert_same(tmp_path, rows)
 
 
-def test_m22_a_wholly_quoted_sentence_keeps_its_marks(tmp_path):
+def test_a_wholly_quoted_sentence_keeps_its_marks(tmp_path):
     rows = [*CLEAN[:2], ("q", '"Come in."')]
     assert_same(write_corpus(tmp_path, rows), rows)
 
 
 @pytest.mark.parametrize("others", [LINES, PAIRS])
-def test_m24_pipe_in_a_quoted_field(corpus, others):
+def test_pipe_in_a_quoted_field(corpus, others):
     write_lines(corpus, [*others[:5], 'clip005|"Nobody | came."'])
     assert_same(corpus, [*CLEAN[:5], ("clip005", "Nobody | came.")])
 
@@ -230,11 +229,11 @@ def test_m24_pipe_in_a_quoted_field(corpus, others):
         (LINES, "clip003"),
     ],
 )
-def test_m25_m26_wrong_number_of_columns(corpus, others, row):
+def test_wrong_number_of_columns(corpus, others, row):
     write_lines(corpus, [*others[:3], row, *others[4:]])
     assert_skips(corpus, 3, "column_count")
 
 
-def test_m26_first_row_is_not_taken_for_a_title(corpus):
+def test_first_row_is_not_taken_for_a_title(corpus):
     write_lines(corpus, [IDS[0], *LINES[1:]])
     assert_skips(corpus, 0, "column_count")

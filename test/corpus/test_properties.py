@@ -5,7 +5,7 @@ import io
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support.checking import CLEAN, IDS, LINES, TEXTS, write_corpus
 from support.corpora import write_file
@@ -68,6 +68,7 @@ def test_every_row_is_kept_or_skipped(folder, tails):
 def test_several_quirks_at_once(
     folder, separator, quoting, encoding, end, order, reference, count, quirks
 ):
+    assume((encoding, end) != ("cp1252", "\r"))  # These line ends are evidence for Mac Roman.
     names = {"i": "File", "t": "Text", "n": "Normalised", "s": "SPEAKER", "d": "Seconds"}
     rows = [[names[column] for column in order]] if "header" in quirks else []
     for n, (name, text) in enumerate(CLEAN[:count]):

@@ -26,7 +26,7 @@ SPEAKERS = ["ann", "bob"] * 3
 
 
 @pytest.mark.parametrize("separator", ["/", "\\"])
-def test_m28_m31_folders_in_ids(tmp_path, separator):
+def test_folders_in_ids(tmp_path, separator):
     names = ["day1/a", "day2/a", "day2/b"]
     write_clips(tmp_path / "wavs", zip(names, TEXTS, strict=False))
     rows = zip([*names, "day1/b"], TEXTS, strict=False)
@@ -36,7 +36,7 @@ def test_m28_m31_folders_in_ids(tmp_path, separator):
     assert skips(report) == [(4, "b", "audio_missing")]
 
 
-def test_m29_m30_ids_and_texts_stay_strings(tmp_path):
+def test_ids_and_texts_stay_strings(tmp_path):
     names = ["take.1", "take.2", "my clip", "Ünï", "007", "7", "NA", "null", "id", "#1"]
     rows = list(zip(names, [*TEXTS, "NA", "null", "text", "None"], strict=True))
     assert_same(write_corpus(tmp_path, rows), rows)
@@ -50,7 +50,7 @@ def test_zeros_that_a_spreadsheet_dropped(tmp_path):
 
 
 @pytest.mark.parametrize("folder", ["C:\\Users\\me\\data\\wavs\\", "/mnt/gone/set/", "DUMMY1/"])
-def test_m32_paths_from_another_computer(corpus, log, folder):
+def test_paths_from_another_computer(corpus, log, folder):
     write_lines(corpus, [f"{folder}{name}.wav|{text}" for name, text in CLEAN])
     assert_same(corpus)
     assert "by its file name alone" in log.text
@@ -67,14 +67,14 @@ def test_absolute_paths_on_this_computer(corpus, tmp_path):
     assert_same(write_file(tmp_path / "lists/all.txt", content))
 
 
-def test_m33_exact_duplicates(corpus):
+def test_exact_duplicates(corpus):
     write_lines(corpus, [*LINES, LINES[1], f"wavs/{IDS[1]}.wav|{TEXTS[1]}|{TEXTS[1]}"])
     report = run(corpus)
     assert kept(report) == CLEAN
     assert skips(report) == [(7, IDS[1], "duplicate"), (8, IDS[1], "duplicate")]
 
 
-def test_m34_one_id_with_two_texts(corpus):
+def test_one_id_with_two_texts(corpus):
     write_lines(corpus, [*PAIRS, f"{IDS[1]}|Other words."])
     report = run(corpus)
     assert skips(report) == [(line, IDS[1], "conflicting_duplicate") for line in (2, 7)]
@@ -83,14 +83,14 @@ def test_m34_one_id_with_two_texts(corpus):
 
 @pytest.mark.parametrize("rows", [LINES, PAIRS, [pair.replace("|", ",") for pair in PAIRS]])
 @pytest.mark.parametrize("joint", ["", "\ufeff"])
-def test_m35_fused_rows(corpus, rows, joint):
+def test_fused_rows(corpus, rows, joint):
     write_lines(corpus, [*rows[:2], rows[2] + joint + rows[3], *rows[4:]])
     report = run(corpus)
     assert skips(report) == [(3, IDS[2], "merged_rows")]
     assert kept(report) == CLEAN[:2] + CLEAN[4:]
 
 
-def test_m35_fused_rows_with_similar_texts(tmp_path):
+def test_fused_rows_with_similar_texts(tmp_path):
     rows = [(f"s{n}", f"This is sentence {word}.") for n, word in enumerate(["one", "two"] * 3)]
     write_corpus(tmp_path, rows)
     write_file(tmp_path / "metadata.csv", "\n".join(map("|".join, rows)).replace("\n", "", 1))
@@ -99,7 +99,7 @@ def test_m35_fused_rows_with_similar_texts(tmp_path):
 
 @pytest.mark.parametrize("labels", [SPEAKERS, ["0", "1"] * 3, ["Ann Lee"] * 6])
 @pytest.mark.parametrize("order", ["id,speaker,text", "id,text,speaker"])
-def test_m37_m38_speaker_column(corpus, log, labels, order):
+def test_speaker_column(corpus, log, labels, order):
     pattern = "|".join(f"{{{role}}}" for role in order.split(","))
     rows = zip(IDS, labels, TEXTS, strict=True)
     write_lines(corpus, [pattern.format(id=i, speaker=s, text=t) for i, s, t in rows])
@@ -122,7 +122,7 @@ def test_text_normalized_and_speaker(corpus):
         [("ann", "yes"), ("ann", "no"), ("bob", "stop"), ("bob", "go")],
     ],
 )
-def test_m39_more_than_one_reading(corpus, rows):
+def test_more_than_one_reading(corpus, rows):
     write_lines(corpus, ["|".join((name, *row)) for name, row in zip(IDS, rows, strict=False)])
     message = refusal(corpus)
     assert "--columns id,speaker,text" in message
@@ -146,18 +146,18 @@ def test_wrong_columns_option(corpus, option, words):
 
 
 @pytest.mark.parametrize("index", [0, 3])
-def test_m40_audio_is_absent(corpus, index):
+def test_audio_is_absent(corpus, index):
     (corpus / f"wavs/{IDS[index]}.wav").unlink()
     assert str(corpus / f"wavs/{IDS[index]}.wav") in assert_skips(corpus, index, "audio_missing")
 
 
-def test_m41_audio_with_no_row(corpus, log):
+def test_audio_with_no_row(corpus, log):
     write_lines(corpus, LINES[:4])
     assert_same(corpus, CLEAN[:4])
     assert "2 audio files have no transcript" in log.text
 
 
-def test_m42_litter(corpus, log):
+def test_litter(corpus, log):
     for name in ("wavs/._clip000.wav", ".DS_Store", "__MACOSX/metadata.csv", "wavs/Thumbs.db"):
         write_file(corpus / name, b"\0\5\26\7")
     assert_same(corpus)
@@ -181,7 +181,7 @@ def workbook():
     ],
     ids=["absent", "empty", "header", "workbook"],
 )
-def test_m43_no_rows(corpus, content, words):
+def test_no_rows(corpus, content, words):
     (corpus / "metadata.csv").unlink()
     if content is not None:
         write_file(corpus / "metadata.csv", content)
@@ -189,7 +189,7 @@ def test_m43_no_rows(corpus, content, words):
 
 
 @pytest.mark.parametrize("gone", [4, 6])
-def test_m44_most_rows_skipped(corpus, gone):
+def test_most_rows_skipped(corpus, gone):
     for name in IDS[:gone]:
         (corpus / f"wavs/{name}.wav").unlink()
     message = refusal(corpus)
@@ -197,14 +197,14 @@ def test_m44_most_rows_skipped(corpus, gone):
     assert str(corpus / "wavs/clip000.wav") in message
 
 
-def test_m44_the_way_on(corpus):
+def test_max_skipped_accepts_a_corpus_with_most_rows_skipped(corpus):
     for name in IDS[:4]:
         (corpus / f"wavs/{name}.wav").unlink()
     assert "corpus.max_skipped=1" in refusal(corpus)
     assert kept(run(corpus, max_skipped=1)) == CLEAN[4:]
 
 
-def test_m46_the_folder_above(corpus):
+def test_the_folder_above(corpus):
     assert_same(corpus.parent)
     write_corpus(corpus.parent / "second", CLEAN[:1])
     message = refusal(corpus.parent)
@@ -233,7 +233,7 @@ def test_a_named_layout_does_not_make_labels_into_text_or_text_into_labels(corpu
     assert kept(run(corpus, layout="ljspeech")) == CLEAN
 
 
-def test_m46_a_tree_beside_another_corpus(corpus):
+def test_a_tree_beside_another_corpus(corpus):
     write_corpus(corpus.parent / "en_US/by_book/male/bob/one", CLEAN[:1])
     assert "2 corpora" in refusal(corpus.parent)
 
@@ -245,7 +245,7 @@ def test_a_slip_in_a_speaker_label_is_pointed_out(corpus, log):
     assert "'Ann.' and 'ann'" in log.text
 
 
-def test_m37_short_texts_that_repeat_too(corpus):
+def test_short_texts_that_repeat_too(corpus):
     texts = ["good morning", "see you later", "thank you"] * 2
     write_lines(corpus, map("|".join, zip(IDS, SPEAKERS, texts, strict=True)))
     assert [(c.speaker, c.text) for c in run(corpus).kept] == list(
@@ -253,6 +253,6 @@ def test_m37_short_texts_that_repeat_too(corpus):
     )
 
 
-def test_m40_an_odd_first_row_is_not_taken_for_a_title(corpus):
+def test_an_odd_first_row_is_not_taken_for_a_title(corpus):
     write_lines(corpus, ["intro|Hello there.", *PAIRS])
     assert skips(run(corpus)) == [(1, "intro", "audio_missing")]

@@ -39,20 +39,20 @@ def numbered(texts):
         (" ".join(SENTENCES), "text_too_long_for_audio", "a second"),
         ("He said {QQ9 ZZ1} and left.", "text_invalid", "QQ9"),
     ],
-    ids=["T1 empty", "T1 blank", "T2", "T3", "T4", "T10", "inline phones"],
+    ids=["empty", "blank", "emoji", "punctuation", "other script", "paragraph", "inline phones"],
 )
 def test_unusable_text(corpus, text, reason, shown):
     assert shown in assert_skips(with_text(corpus, text), 2, reason)
 
 
-def test_t5_new_symbols_are_listed(corpus, log):
+def test_new_symbols_are_listed(corpus, log):
     report = run(with_text(corpus, "He said ж and left."), frontend="characters")
     assert not report.skipped
     assert "ж" in log.text
     assert "Rare symbols" in log.text
 
 
-def test_t6_unspoken_marks(corpus, log):
+def test_unspoken_marks(corpus, log):
     clean = run(corpus).clips[2][1]
     marked = run(with_text(corpus, 'She *said*\xa0"no" and le\xadft.')).clips[2][1]
     assert (marked.symbols, marked.sounds) == (clean.symbols, clean.sounds)
@@ -69,7 +69,7 @@ def test_t6_unspoken_marks(corpus, log):
         ("fr", ["Le train est déjà parti.", "Nous ne sortons pas ce soir."]),
     ],
 )
-def test_t7_another_language(tmp_path, code, texts):
+def test_another_language(tmp_path, code, texts):
     write_corpus(tmp_path, numbered(texts))
     assert f"--language {code}" in refusal(tmp_path)
     assert_same(tmp_path, numbered(texts), language=code, frontend="characters")
@@ -83,11 +83,11 @@ def test_t7_another_language(tmp_path, code, texts):
         ["Die hard.", "Van Gogh."],
     ],
 )
-def test_t7_odd_english_passes(tmp_path, texts):
+def test_odd_english_passes(tmp_path, texts):
     assert_same(write_corpus(tmp_path, numbered(texts)), numbered(texts))
 
 
-def test_t8_composed_and_decomposed_accents(tmp_path):
+def test_composed_and_decomposed_accents(tmp_path):
     texts = [unicodedata.normalize(form, "Müde Bären.") for form in ("NFC", "NFD")]
     write_corpus(tmp_path, numbered(texts))
     first, second = (
@@ -96,7 +96,7 @@ def test_t8_composed_and_decomposed_accents(tmp_path):
     assert (first.symbols, first.sounds) == (second.symbols, second.sounds)
 
 
-def test_t9_digits(corpus):
+def test_digits(corpus):
     spelt = run(with_text(corpus, "She ate twelve plums.")).clips[2][1]
     assert run(with_text(corpus, "She ate 12 plums.")).clips[2][1] == spelt
     detail = assert_skips(corpus, 2, "unknown_symbols", frontend="characters", language="de")
@@ -104,7 +104,7 @@ def test_t9_digits(corpus):
 
 
 @pytest.mark.parametrize("word", ["No.", "Unquestionably."])
-def test_t11_one_word_on_long_speech(corpus, word):
+def test_one_word_on_long_speech(corpus, word):
     write_audio(corpus / "wavs/clip002.wav", speech("ramble " * 5, 8000, letter_seconds=0.43), 8000)
     assert_skips(with_text(corpus, word), 2, "text_too_short_for_audio")
 
@@ -112,7 +112,7 @@ def test_t11_one_word_on_long_speech(corpus, word):
 @pytest.mark.parametrize(
     ("text", "seconds", "language"), [("Oh.", 2.5, "en"), ("床前明月光，疑是地上霜。", 12, "zh")]
 )
-def test_t12_slow_but_real(tmp_path, text, seconds, language):
+def test_slow_but_real(tmp_path, text, seconds, language):
     write_corpus(tmp_path, [("a", text)])
     audio = speech(text, 8000, letter_seconds=seconds / len(text))
     write_audio(tmp_path / "wavs/a.wav", audio, 8000)
@@ -125,13 +125,13 @@ def test_kept_silence_is_not_slow_speech(tmp_path):
     assert len(check(tmp_path, overrides={"trim.enabled": False}).kept) == 1
 
 
-def test_t13_more_tokens_than_frames(corpus):
+def test_more_tokens_than_frames(corpus):
     write_audio(corpus / "wavs/clip002.wav", speech("no", silence=0))
     assert "frames" in assert_skips(corpus, 2, "text_too_long_for_audio")
 
 
 @pytest.mark.parametrize("shift", [1, -1, 5])
-def test_t14_shifted_transcripts(tmp_path, shift):
+def test_shifted_transcripts(tmp_path, shift):
     make_corpus(tmp_path, len(SENTENCES))
     assert run(tmp_path).warnings == []
     texts = SENTENCES[shift:] + SENTENCES[:shift]

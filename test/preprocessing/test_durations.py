@@ -12,7 +12,7 @@ from tensorflow_tts.core.errors import CorpusError
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.preprocessing.grid_tokens import grid_timing, spoken
 from tensorflow_tts.preprocessing.textgrid import parse_textgrid
-from tensorflow_tts.preprocessing.timing import Timing, fit_timing
+from tensorflow_tts.preprocessing.timing import Timing, TimingError, fit_timing
 
 FRAME = 256 / RATE
 TEXT = "Yes, we can."
@@ -139,7 +139,8 @@ def test_rounding_errors_are_spread_to_an_exact_sum(lengths, error, data):
         (np.array([{}] * 13), "durations_unreadable", "numbers"),
         (textgrid()[:-60], "durations_unreadable", "cut short"),
         ("<html>", "durations_unreadable", "not a TextGrid"),
-        (textgrid().replace('"K"', '"spn"'), "durations_unknown_labels", "spn"),
+        (short_form(textgrid())[:-30], "durations_unreadable", "cut short"),
+        (textgrid().replace('"K"', '"kʰ"'), "durations_unknown_labels", "kʰ"),
         (textgrid([("M", 10), ("OW1", 7)] * 10, None), "durations_other_text", "0%"),
         (textgrid([("sil", 170)], None), "durations_other_text", "0%"),
     ],
@@ -148,7 +149,7 @@ def test_rounding_errors_are_spread_to_an_exact_sum(lengths, error, data):
 def test_one_bad_file_skips_only_its_clip(run, file, reason, detail):
     dump = run(textgrid(), file, FRAMES)
     assert_timed(dump, "ac")
-    _, row = (dump.path / "skipped.tsv").read_text().splitlines()
+    _, row = (dump.path / "skipped.tsv").read_text("utf-8").splitlines()
     assert f"\tb\t{reason}\t" in row
     assert detail in row.split("\t")[-1]
 
@@ -194,3 +195,42 @@ def test_pauses_follow_the_front_end_where_the_dictionaries_differ(phones, words
     wanted = [item.partition(":") for item in result.split()]
     assert list(timing.tokens) == [names.get(token, token) for token, _, _ in wanted]
     assert np.diff(timing.edges).tolist() == [int(length or 1) for _, _, length in wanted]
+
+
+def test_a_word_that_the_aligner_lacked_shares_its_time_among_its_phones(run):
+    grid = textgrid([*PHONES[:7], ("spn", 27), PHONES[-1]])
+    dump = run(grid, grid, grid)
+    assert len(dump.clips) == 3
+    assert [dump.info.symbols[i] for i in dump.load(dump.clips[0], "ids")] == TOKENS
+    assert dump.load(dump.clips[0], "durations")[1:-1].tolist() == [*FRAMES[1:8], 9, 9, 9, 0]
+
+
+@pytest.mark.parametrize(
+    ("phones", "words", "durations"),
+    [
+        ("spn:6 C D", "AB CD", "A:3 B:3 C D"),
+        ("A B spn:4 A spn:6", "AB CADA A EAF", "A B C A D A A E:2 A:2 F:2"),
+        ("A X spn:4 E", "ABB CD E", "A X C:2 D:2 E"),
+        ("spn:4 spn:2 G", "AB CD EF G", "A B C D E F G"),
+        ("A B spn:3 C D", "AB CD", "A B C D"),
+        ("A B spn:2", "ABCD", "A B C D"),
+    ],
+    ids=["first", "around a word", "other dictionary", "two", "a noise", "part of a word"],
+)
+def test_each_unknown_word_gets_its_own_phones(phones, words, durations):
+    def parse(text):
+        items = (item.partition(":") for item in text.split())
+        return [(label, int(length or 1)) for label, _, length in items]
+
+    tokens = ["<start>", *("<space>" if c == " " else c for c in words), "<end>"]
+    grid = parse_textgrid(textgrid(parse(phones), None, unit=1))
+    timing = grid_timing("a", grid, spoken(grid, "phones"), tokens)
+    found = zip(timing.tokens, np.diff(timing.edges), strict=True)
+    assert [pair for pair in found if pair[0][0] != "<"] == parse(durations)
+
+
+def test_a_grid_of_unknown_words_alone_is_no_alignment():
+    grid = parse_textgrid(textgrid([("spn", 4)] * 10, None, unit=1))
+    tokens = ["<start>", *["A", "B", "C", "D", ","] * 10, "<end>"]
+    with pytest.raises(TimingError, match="lacks most of its words"):
+        grid_timing("a", grid, spoken(grid, "phones"), tokens)
