@@ -1,4 +1,4 @@
-"""Corpora as people have them: layouts, verdicts on each row, and the report."""
+"""Corpora as people have them: layouts, validation of each row, and the report."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -13,13 +13,13 @@ from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.embeddings import read_embeddings
-from tensorflow_tts.corpus.overview import judge_corpus
+from tensorflow_tts.corpus.overview import validate_corpus
 from tensorflow_tts.corpus.page import write_page
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.report import Report
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
-from tensorflow_tts.corpus.verdicts import judge_audio, judge_text
+from tensorflow_tts.corpus.validation import validate_audio, validate_text
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.tokens import Pronunciation
 
@@ -63,7 +63,7 @@ def check(
     # Texts are pronounced here while the workers read audio, and only a few are held at a time.
     def jobs() -> Iterator[tuple[Row, Pronunciation | Skip]]:
         for row in listing.rows:
-            verdict = judge_text(row, frontend)
+            verdict = validate_text(row, frontend)
             if not isinstance(verdict, Skip):
                 owners[row.id] = row.speaker
             yield row, verdict
@@ -81,7 +81,7 @@ def check(
     if owners and settings.speaker_embeddings is not None:
         read_embeddings(Path(settings.speaker_embeddings), owners)
     skipped.sort(key=lambda skip: (skip.file, skip.line))
-    warnings = judge_corpus(clips, skipped, settings)
+    warnings = validate_corpus(clips, skipped, settings)
     if base is not None:
         symbols = (symbol for _, facts in clips for symbol in facts.symbols.split())
         base.announce(symbols, (row.speaker for row, _ in clips))
@@ -97,5 +97,5 @@ def _judge(job: tuple[Row, Pronunciation | Skip], settings: PrepareSettings) -> 
     row, pronunciation = job
     if isinstance(pronunciation, Skip):
         return pronunciation
-    verdict = judge_audio(row, pronunciation, settings)
+    verdict = validate_audio(row, pronunciation, settings)
     return verdict if isinstance(verdict, Skip) else verdict.facts

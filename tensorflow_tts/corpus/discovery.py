@@ -30,7 +30,7 @@ _PACKED = {
 
 
 @dataclass(frozen=True)
-class Source:
+class TranscriptFile:
     """A file of transcripts, and what its path says about who speaks."""
 
     file: str
@@ -51,7 +51,7 @@ class Corpus:
     folder: Folder
     home: Path
     layout: Layout
-    sources: list[Source]
+    sources: list[TranscriptFile]
 
     @property
     def base(self) -> str:
@@ -77,7 +77,7 @@ def find_corpus(path: Path, layout_name: str) -> Corpus:
     if not found and layouts[-1].form == "table":
         lists = _find_lists(folder) if path.is_dir() else files
         if lists:
-            found = [Corpus(folder, folder.absolute, layouts[-1], [*map(Source, lists)])]
+            found = [Corpus(folder, folder.absolute, layouts[-1], [*map(TranscriptFile, lists)])]
     if len(found) > 1:
         names = listing([f"{path / c.base} ({c.layout.name})" for c in found], 10)
         raise CorpusError(
@@ -114,7 +114,7 @@ def _widen_to_audio(corpus: Corpus) -> Corpus:
 
 def _match(folder: Folder, files: list[str], layout: Layout, detecting: bool) -> list[Corpus]:
     """Group the files that fit a layout into corpora."""
-    homes: dict[str, list[Source]] = collections.defaultdict(list)
+    homes: dict[str, list[TranscriptFile]] = collections.defaultdict(list)
     prefix = folder.absolute.as_posix().rstrip("/") + "/"
     served: set[str] = set()
     for pattern in layout.files:
@@ -130,7 +130,7 @@ def _match(folder: Folder, files: list[str], layout: Layout, detecting: bool) ->
             groups = match.groupdict()
             if detecting and groups.get("marker", "") is None and match.start() < len(prefix) - 1:
                 continue
-            source = Source(file, groups.get("speaker") or "", bool(groups.get("mixed")))
+            source = TranscriptFile(file, groups.get("speaker") or "", bool(groups.get("mixed")))
             homes[match.string[: match.start() + 1]].append(source)
             taken.append(posixpath.dirname(file))
         served.update(taken)
@@ -168,7 +168,9 @@ def _find_sidecars(folder: Folder, others: list[Corpus]) -> list[Corpus]:
     if not files or (2 * len(paired) < len(folder.names) and not others and _find_lists(folder)):
         return []
     common = posixpath.commonpath([posixpath.dirname(file) for file in files])
-    sources = [Source(file, _first_folder(file[len(common) :].lstrip("/"))) for file in files]
+    sources = [
+        TranscriptFile(file, _first_folder(file[len(common) :].lstrip("/"))) for file in files
+    ]
     return [Corpus(folder, folder.absolute / (common if others else ""), SIDECAR, sources)]
 
 

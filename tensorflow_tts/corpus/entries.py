@@ -22,7 +22,7 @@ _LANGUAGE_TAGS = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class TranscriptEntry:
     """One row of a transcript file.
 
     Attributes:
@@ -65,7 +65,7 @@ def is_damaged(text: str) -> bool:
     return _DAMAGE.search(text) is not None
 
 
-def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry:
+def make_entry(line: int, reference: str, text: str, speaker: str = "") -> TranscriptEntry:
     """Tidy a row's fields, and mark it if they are damaged or too long."""
     if len(text) + len(reference) + len(speaker) > MAX_ROW_CHARACTERS:
         return too_long(line, reference)
@@ -74,22 +74,22 @@ def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Entry
     text, speaker = (_BREAKS.sub(" ", value).strip() for value in (text, speaker))
     if _LANGUAGE_TAGS.search(text):
         text = " ".join(_LANGUAGE_TAGS.sub(r" \2\4 ", text).split())
-    return Entry(line, reference.strip(), text, speaker)
+    return TranscriptEntry(line, reference.strip(), text, speaker)
 
 
-def faulty(line: int, reference: str, reason: str, detail: str) -> Entry:
+def faulty(line: int, reference: str, reason: str, detail: str) -> TranscriptEntry:
     """Return a row that cannot be used."""
     printable = reference[:200].strip().encode("utf-8", "replace").decode()
-    return Entry(line, printable, fault=(reason, detail))
+    return TranscriptEntry(line, printable, fault=(reason, detail))
 
 
-def damaged(line: int, reference: str) -> Entry:
+def damaged(line: int, reference: str) -> TranscriptEntry:
     """Return the entry for a row that could not be decoded."""
     detail = "The row has a null or a replacement character. Retype it, or check --encoding."
     return faulty(line, reference, "bad_encoding", detail)
 
 
-def too_long(line: int, text: str) -> Entry:
+def too_long(line: int, text: str) -> TranscriptEntry:
     """Return the entry for a row past the limit, named after its first field."""
     detail = f"The row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters. Split it."
     return faulty(line, re.split(r"[|\t,;]", text[:200])[0], "row_too_long", detail)

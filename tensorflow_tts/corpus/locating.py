@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tensorflow_tts.corpus.discovery import Corpus, Source
-from tensorflow_tts.corpus.entries import Entry, Notices
+from tensorflow_tts.corpus.discovery import Corpus, TranscriptFile
+from tensorflow_tts.corpus.entries import Notices, TranscriptEntry
 from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, clip_name, fold, split_extension
 from tensorflow_tts.corpus.selection import Selection
 
@@ -17,20 +17,23 @@ from tensorflow_tts.corpus.selection import Selection
 class Located:
     """An entry and its audio file, which is None only if the entry has a fault."""
 
-    entry: Entry
+    entry: TranscriptEntry
     file: str
     audio: Path | None
 
 
 def locate_audio(
-    corpus: Corpus, entries: Iterable[tuple[Source, Entry]], selection: Selection, notices: Notices
+    corpus: Corpus,
+    entries: Iterable[tuple[TranscriptFile, TranscriptEntry]],
+    selection: Selection,
+    notices: Notices,
 ) -> tuple[list[Located], list[str]]:
     """Find the selected entries' audio. If all were selected, also return the audio left over."""
     folder, takes = corpus.folder, corpus.layout.takes
     files = {source.file: str(folder.path / source.file) for source in corpus.sources}
     places = functools.lru_cache(maxsize=1000)(functools.partial(_places, corpus))
 
-    def find(source: Source, entry: Entry) -> str | None:
+    def find(source: TranscriptFile, entry: TranscriptEntry) -> str | None:
         near = places(posixpath.dirname(source.file), entry.speaker)
         return next(filter(None, (folder.find(entry.reference + t, near) for t in takes)), None)
 

@@ -1,4 +1,4 @@
-"""Verdicts that need the whole corpus."""
+"""Validation of the corpus as a whole."""
 
 import collections
 import logging
@@ -26,7 +26,7 @@ _ADVICE = {
 _log = logging.getLogger(__name__)
 
 
-def judge_corpus(kept: Kept, skipped: Sequence[Skip], settings: PrepareSettings) -> list[str]:
+def validate_corpus(kept: Kept, skipped: Sequence[Skip], settings: PrepareSettings) -> list[str]:
     """Raise `CorpusError` if the corpus cannot be used. Else log its warnings, and return them."""
     faults = [skip for skip in skipped if skip.reason not in _EXPECTED]
     if not kept or len(faults) > settings.corpus.max_skipped * (len(kept) + len(faults)):
@@ -87,7 +87,7 @@ def _refusal(kept: int, skipped: Sequence[Skip]) -> str:
     lines += describe_skips(skipped, examples=1)
     lines += [_ADVICE[reason] for reason in list(by_reason(skipped))[:1] if reason in _ADVICE]
     way_on = ", or go on without them with --set corpus.max_skipped=1" if kept else ""
-    return "\n".join([*lines, f"Mend these rows{way_on}."])
+    return "\n".join([*lines, f"Correct these rows{way_on}."])
 
 
 def _notices(kept: Kept, settings: PrepareSettings) -> Iterator[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import CorpusError, listing, suggest
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.corpus.discovery import Corpus, Source, find_corpus
-from tensorflow_tts.corpus.entries import Entry, Notices
+from tensorflow_tts.corpus.discovery import Corpus, TranscriptFile, find_corpus
+from tensorflow_tts.corpus.entries import Notices, TranscriptEntry
 from tensorflow_tts.corpus.folders import clip_name, fold
 from tensorflow_tts.corpus.layouts import SIDECAR, TABLE
 from tensorflow_tts.corpus.locating import Located, locate_audio, without_take
@@ -69,7 +69,9 @@ def read_corpora(paths: PathLike | Sequence[PathLike], settings: PrepareSettings
     return Listing(rows, skipped, tuple(notices.lines()))
 
 
-def _entries(corpus: Corpus, reader: TableReader) -> Iterator[tuple[Source, Entry]]:
+def _entries(
+    corpus: Corpus, reader: TableReader
+) -> Iterator[tuple[TranscriptFile, TranscriptEntry]]:
     merging = corpus.layout.choice == "merge"
     seen: set[str] = set()
     for source in corpus.sources:
@@ -159,7 +161,9 @@ def _require_english(corpus: Corpus, texts: list[str]) -> None:
     sample = [text[:500] for text in texts[:: max(1, len(texts) // _LANGUAGE_SAMPLE_ROWS)]]
     if 2 * sum(bool(re.search("[ˈˌː]", text)) for text in sample) > len(sample):
         raise CorpusError(ONLY_PHONEMES)
-    if language := other_language("\n".join(sample)):
+    language = other_language("\n".join(sample))
+    # A few long foreign rows do not make a foreign corpus. Short rows often go undetected.
+    if language and 3 * sum(other_language(text) is not None for text in sample) >= len(sample):
         raise CorpusError(
             f"{corpus.folder.path / corpus.base} seems to be in {language.name}, not in English. "
             f"Give its language with --language {corpus.layout.language or language.code}, "
@@ -178,7 +182,7 @@ def _make_rows(items: list[_Item]) -> tuple[list[Row], list[Skip]]:
     faults = {index: item.located.entry.fault for index, item in enumerate(items)}
     for group in by_audio.values():
         if len(group) > 1:
-            faults.update(_judge_repeats({index: items[index] for index in group}))
+            faults.update(_check_repeats({index: items[index] for index in group}))
 
     usable = [index for index, fault in faults.items() if not fault]
     ids = unique_names([_id_parts(items[index], Path(audio_paths[index])) for index in usable])
@@ -202,8 +206,8 @@ def _id_parts(item: _Item, audio: Path) -> tuple[str, ...]:
     return *audio.parts[1:-1], written if fold(written) == fold(name) else name
 
 
-def _judge_repeats(group: dict[int, _Item]) -> dict[int, tuple[str, str]]:
-    """Judge rows that name one audio file."""
+def _check_repeats(group: dict[int, _Item]) -> dict[int, tuple[str, str]]:
+    """Return the faults of rows that name one audio file."""
     files = {item.located.file for item in group.values()}
     places = [
         f"{item.located.file} " * (len(files) > 1) + f"line {item.located.entry.line}"

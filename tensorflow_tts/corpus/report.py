@@ -35,7 +35,7 @@ class KeptClip:
 
 @dataclass(frozen=True)
 class Report:
-    """The verdicts on a corpus. `kept`, `skipped`, `warnings` and `str(report)` are public.
+    """The results of checking a corpus. `kept`, `skipped`, `warnings` and `str(report)` are public.
 
     Attributes:
         clips: The rows that can be used, with what was measured.

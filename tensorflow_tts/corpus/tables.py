@@ -10,8 +10,8 @@ from tensorflow_tts.core.errors import CorpusError
 from tensorflow_tts.corpus import columns
 from tensorflow_tts.corpus.entries import (
     MAX_ROW_CHARACTERS,
-    Entry,
     Notices,
+    TranscriptEntry,
     damaged,
     faulty,
     is_damaged,
@@ -55,7 +55,7 @@ class TableReader:
     def __post_init__(self) -> None:
         self._name_lengths = sorted({len(name) for name in self.folder.names})
 
-    def read_lines(self, lines: Iterable[str], file: str) -> Iterator[Entry]:
+    def read_lines(self, lines: Iterable[str], file: str) -> Iterator[TranscriptEntry]:
         """Read a table in which each line is a row."""
         numbered = self._without_comments(lines, file)
         head = list(itertools.islice(numbered, HEAD_ROWS))
@@ -69,7 +69,7 @@ class TableReader:
 
     def read_records(
         self, records: Iterable[Record], header: list[str] | None, file: str, separator: str = ""
-    ) -> Iterator[Entry]:
+    ) -> Iterator[TranscriptEntry]:
         """Read rows that are already split, under one header or none."""
         width = len(header or re.split(r"[,|]", self.settings.corpus.columns or ""))
         rows = (
@@ -211,7 +211,7 @@ class TableReader:
                         return name
         return None
 
-    def _entry(self, record: Record, roles: columns.Roles, separator: str) -> Entry:
+    def _entry(self, record: Record, roles: columns.Roles, separator: str) -> TranscriptEntry:
         fields = _without_empty_end(record.fields, len(roles))
         reference = _field(record, roles.index("id")) or _field(record, 0)
         if is_damaged("".join(fields)):

@@ -10,7 +10,13 @@ from typing import Any
 from tensorflow_tts.core.decoding import EncodingError, decode_lines
 from tensorflow_tts.core.errors import CorpusError, InputError, SettingsError
 from tensorflow_tts.corpus.discovery import SIDECAR_EXTENSIONS
-from tensorflow_tts.corpus.entries import MAX_ROW_CHARACTERS, Entry, faulty, make_entry, too_long
+from tensorflow_tts.corpus.entries import (
+    MAX_ROW_CHARACTERS,
+    TranscriptEntry,
+    faulty,
+    make_entry,
+    too_long,
+)
 from tensorflow_tts.corpus.splitting import Record
 from tensorflow_tts.corpus.tables import HEAD_ROWS, TableReader
 
@@ -24,7 +30,7 @@ _BAKER_ID = re.compile(r"\s*(\d+)(?:\s+(.*))?")
 _PROSODY_MARK = re.compile(r"#[1-4]")
 
 
-def read_entries(path: Path, reader: TableReader) -> Iterator[Entry]:
+def read_entries(path: Path, reader: TableReader) -> Iterator[TranscriptEntry]:
     """Read one of a corpus's transcript files. A table is never in memory as a whole."""
     extension, file = path.suffix.lower(), str(path)
     if reader.layout.form == "clips" and extension in SIDECAR_EXTENSIONS:
@@ -60,7 +66,7 @@ def _lines(path: Path, reader: TableReader) -> Iterator[str]:
         raise CorpusError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def _read_clip(path: Path, reader: TableReader) -> Entry:
+def _read_clip(path: Path, reader: TableReader) -> TranscriptEntry:
     """Read a file that holds one clip's text. Whatever is wrong with it spoils only that clip."""
     name = re.sub(r"\.(normalized|original)$", "", path.stem)
     try:
@@ -75,7 +81,7 @@ def _read_clip(path: Path, reader: TableReader) -> Entry:
         return faulty(1, name, "row_invalid", str(error))
 
 
-def _read_pairs(text: Iterable[str], phonemes: bool) -> Iterator[Entry]:
+def _read_pairs(text: Iterable[str], phonemes: bool) -> Iterator[TranscriptEntry]:
     """Read Baker's form: an id and Chinese text on one line, and its pinyin on the next."""
     lines = [(at, line.rstrip()) for at, line in enumerate(text, 1) if line.strip()]
     starts = [_BAKER_ID.fullmatch(line) for _, line in lines]
@@ -98,7 +104,7 @@ def _parse_json(line: str) -> Any:
 
 def _read_objects(
     objects: Iterator[tuple[int, Any]], file: str, reader: TableReader
-) -> Iterator[Entry]:
+) -> Iterator[TranscriptEntry]:
     """Read numbered rows of named values as a table with a header."""
     head = list(itertools.islice(objects, HEAD_ROWS))
     keys = (key for _, row in head if isinstance(row, dict) for key in row)

@@ -20,7 +20,7 @@ from tensorflow_tts.corpus.settings import CorpusSettings
 from tensorflow_tts.preprocessing.extraction import Job
 from tensorflow_tts.preprocessing.grid_tokens import UNKNOWN_WORD_LABELS, grid_timing, spoken
 from tensorflow_tts.preprocessing.textgrid import parse_textgrid
-from tensorflow_tts.preprocessing.timing import Timing, TimingError
+from tensorflow_tts.preprocessing.timing import TimingError, TokenTimes
 from tensorflow_tts.text.frontends import Frontend
 from tensorflow_tts.text.tokens import is_pause
 
@@ -53,7 +53,7 @@ def add_timings(
         if not timed or len(skipped) > settings.max_skipped * len(jobs):
             raise CorpusError(
                 f"{len(skipped)} of {len(jobs)} clips have no usable durations in {folder}.\n"
-                f"{report}\nMend them, or leave out --durations: models can learn their own."
+                f"{report}\nCorrect them, or leave out --durations: models can learn their own."
             )
         _log.warning("%d clips have no usable durations in %s.\n%s", len(skipped), folder, report)
     return timed, skipped
@@ -106,7 +106,7 @@ class _Reader:
         self.sounds = sounds
         self.unknown: Counter[str] = Counter()
 
-    def read(self, path: Path, tokens: tuple[str, ...]) -> Timing:
+    def read(self, path: Path, tokens: tuple[str, ...]) -> TokenTimes:
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
@@ -117,7 +117,7 @@ class _Reader:
             cause = str(error).rstrip(".")
             raise TimingError("durations_unreadable", f"Cannot use {path}: {cause}.") from None
 
-    def _read_grid(self, path: Path, tokens: tuple[str, ...]) -> Timing:
+    def _read_grid(self, path: Path, tokens: tuple[str, ...]) -> TokenTimes:
         data = path.read_bytes()
         encoding = self.notices.choose_encoding(data, str(path), self._encoding)
         grid = parse_textgrid(decode_text(data, str(path), encoding))
@@ -132,7 +132,7 @@ class _Reader:
         return grid_timing(str(path), grid, phones, tokens)
 
 
-def _read_frames(path: Path, tokens: tuple[str, ...]) -> Timing:
+def _read_frames(path: Path, tokens: tuple[str, ...]) -> TokenTimes:
     try:
         # A mapping checks the header against the file's size before any memory is taken.
         frames = np.array(np.lib.format.open_memmap(path, mode="r")).squeeze()
@@ -148,7 +148,7 @@ def _read_frames(path: Path, tokens: tuple[str, ...]) -> Timing:
             f"{path} has {frames.size} durations, but the transcript has {len(tokens)} tokens.",
         )
     edges = np.cumsum([0, *frames], dtype=np.float64)
-    return Timing(str(path), tokens, edges, in_seconds=False)
+    return TokenTimes(str(path), tokens, edges, in_seconds=False)
 
 
 def _report(skipped: Sequence[Skip], reader: _Reader, frontend: Frontend) -> str:

@@ -13,10 +13,10 @@ from tensorflow_tts.audio.spectra import frame_count, magnitudes, to_energy, to_
 from tensorflow_tts.core.files import write_bytes
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings
-from tensorflow_tts.corpus.verdicts import judge_audio
+from tensorflow_tts.corpus.validation import validate_audio
 from tensorflow_tts.preprocessing.dump import Split, array_name
 from tensorflow_tts.preprocessing.folder import array_bytes
-from tensorflow_tts.preprocessing.timing import Timing, TimingError, fit_timing
+from tensorflow_tts.preprocessing.timing import TimingError, TokenTimes, fit_timing
 from tensorflow_tts.text.tokens import Pronunciation
 
 # The arrays that depend on nothing but a clip's own audio.
@@ -32,7 +32,7 @@ class Job:
 
     row: Row
     pronunciation: Pronunciation
-    timing: Timing | None = None
+    timing: TokenTimes | None = None
     digest: str | None = None
 
 
@@ -53,7 +53,7 @@ class Extracted:
 def extract(folder: Path, settings: PrepareSettings, job: Job) -> Extracted | Skip:
     """Judge a clip's audio and write its features, unless the dump has them already."""
     row, features = job.row, settings.features
-    usable = judge_audio(row, job.pronunciation, settings)
+    usable = validate_audio(row, job.pronunciation, settings)
     if isinstance(usable, Skip):
         return usable
     tokens, bounds, durations = job.pronunciation.tokens, usable.bounds, None

@@ -14,7 +14,7 @@ import numpy as np
 
 from tensorflow_tts.core.errors import listing
 from tensorflow_tts.preprocessing.textgrid import Interval, TextGrid
-from tensorflow_tts.preprocessing.timing import Timing, TimingError
+from tensorflow_tts.preprocessing.timing import TimingError, TokenTimes
 from tensorflow_tts.text.tokens import SPACE, is_pause
 
 # What an aligner writes for a word that its dictionary lacks.
@@ -50,7 +50,7 @@ def spoken(grid: TextGrid, tier: str) -> list[Interval]:
 
 def grid_timing(
     file: str, grid: TextGrid, phones: Sequence[Interval], expected: Sequence[str]
-) -> Timing:
+) -> TokenTimes:
     """Put the pause tokens of `expected`, the front end's tokens, among a grid's `phones`."""
     sounds: list[str] = []
     pauses: dict[int, list[str]] = {}
@@ -90,7 +90,7 @@ def grid_timing(
         if place < len(phones):
             tokens.append(phones[place].label)
             edges.append(phones[place].end)
-    return Timing(file, tuple(tokens), np.maximum.accumulate(edges), in_seconds=True)
+    return TokenTimes(file, tuple(tokens), np.maximum.accumulate(edges), in_seconds=True)
 
 
 def _fill_unknown_words(

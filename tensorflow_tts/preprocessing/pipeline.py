@@ -20,11 +20,11 @@ from tensorflow_tts.core.settings import require, to_dict
 from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel, extend_speakers
 from tensorflow_tts.corpus.embeddings import read_embeddings
-from tensorflow_tts.corpus.overview import judge_corpus
+from tensorflow_tts.corpus.overview import validate_corpus
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
-from tensorflow_tts.corpus.verdicts import judge_text
+from tensorflow_tts.corpus.validation import validate_text
 from tensorflow_tts.preprocessing import folder as files
 from tensorflow_tts.preprocessing.dump import (
     ARRAYS,
@@ -102,7 +102,7 @@ def prepare(
         jobs, untimed = add_timings(jobs, Path(durations), frontend, settings.corpus)
         skipped += untimed
     if not jobs:
-        judge_corpus([], skipped, settings)
+        validate_corpus([], skipped, settings)
     embeddings = {}
     if settings.speaker_embeddings is not None:
         owners = {job.row.id: job.row.speaker for job in jobs}
@@ -112,7 +112,7 @@ def prepare(
         kept = list(_extract(folder, jobs, settings, workers, skipped))
         skipped.sort(key=lambda skip: (skip.file, skip.line))
         files.write_skipped(folder, skipped)
-        judge_corpus([(item.row, item.facts) for item in kept], skipped, settings)
+        validate_corpus([(item.row, item.facts) for item in kept], skipped, settings)
         speakers = {item.row.id: item.row.speaker for item in kept}
         info = _describe(kept, frontend, settings, base)
         info = dataclasses.replace(info, speaker_embeddings=embeddings)
@@ -124,7 +124,7 @@ def prepare(
 
 def _pronounce(rows: Sequence[Row], frontend: Frontend, skipped: list[Skip]) -> Iterator[Job]:
     for row in progress(rows, desc="text", unit="row", delay=2):
-        verdict = judge_text(row, frontend)
+        verdict = validate_text(row, frontend)
         if isinstance(verdict, Skip):
             skipped.append(verdict)
         else:

@@ -22,7 +22,7 @@ class TimingError(Exception):
 
 
 @dataclass(frozen=True)
-class Timing:
+class TokenTimes:
     """Tokens, and the `[tokens + 1]` edges between them in seconds or else in frames."""
 
     file: str
@@ -32,7 +32,7 @@ class Timing:
 
 
 def fit_timing(
-    timing: Timing, samples: int, bounds: tuple[int, int], features: Features
+    timing: TokenTimes, samples: int, bounds: tuple[int, int], features: Features
 ) -> tuple[tuple[int, int], np.ndarray]:
     """Trim durations together with the audio.
 
@@ -71,7 +71,7 @@ def _durations(edges: np.ndarray, frames: int) -> np.ndarray:
     return np.diff(inner, prepend=0, append=frames).astype(np.int32)
 
 
-def _check_seconds(timing: Timing, seconds: float) -> None:
+def _check_seconds(timing: TokenTimes, seconds: float) -> None:
     if abs(timing.edges[-1] - seconds) > _GRID_SLACK_SECONDS:
         raise TimingError(
             "durations_length",
@@ -80,7 +80,7 @@ def _check_seconds(timing: Timing, seconds: float) -> None:
         )
 
 
-def _nearest_count(timing: Timing, whole: int, trimmed: int) -> int:
+def _nearest_count(timing: TokenTimes, whole: int, trimmed: int) -> int:
     total = timing.edges[-1]
     count = min(whole, trimmed, key=lambda frames: abs(frames - total))
     # Each duration was rounded on its own, so the sum strays as the root of their number.

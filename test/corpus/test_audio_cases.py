@@ -9,7 +9,7 @@ from support.checking import CLEAN, TEXTS, assert_same, assert_skips, refusal, r
 from support.corpora import RATE, speech, write_audio, write_file
 
 from tensorflow_tts.corpus.settings import PrepareSettings
-from tensorflow_tts.corpus.verdicts import judge_audio, judge_text
+from tensorflow_tts.corpus.validation import validate_audio, validate_text
 from tensorflow_tts.text.frontends import make_frontend
 
 TEXT = TEXTS[1]
@@ -26,7 +26,7 @@ def usable(corpus):
     """Require that all rows are kept, and return what `preprocess` gets for the changed one."""
     row, _ = assert_same(corpus).clips[1]
     settings = PrepareSettings()
-    return judge_audio(row, judge_text(row, make_frontend(settings.text)), settings)
+    return validate_audio(row, validate_text(row, make_frontend(settings.text)), settings)
 
 
 def error_db(audio):
@@ -40,16 +40,16 @@ def set_data_length(path, length):
 
 
 EXACT = {
-    "A1 equal channels": (np.stack([AUDIO, AUDIO], 1), {}),
-    "A2 one silent channel": (np.stack([0 * AUDIO, AUDIO], 1), {}),
-    "A3 opposite phase": (np.stack([AUDIO, -AUDIO], 1), {}),
-    "A4 24-bit": (AUDIO, {"subtype": "PCM_24"}),
-    "A4 32-bit": (AUDIO, {"subtype": "PCM_32"}),
-    "A4 extensible": (AUDIO, {"format": "WAVEX"}),
-    "A5 float": (AUDIO, {"subtype": "FLOAT"}),
-    "A5 double": (AUDIO, {"subtype": "DOUBLE"}),
-    "A7 integer range": (AUDIO * 32768, {"subtype": "FLOAT"}),
-    "A13 FLAC named .wav": (AUDIO, {"format": "FLAC"}),
+    "equal channels": (np.stack([AUDIO, AUDIO], 1), {}),
+    "one silent channel": (np.stack([0 * AUDIO, AUDIO], 1), {}),
+    "opposite phase": (np.stack([AUDIO, -AUDIO], 1), {}),
+    "24-bit": (AUDIO, {"subtype": "PCM_24"}),
+    "32-bit": (AUDIO, {"subtype": "PCM_32"}),
+    "extensible": (AUDIO, {"format": "WAVEX"}),
+    "float": (AUDIO, {"subtype": "FLOAT"}),
+    "double": (AUDIO, {"subtype": "DOUBLE"}),
+    "integer range": (AUDIO * 32768, {"subtype": "FLOAT"}),
+    "FLAC named .wav": (AUDIO, {"format": "FLAC"}),
     "AIFF named .wav": (AUDIO, {"format": "AIFF"}),
 }
 
@@ -60,28 +60,28 @@ def test_same_samples(corpus, clip, audio, options):
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
 
 
-def test_a4_tag_chunks(corpus, clip):
+def test_tag_chunks(corpus, clip):
     data, tag = clip.read_bytes(), b"LIST\x11\0\0\0INFOINAM\x05\0\0\0name\0\0"
     body = data[8:36] + tag + data[36:] + tag
     clip.write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
 
 
-def test_a6_eight_bits(corpus, clip):
+def test_eight_bits(corpus, clip):
     write_audio(clip, AUDIO, subtype="PCM_U8")
     audio = usable(corpus).audio
     assert abs(audio.mean()) < 1e-4
     assert error_db(audio) < -30
 
 
-def test_a7_slightly_above_one(corpus, clip, log):
+def test_slightly_above_one(corpus, clip, log):
     write_audio(clip, AUDIO * 2.4, subtype="FLOAT")
     np.testing.assert_allclose(usable(corpus).audio, AUDIO * 2, atol=1e-6)
     assert "Rescaled" in log.text
 
 
 @pytest.mark.parametrize("rate", [44100, 48000])
-def test_a8_higher_rates(corpus, clip, rate):
+def test_higher_rates(corpus, clip, rate):
     bounds = usable(corpus).bounds
     write_audio(clip, speech(TEXT, rate), rate)
     found = usable(corpus)
@@ -89,7 +89,7 @@ def test_a8_higher_rates(corpus, clip, rate):
     np.testing.assert_allclose(found.bounds, bounds, atol=256)
 
 
-def test_a9_a_lower_rate_warns_once(corpus):
+def test_a_lower_rate_warns_once(corpus):
     for name, text in CLEAN[:3]:
         write_audio(corpus / f"wavs/{name}.wav", speech(text, 16000), 16000)
     (warning,) = assert_same(corpus).warnings
@@ -98,26 +98,26 @@ def test_a9_a_lower_rate_warns_once(corpus):
 
 
 @pytest.mark.parametrize("name", ["clip001.flac", "clip001.WAV", "CLIP001.Flac"])
-def test_a10_a12_other_names(corpus, clip, name):
+def test_other_names(corpus, clip, name):
     clip.unlink()
     write_audio(clip.with_name(name), AUDIO)
     assert_same(corpus)
 
 
 @pytest.mark.parametrize(("suffix", "kind"), [(".mp3", "MP3"), (".ogg", "OGG"), (".wav", "MP3")])
-def test_a11_a13_lossy_formats(corpus, clip, suffix, kind):
+def test_lossy_formats(corpus, clip, suffix, kind):
     clip.unlink()
     write_audio(clip.with_suffix(suffix), AUDIO, format=kind)
     assert error_db(usable(corpus).audio) < -10
 
 
-def test_a14_wav_comes_before_mp3(corpus, clip, log):
+def test_wav_comes_before_mp3(corpus, clip, log):
     write_audio(clip.with_suffix(".mp3"), speech(TEXTS[0]))
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
     assert "no transcript" not in log.text
 
 
-def test_a15_no_decoder(corpus, clip):
+def test_no_decoder(corpus, clip):
     clip.unlink()
     write_file(clip.with_suffix(".m4a"), M4A)
     assert "M4A" in assert_skips(corpus, 1, "audio_unreadable")
@@ -128,19 +128,19 @@ def test_a15_no_decoder(corpus, clip):
 
 @pytest.mark.parametrize("kind", ["WAV", "WAVEX", "RF64", "AIFF", "FLAC", "OGG", "MP3"])
 @pytest.mark.parametrize("share", [0.6, 0.97])
-def test_a16_truncated(corpus, clip, kind, share):
+def test_truncated(corpus, clip, kind, share):
     data = write_audio(clip, AUDIO, format=kind).read_bytes()
     clip.write_bytes(data[: int(len(data) * share)])
     assert_skips(corpus, 1, "audio_truncated")
 
 
 @pytest.mark.parametrize("length", [0, 0xFFFFFFFF, 0x7FFFFFFF, 0x7FFFF000, 0x80000000])
-def test_a17_placeholder_length(corpus, clip, length):
+def test_placeholder_length(corpus, clip, length):
     set_data_length(clip, length)
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
 
 
-def test_a17_flac_of_unknown_length(corpus, clip):
+def test_flac_of_unknown_length(corpus, clip):
     data = bytearray(write_audio(clip, AUDIO, format="FLAC").read_bytes())
     data[22:26] = bytes(4)
     clip.write_bytes(data)
@@ -148,15 +148,15 @@ def test_a17_flac_of_unknown_length(corpus, clip):
 
 
 FAULTS = {
-    "A18 no bytes": (b"", "audio_empty"),
-    "A18 no samples": (AUDIO[:0], "audio_empty"),
-    "A19 web page": (b"<!DOCTYPE html><title>404</title>", "audio_unreadable"),
-    "A19 pointer": (b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "audio_unreadable"),
-    "A20 silence": (0 * AUDIO, "audio_silent"),
-    "A20 constant": (0 * AUDIO + 0.2, "audio_silent"),
-    "A22 NaN": (np.append(AUDIO, np.nan), "audio_not_finite"),
-    "A22 infinite": (np.append(AUDIO, -np.inf), "audio_not_finite"),
-    "A26 shorter than a window": (AUDIO[5000:5500], "too_short"),
+    "no bytes": (b"", "audio_empty"),
+    "no samples": (AUDIO[:0], "audio_empty"),
+    "web page": (b"<!DOCTYPE html><title>404</title>", "audio_unreadable"),
+    "pointer": (b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "audio_unreadable"),
+    "silence": (0 * AUDIO, "audio_silent"),
+    "constant": (0 * AUDIO + 0.2, "audio_silent"),
+    "NaN": (np.append(AUDIO, np.nan), "audio_not_finite"),
+    "infinite": (np.append(AUDIO, -np.inf), "audio_not_finite"),
+    "shorter than a window": (AUDIO[5000:5500], "too_short"),
 }
 
 
@@ -169,7 +169,7 @@ def test_unusable_audio(corpus, clip, content, reason):
     assert clip.name in assert_skips(corpus, 1, reason)
 
 
-def test_a19_broken_link(corpus, clip):
+def test_broken_link(corpus, clip):
     clip.unlink()
     try:
         clip.symlink_to("nowhere.wav")
@@ -178,14 +178,14 @@ def test_a19_broken_link(corpus, clip):
     assert_skips(corpus, 1, "audio_missing")
 
 
-def test_a21_silence_around_speech(corpus, clip):
+def test_silence_around_speech(corpus, clip):
     write_audio(clip, np.pad(AUDIO, 8 * RATE))
     start, stop = usable(corpus).bounds
     assert 8 * RATE <= start < stop <= 8 * RATE + len(AUDIO)
     assert stop - start > len(AUDIO) - 0.3 * RATE
 
 
-def test_a23_a_few_samples_at_full_scale(corpus, clip):
+def test_a_few_samples_at_full_scale(corpus, clip):
     audio = AUDIO.copy()
     audio[9000:9005] = 1
     write_audio(clip, audio)
@@ -193,7 +193,7 @@ def test_a23_a_few_samples_at_full_scale(corpus, clip):
 
 
 @pytest.mark.parametrize("level", [1.0, 0.5])
-def test_a24_heavy_clipping(corpus, clip, level):
+def test_heavy_clipping(corpus, clip, level):
     audio = np.clip(AUDIO * 10, -1, 1)
     write_audio(clip, audio * level)
     report = assert_same(corpus)
@@ -208,7 +208,7 @@ def test_a_steady_tone_is_neither_clipped_nor_silent(corpus, clip, level):
     assert assert_same(corpus).warnings == []
 
 
-def test_a25_a_long_clip_is_refused_from_its_header(corpus, clip, monkeypatch):
+def test_a_long_clip_is_refused_from_its_header(corpus, clip, monkeypatch):
     set_data_length(clip, 2 * 600 * RATE)
     with clip.open("r+b") as file:
         file.truncate(44 + 2 * 600 * RATE)
@@ -223,19 +223,19 @@ def test_a25_a_long_clip_is_refused_from_its_header(corpus, clip, monkeypatch):
     assert 0 < max(asked) < 5 * RATE
 
 
-def test_a27_shorter_than_a_vocoder_segment(tmp_path):
+def test_shorter_than_a_vocoder_segment(tmp_path):
     write_corpus(tmp_path, [("hi", "Hi")])
     write_audio(tmp_path / "wavs/hi.wav", speech("Hi", silence=0, letter_seconds=0.1))
     assert [clip.seconds for clip in run(tmp_path).kept] == [0.2]
     assert "too_short" in refusal(tmp_path, min_seconds=0.5)
 
 
-def test_a28_whispered(corpus, clip):
+def test_whispered(corpus, clip):
     write_audio(clip, np.random.default_rng(0).normal(0, 0.05, len(AUDIO)))
     assert usable(corpus).bounds == (0, len(AUDIO))
 
 
-def test_a29_very_quiet(corpus, clip):
+def test_very_quiet(corpus, clip):
     bounds = usable(corpus).bounds
     write_audio(clip, AUDIO * 0.004)
     np.testing.assert_allclose(usable(corpus).bounds, bounds, atol=512)

@@ -87,6 +87,10 @@ def test_odd_english_passes(tmp_path, texts):
     assert_same(write_corpus(tmp_path, numbered(texts)), numbered(texts))
 
 
+def test_one_long_foreign_row_is_skipped_alone(corpus):
+    assert_skips(with_text(corpus, "今天早上下雨了，谁把门打开了？" * 4), 2, "unknown_symbols")
+
+
 def test_composed_and_decomposed_accents(tmp_path):
     texts = [unicodedata.normalize(form, "Müde Bären.") for form in ("NFC", "NFD")]
     write_corpus(tmp_path, numbered(texts))

@@ -12,7 +12,7 @@ from tensorflow_tts.core.errors import CorpusError
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.preprocessing.grid_tokens import grid_timing, spoken
 from tensorflow_tts.preprocessing.textgrid import parse_textgrid
-from tensorflow_tts.preprocessing.timing import Timing, TimingError, fit_timing
+from tensorflow_tts.preprocessing.timing import TimingError, TokenTimes, fit_timing
 
 FRAME = 256 / RATE
 TEXT = "Yes, we can."
@@ -120,7 +120,9 @@ def test_trimming_never_cuts_a_phone(run):
 def test_rounding_errors_are_spread_to_an_exact_sum(lengths, error, data):
     lengths[1] += 10
     samples = (sum(lengths) + error) * 256 + data.draw(st.integers(0, 255))
-    timing = Timing("a.npy", ("A",) * len(lengths), np.cumsum([0.0, *lengths]), in_seconds=False)
+    timing = TokenTimes(
+        "a.npy", ("A",) * len(lengths), np.cumsum([0.0, *lengths]), in_seconds=False
+    )
     bounds, durations = fit_timing(timing, samples, (0, samples), Features())
     assert bounds == (0, samples)
     assert durations.sum() == samples // 256

@@ -52,11 +52,11 @@ class Usable:
 
     @functools.cached_property
     def audio(self) -> np.ndarray:
-        """Untrimmed float32 `[samples]` at `sample_rate`. No verdict needs it, so it is lazy."""
+        """Untrimmed float32 `[samples]` at `sample_rate`, which only preprocessing needs."""
         return resample(self.recording.samples, self.recording.sample_rate, self.sample_rate)
 
 
-def judge_text(row: Row, frontend: Frontend) -> Pronunciation | Skip:
+def validate_text(row: Row, frontend: Frontend) -> Pronunciation | Skip:
     """Pronounce a row's transcript, or say why that cannot be done."""
     try:
         pronunciation = frontend.pronounce(row.text)
@@ -76,7 +76,9 @@ def judge_text(row: Row, frontend: Frontend) -> Pronunciation | Skip:
     return row.skip("text_empty", f"There is nothing to say in {row.text!r:.80}.")
 
 
-def judge_audio(row: Row, pronunciation: Pronunciation, settings: PrepareSettings) -> Usable | Skip:
+def validate_audio(
+    row: Row, pronunciation: Pronunciation, settings: PrepareSettings
+) -> Usable | Skip:
     """Read a row's audio and hold it against the transcript."""
     features, limits = settings.features, settings.corpus
     try:
@@ -103,7 +105,7 @@ def judge_audio(row: Row, pronunciation: Pronunciation, settings: PrepareSetting
     spoken = [token for token in pronunciation.tokens if not is_pause(token)]
     sounds = len(spoken) + (_SOUNDS_A_SYLLABLE - 1) * len(_SYLLABLE.findall("".join(spoken)))
     frames = (stop - start) // features.hop
-    if mismatch := _judge_pace(row, sounds, len(pronunciation.tokens), seconds, frames):
+    if mismatch := _check_pace(row, sounds, len(pronunciation.tokens), seconds, frames):
         return mismatch
     facts = Facts(
         seconds=len(samples) / rate,
@@ -125,7 +127,7 @@ def _too_short(row: Row, seconds: float, shortest: float) -> Skip:
     )
 
 
-def _judge_pace(row: Row, sounds: int, tokens: int, seconds: float, frames: int) -> Skip | None:
+def _check_pace(row: Row, sounds: int, tokens: int, seconds: float, frames: int) -> Skip | None:
     pace = f"{sounds} sounds in {seconds:.2f} s make {sounds / seconds:.1f} a second"
     advice = "Check that the text belongs to the clip."
     if tokens > frames:
