@@ -97,7 +97,8 @@ def _fill_unknown_words(
     file: str, phones: Sequence[Interval], sounds: list[str], word_edges: list[int]
 ) -> list[Interval]:
     """Replace each `spn` by the front end's phones at that place, in equal shares of its time."""
-    filled, guessed = [], 0
+    filled: list[Interval] = []
+    guessed = 0
     for phone, span in zip(phones, _align(phones, sounds, word_edges), strict=True):
         if phone.label.lower() in UNKNOWN_WORD_LABELS:
             # One that stands for no word is a noise, and its time becomes a pause.
