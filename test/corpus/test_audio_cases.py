@@ -117,7 +117,7 @@ def test_wav_comes_before_mp3(corpus, clip, log):
     assert "no transcript" not in log.text
 
 
-def test_no_decoder(corpus, clip):
+def test_an_undecodable_format_is_named(corpus, clip):
     clip.unlink()
     write_file(clip.with_suffix(".m4a"), M4A)
     assert "M4A" in assert_skips(corpus, 1, "audio_unreadable")
