@@ -13,7 +13,6 @@ import soundfile
 
 from tensorflow_tts.audio.reading import AudioError, read_audio
 from tensorflow_tts.core.outputs import write_output
-from tensorflow_tts.corpus import plots
 from tensorflow_tts.corpus.overview import by_reason, describe_symbols, rare_symbols
 from tensorflow_tts.corpus.report import Report, duration, printable
 from tensorflow_tts.corpus.rows import Row
@@ -41,6 +40,8 @@ def write_page(report: Report, path: Path) -> None:
 
 
 def _body(report: Report) -> Iterator[str]:
+    from tensorflow_tts.corpus import plots  # matplotlib is slow to import.
+
     seconds = [facts.seconds for _, facts in report.clips]
     speakers, suspects = report.speakers(), report.suspects()
     totals = {
@@ -54,8 +55,10 @@ def _body(report: Report) -> Iterator[str]:
     yield f"<dl>{''.join(cells)}</dl>"
     yield from (f'<p class="warning">{html.escape(warning)}</p>' for warning in report.warnings)
 
-    odd = {row.id for row, _ in suspects}
-    points = [(facts.speech_seconds, facts.sounds, row.id in odd) for row, facts in report.clips]
+    suspect_ids = {row.id for row, _ in suspects}
+    points = [
+        (facts.speech_seconds, facts.sounds, row.id in suspect_ids) for row, facts in report.clips
+    ]
     yield '<h2>Lengths</h2><div class="plots">'
     yield _figure(plots.histogram(seconds, "seconds", "clips"), "The lengths of the kept clips.")
     yield _figure(
@@ -64,7 +67,7 @@ def _body(report: Report) -> Iterator[str]:
     )
     yield "</div>"
 
-    yield from _listening(report, suspects)
+    yield from _suspect_clips(report, suspects)
     if report.skipped:
         yield "<h2>Skipped rows</h2>"
     for reason, group in by_reason(report.skipped).items():
@@ -83,14 +86,14 @@ def _body(report: Report) -> Iterator[str]:
     yield f"<ul>{''.join(f'<li>{html.escape(notice)}</li>' for notice in report.notices)}</ul>"
 
 
-def _listening(report: Report, suspects: list[tuple[Row, str]]) -> Iterator[str]:
+def _suspect_clips(report: Report, suspects: list[tuple[Row, str]]) -> Iterator[str]:
     skipped = [
         (report.rejected[skip.file, skip.line], f"Skipped: {skip.reason}")
         for skip in report.skipped
         if skip.reason in _AUDIBLE
     ]
     kept = [(row, f"Kept: {cause}") for row, cause in suspects]
-    # Taking turns keeps a flood of one kind from hiding the other.
+    # Alternate skipped and kept clips, so that many of one kind do not hide the other.
     turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(skipped, kept)))
     rows = [
         (row.id, cause, row.text, _player(row.audio))

@@ -154,8 +154,8 @@ def test_the_number_of_workers_changes_nothing(tmp_path):
 def test_neither_tensorflow_nor_librosa_is_imported(corpus, tmp_path):
     script = (
         "import sys; from tensorflow_tts.cli.main import main; assert main(sys.argv[1:]) == 0;"
-        "assert not {'tensorflow', 'keras', 'librosa', 'matplotlib'} & set(sys.modules)"
+        "assert not {'tensorflow', 'keras', 'librosa', 'matplotlib', 'av'} & set(sys.modules)"
     )
-    command = [sys.executable, "-c", script, "check", corpus, "--html", tmp_path / "r.html"]
+    command = [sys.executable, "-c", script, "check", corpus, "--json", tmp_path / "r.json"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
