@@ -4,12 +4,13 @@ import ctypes
 import os
 import re
 import shutil
+import sys
+import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tensorflow_tts.core.errors import SettingsError, suggest
 
@@ -38,9 +39,7 @@ class Espeak:
     """The loaded library. Reach it through `speaking`, which holds the lock."""
 
     def __init__(self, library_path: str, data_path: str) -> None:
-        if len(os.fsencode(data_path)) > _LONGEST_PATH:
-            self._nearby = TemporaryDirectory()
-            data_path = str(shutil.copytree(data_path, Path(self._nearby.name, "espeak-ng-data")))
+        data_path = _readable_spelling(data_path) or self._copy_data(data_path)
         self.library = ctypes.CDLL(library_path)
         self.library.espeak_TextToPhonemes.restype = ctypes.c_char_p
         self.library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
@@ -82,6 +81,19 @@ class Espeak:
             clauses.append((clause or b"").decode(errors="ignore"))
         return " ".join(clauses)
 
+    def _copy_data(self, data_path: str) -> str:
+        """Copy the data to a temporary folder whose path the library can open."""
+        # On Windows the temporary folder is under the user's name, and the other two are not.
+        for parent in (tempfile.gettempdir(), *map(os.environ.get, ("PUBLIC", "PROGRAMDATA"))):
+            if parent and (spelling := _readable_spelling(parent, room=len("/tmp12345678/data"))):
+                with suppress(OSError):
+                    self._data_copy = tempfile.TemporaryDirectory(dir=spelling)
+                    return str(shutil.copytree(data_path, Path(self._data_copy.name, "data")))
+        raise SettingsError(
+            f"espeak-ng cannot open {data_path}: it needs a path of at most {_LONGEST_PATH} bytes, "
+            "and on Windows one in ASCII. Set TMPDIR to a writable folder with such a path."
+        )
+
     def _list_voices(self) -> tuple[dict[str, bytes], dict[str, str]]:
         """Return the best voice for each language code, and the code for each language's name."""
         ranked = []
@@ -98,6 +110,21 @@ class Espeak:
                 names.setdefault(re.split("[ ,_]", voice.name.decode().lower())[0], code)
                 address += len(code) + 2
         return {code: voice for _, code, voice in sorted(ranked, reverse=True)}, names
+
+
+def _readable_spelling(path: str, room: int = 0) -> str | None:
+    """Return a spelling of a folder's path that the library can open, with `room` bytes to spare.
+
+    On Windows it lists voices in the ANSI code page, and may open files in UTF-8. Only ASCII means
+    the same in both. A folder's 8.3 short name is usually ASCII, if the disk keeps such names.
+    """
+    if sys.platform == "win32" and not path.isascii():
+        short = ctypes.create_unicode_buffer(_LONGEST_PATH + 1)
+        length = ctypes.windll.kernel32.GetShortPathNameW(path, short, len(short))
+        if not (0 < length < len(short) and short.value.isascii()):
+            return None
+        path = short.value
+    return path if len(os.fsencode(path)) + room <= _LONGEST_PATH else None
 
 
 @cache
