@@ -9,7 +9,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import soundfile
@@ -55,7 +55,8 @@ def decode_audio(path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
         if not size:
             raise AudioError(f"{path} has no bytes. Copy it again.", "audio_empty")
         head = file.read(256)
-        file.raw.name = ""  # FFmpeg would believe the extension of a file that is not audio.
+        # FFmpeg would believe the extension of a file that is not audio.
+        file.raw.name = ""  # type: ignore[attr-defined]
         if head.startswith(b"OggS") and not _ends_with_last_ogg_page(file, size):
             raise _truncated(path)
         if _is_mp3_of_unknown_length(file, head, size):
@@ -133,9 +134,11 @@ def _decode_with_ffmpeg(
         import av
     except ImportError:
         raise AudioError(f"Decoding {path} needs FFmpeg. Run `pip install av`.") from None
+    # Before version 19, PyAV refuses a tag that is not UTF-8 unless it is told otherwise.
+    tags: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     file.seek(0)
     try:
-        container = av.open(file, "r", container_options=_FFMPEG_OPTIONS, metadata_errors="ignore")
+        container = av.open(file, "r", container_options=_FFMPEG_OPTIONS, **tags)
     except (av.FFmpegError, OSError):
         raise AudioError(
             f"{path} holds {_describe_content(head)}, which cannot be decoded. "
@@ -169,7 +172,7 @@ def _decode_first_track(
             start = min(start, float(packet.pts * packet.time_base))
             end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
         try:
-            frames = packet.decode() if packet.stream is track else []
+            frames: list[Any] = packet.decode() if packet.stream is track else []
         except av.InvalidDataError:
             if kind != "mp3":  # An MP3 may have tags and padding between its frames.
                 raise

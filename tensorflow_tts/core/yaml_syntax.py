@@ -74,7 +74,7 @@ class _Representer(SafeRepresenter):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
-    def represent_dict(self, data: Any) -> Node:
+    def represent_dict(self, data: Any) -> MappingNode:
         return self.represent_mapping(TAG + "map", data, flow_style=False)
 
     def represent_str(self, data: str) -> Node:

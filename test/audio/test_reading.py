@@ -133,7 +133,7 @@ def test_an_mp3_is_read_to_its_end_whatever_its_header_says(tmp_path):
     audio = np.pad(np.random.default_rng(0).uniform(-0.5, 0.5, 8000), (0, 80000))
     data = write_audio(tmp_path / "a.mp3", audio, 44100, format="MP3").read_bytes()
     headerless = data[data.index(b"\xff\xfb", 100) :]
-    tagged = data + b"APETAGEX" + bytes(3000)
+    tagged = data + b"APETAGEX" + bytes(3000) + b"TAGCaf\xe9".ljust(128, b"\0")
     with_cover = b"ID3\3\0\0\1\0\0\0" + bytes(2**21) + headerless
     for content, copies in ((headerless, 1), (tagged, 1), (with_cover, 1), (data + data, 2)):
         (tmp_path / "b.mp3").write_bytes(content)
