@@ -163,7 +163,7 @@ def _decode_first_track(
     track = next((each for each in container.streams.audio if each.codec_context), None)
     if track is None:
         raise AudioError(f"{path} has no audio track that can be decoded. Replace it with WAV.")
-    kind, rate = container.format.name.partition(",")[0], track.rate
+    kind, rate = container.format.name.partition(",")[0], track.codec_context.rate
     to_float = av.AudioResampler("flt")
     blocks, samples, start, end = [], 0, 0.0, 0.0
     # The duration is that of the longest track, so a video's pictures count towards the end.
