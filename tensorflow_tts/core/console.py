@@ -13,6 +13,7 @@ from typing import Any, TextIO, cast
 from tqdm import tqdm
 
 from tensorflow_tts.core.errors import InputError, RunError, escape_controls
+from tensorflow_tts.core.quiet import silencing_enabled
 
 
 class _Handler(logging.Handler):
@@ -72,6 +73,7 @@ def run_command(work: Callable[[], None], *, notices: bool = True) -> int:
     try:
         with (
             _stopping_on_signals(),
+            silencing_enabled(),
             contextlib.redirect_stdout(cast(TextIO, _Escaping(sys.stdout))),
         ):
             work()

@@ -1,27 +1,45 @@
-"""Hiding what native libraries print straight to file descriptor 2."""
+"""Hiding what native libraries print straight to file descriptor 2.
+
+The descriptor belongs to the whole process. Only the command line may divert it, since a program
+that imports this package would lose the logs of its other threads.
+"""
 
 import contextlib
 import logging
 import os
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
+from contextvars import ContextVar
 
-# The descriptor belongs to the process, so two threads must not swap it at once.
-_LOCK = threading.RLock()
+# Other threads start with the default, so two threads never swap the descriptor at once.
+_ENABLED = ContextVar("silencing_enabled", default=False)
+
+
+@contextlib.contextmanager
+def silencing_enabled() -> Iterator[None]:
+    """Let `silenced_stderr` act in this thread."""
+    token = _ENABLED.set(True)
+    try:
+        yield
+    finally:
+        _ENABLED.reset(token)
 
 
 @contextlib.contextmanager
 def silenced_stderr(*explained: type[BaseException]) -> Iterator[None]:
-    """Hold back standard error, and replay it only if the block raises.
+    """In a command, hold back standard error, and replay it only if the block raises.
 
-    Our own notices are held back too, as are other threads', so keep the block short.
+    Our own notices are held back too, so keep the block short. Outside a command it does nothing.
 
     Args:
         explained: Errors whose own message says enough. Nothing is replayed for them.
     """
-    with _LOCK, tempfile.TemporaryFile() as held:
+    # A windowed program has no standard error.
+    if not _ENABLED.get() or sys.stderr is None:
+        yield
+        return
+    with tempfile.TemporaryFile() as held:
         try:
             with _diverted(held.fileno()), _root_logger_kept():
                 yield
@@ -29,16 +47,12 @@ def silenced_stderr(*explained: type[BaseException]) -> Iterator[None]:
             raise
         except Exception:
             held.seek(0)
-            if sys.stderr is not None:
-                sys.stderr.write(held.read().decode(errors="replace"))
+            sys.stderr.write(held.read().decode(errors="replace"))
             raise
 
 
 @contextlib.contextmanager
 def _diverted(target: int) -> Iterator[None]:
-    if sys.stderr is None:  # A windowed program has none.
-        yield
-        return
     sys.stderr.flush()
     original = os.dup(2)
     try:
