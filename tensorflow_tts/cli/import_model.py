@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
         f"FFT {features.fft_size}, hop {features.hop}, window {features.window}, "
         f"{features.bands} bands from {features.fmin:g} to {features.fmax:g} Hz."
     )
-    print(f"Statistics, from {result.statistics_from}.")
+    print(f"Statistics: {result.statistics_from}.")
     use = (
         f"--voice VOICE --vocoder {result.path}" if result.is_vocoder else f"--voice {result.path}"
     )

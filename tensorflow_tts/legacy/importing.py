@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, SettingsError, StoredError, listing
-from tensorflow_tts.core.files import PathLike, atomic_folder
+from tensorflow_tts.core.files import PARTIAL, PathLike
+from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.official import OfficialConfig, as_ours, read_generator
 from tensorflow_tts.legacy.provenance import (
-    PRESETS,
+    candidate_features,
     choose_features,
     read_statistics,
     typical_statistics,
@@ -78,22 +79,29 @@ def import_model(
     source = source / "model.h5" if source.is_dir() else source
     given = [None if path is None else Path(path) for path in (config, processor, stats)]
     kind = weights_kind(source)
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+    # What a killed import left behind does not count, and is removed when this one writes.
+    if folder.is_file() or any(path.suffix != PARTIAL for path in folder.glob("*")):
         raise StoredError(f"{folder} already exists. Name a new folder, or delete that one.")
     make, features_from, statistics_from = (_old if kind == "h5" else _official)(source, *given)
 
-    # TensorFlow's slow import comes after all that can be refused without it.
+    # TensorFlow is slow to import, so every check that does not need it comes first.
     with silenced_stderr(InputError):
         from tensorflow_tts.models.base import Vocoder
         from tensorflow_tts.models.folder import save_model
     built = make()
-    with atomic_folder(folder) as partial:
-        save_model(built, partial)
+    with staging_folder(folder) as stage:
+        save_model(built, stage)
+        install(stage, folder)
     if getattr(built, "aligner", None) is not None:
         _log.info("The aligner is new and untrained. Only training without durations uses it.")
     is_vocoder, features = isinstance(built, Vocoder), built.spec.features
     return Imported(
-        folder, built.architecture, is_vocoder, features, features_from, statistics_from
+        path=folder,
+        architecture=built.architecture,
+        is_vocoder=is_vocoder,
+        features=features,
+        features_from=features_from,
+        statistics_from=statistics_from,
     )
 
 
@@ -106,7 +114,7 @@ def _old(
     mapper = _find_mapper(processor, weights, stats)
     dataset = mapper.dataset.name if mapper else getattr(config.parameters, "dataset", None)
     features, preset = choose_features(config, dataset)
-    _doubt_features(config, features, preset, dataset)
+    _check_features(config, features, preset, dataset)
     words = _words(weights, rows, config, mapper) if config.is_acoustic else NO_WORDS
     if stats:
         statistics, complete = read_statistics(stats, features.bands)
@@ -136,24 +144,25 @@ def _old(
     return make, f"the {preset} preset and {config.where}", statistics_from
 
 
-def _doubt_features(
+def _check_features(
     config: OldConfig, features: Features, preset: str, dataset: str | None
 ) -> None:
+    """Refuse to guess between datasets whose features differ, and point out a wrong hop."""
     if (stated := config.document.get("hop_size", features.hop)) != features.hop:
         _log.warning(
             f"{config.where} has a hop_size of {stated}, but its model makes {features.hop} "
             "samples of a frame, which is taken as the hop."
         )
-    rivals = [
-        name
-        for name, other in PRESETS.items()
-        if (other.sample_rate, other.hop) == (features.sample_rate, features.hop)
-        and other != PRESETS[preset]
-    ]
-    if rivals and dataset is None and "fft_size" not in config.document:
-        _log.warning(
-            f"The features of {preset} are assumed, but those of {listing(rivals)} fit too. "
-            "To choose, give --processor the mapper of the dataset."
+    candidates = candidate_features(config, features)
+    if len(candidates) > 1 and dataset != preset:
+        choices = ", or ".join(
+            f"`fft_size: {each.fft_size}` and `win_length: {each.window}` for {listing(names)}"
+            for each, names in candidates.items()
+        )
+        raise SettingsError(
+            f"{config.where} does not say which dataset the model was trained on, and those that "
+            "fit have different features. Give --processor the dataset's mapper, or add two lines "
+            f"to that config: {choices}."
         )
 
 
@@ -225,4 +234,4 @@ def _official(
         assign_weights(ours, values, str(weights))
         return built
 
-    return make, str(path), "nowhere, since this model takes mels as they are"
+    return make, str(path), "none (the model takes unnormalised mels)"

@@ -1,5 +1,6 @@
 """What old weights do not say of their data: the feature definition and the statistics."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +10,14 @@ import numpy as np
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.spectra import mel_frequencies
-from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.preprocessing.dump import Statistics
 
 _22K = Features(22050, 1024, 256, 1024, 80, 80.0, 7600.0, "center", "10", 1e-10)
 _24K = replace(_22K, sample_rate=24000, fft_size=2048, hop=300, window=1200)
-# The old preprocessing configs. Where several fit a model, the first is taken.
+# The old preprocessing configs. Where several fit a model, `import` asks.
 PRESETS = {
     **dict.fromkeys(("ljspeech", "kss", "thorsten", "synpaflex"), _22K),
     **dict.fromkeys(("baker", "jsut"), _24K),
@@ -31,14 +32,11 @@ _TYPICAL_F0, _TYPICAL_ENERGY = (220.0, 60.0), (30.0, 25.0)
 
 
 def choose_features(config: OldConfig, dataset: str | None) -> tuple[Features, str]:
-    """Return the features that a model was most likely trained on, and the preset that they are of.
+    """Return the features that a model was most likely trained on, and the name of their preset.
 
     The model's own sizes and any preprocessing keys in its config overrule the preset.
     """
-    document = config.document
-    given = {ours: document[key] for key, ours in _KEYS.items() if document.get(key) is not None}
-    if (hop := config.upsampling or document.get("hop_size")) is not None:
-        given["hop"] = hop
+    given = _given(config)
 
     def misses(name: str) -> int:
         return sum(getattr(PRESETS[name], key) != value for key, value in given.items())
@@ -46,10 +44,35 @@ def choose_features(config: OldConfig, dataset: str | None) -> tuple[Features, s
     name = dataset if dataset in PRESETS else min(PRESETS, key=misses)
     if "hop" in given and PRESETS[name].hop != given["hop"]:
         name = min([name, *PRESETS], key=misses)
-    values = to_dict(PRESETS[name]) | given | {"bands": config.bands}
+    return _overlaid(PRESETS[name], config), name
+
+
+def candidate_features(config: OldConfig, chosen: Features) -> dict[Features, list[str]]:
+    """Return the features that each dataset with the chosen rate and hop would give the model."""
+    candidates: dict[Features, list[str]] = {}
+    for name, preset in PRESETS.items():
+        if (preset.sample_rate, preset.hop) == (chosen.sample_rate, chosen.hop):
+            # A preset that contradicts the config is no candidate.
+            with contextlib.suppress(SettingsError):
+                candidates.setdefault(_overlaid(preset, config), []).append(name)
+    return candidates
+
+
+def _given(config: OldConfig) -> dict[str, Any]:
+    document = config.document
+    given = {ours: document[key] for key, ours in _KEYS.items() if document.get(key) is not None}
+    if (hop := config.upsampling or document.get("hop_size")) is not None:
+        given["hop"] = hop
+    return given
+
+
+def _overlaid(preset: Features, config: OldConfig) -> Features:
+    """Return a preset with the values that the config gives."""
+    document, given = config.document, _given(config)
+    values = to_dict(preset) | given | {"bands": config.bands}
     if "win_length" in document or "fft_size" in given:
         values["window"] = document.get("win_length") or values["fft_size"]
-    return from_dict(Features, _fitted(values, document), f"The features of {config.where}"), name
+    return from_dict(Features, _fitted(values, document), f"The features of {config.where}")
 
 
 def _fitted(values: dict[str, Any], document: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,9 +100,8 @@ def read_statistics(path: Path, bands: int) -> tuple[Statistics, bool]:
     others = [path.with_name(f"{path.stem}_{kind}.npy") for kind in ("f0", "energy")]
     found = all(other.is_file() for other in others)
     rest = [row[0] for other in others for row in _read_rows(other, 1, other.name)] if found else []
-    return Statistics(
-        tuple(mean), tuple(deviation), *(rest or _TYPICAL_F0 + _TYPICAL_ENERGY)
-    ), found
+    pitch_and_energy = rest or _TYPICAL_F0 + _TYPICAL_ENERGY
+    return Statistics(tuple(mean), tuple(deviation), *pitch_and_energy), found
 
 
 def _read_rows(path: Path, columns: int, name: str) -> list[list[float]]:

@@ -16,7 +16,7 @@ from tensorflow_tts import InputError, Voice
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.export import export
-from tensorflow_tts.inference import AutoProcessor
+from tensorflow_tts.inference import AutoConfig, AutoProcessor, TFAutoModel
 from tensorflow_tts.legacy import import_model
 from tensorflow_tts.models.backend import KerasBackend
 from tensorflow_tts.models.folder import StoredModel, save_model
@@ -169,6 +169,33 @@ def refusal(tmp_path):
         return str(caught.value)
 
     return refusal
+
+
+def test_a_vocoder_that_fits_two_datasets_is_asked_about(shared, refusal, tmp_path):
+    sizes = {"filters": 32, "stacks": 1, "upsample_scales": [10, 6, 5]}
+    old = {"model_type": "melgan_generator", "sampling_rate": 24000, "hop_size": 300}
+    old["melgan_generator_params"] = sizes
+    folder, config = tmp_path / "old", tmp_path / "old.yml"
+    config.write_text(yaml.safe_dump(old))
+    TFAutoModel.from_pretrained(config=AutoConfig.from_pretrained(config)).save_pretrained(folder)
+    message = refusal(folder)
+    assert "--processor" in message and "baker, jsut" in message
+    assert "`fft_size: 1024` and `win_length: 1024` for libritts" in message
+
+    mapper = shared / "legacy" / "mappers" / "libritts_mapper.json"
+    by_mapper = import_model(folder, tmp_path / "a", processor=mapper).features
+    config.write_text(yaml.safe_dump(old | {"fft_size": 1024, "win_length": 1024}))
+    assert import_model(folder, tmp_path / "b", config=config).features == by_mapper
+    assert (by_mapper.fft_size, by_mapper.window) == (1024, 1024)
+
+
+def test_an_empty_folder_behind_a_link_is_filled_and_keeps_its_mode(golden, tmp_path):
+    target = tmp_path / "private"
+    target.mkdir(mode=0o700)
+    (tmp_path / "link").symlink_to(target)
+    import_model(golden / "melgan", tmp_path / "link")
+    assert sorted(path.name for path in target.iterdir()) == ["config.yaml", "model.safetensors"]
+    assert target.stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.parametrize("share", [0, 0.0001, 0.01, 0.5, 0.9999])
