@@ -1,21 +1,22 @@
 """Writing mono audio files a block at a time."""
 
 import contextlib
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
 
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import atomic_file
+from tensorflow_tts.core.outputs import AUDIO_TAG, output_file
 
-_FORMATS = {
-    ".wav": ("WAV", "PCM_16"),
-    ".flac": ("FLAC", "PCM_16"),
-    ".ogg": ("OGG", "VORBIS"),
-    ".mp3": ("MP3", "MPEG_LAYER_III"),
-}
+_SUBTYPES = {"WAV": "PCM_16", "FLAC": "PCM_16", "OGG": "VORBIS", "MP3": "MPEG_LAYER_III"}
+# At their default quality, the lossy encoders overshoot peaks by more than the speech's headroom.
+_COMPRESSION_LEVELS = {"OGG": 0.2, "MP3": 0.2}
 _MP3_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 # The Vorbis encoder puts a whole write on the stack, and crashes on a long one.
 _BLOCK = 16384
@@ -29,40 +30,71 @@ def to_pcm16(audio: np.ndarray) -> np.ndarray:
     return np.minimum(np.rint(scaled), 32767).astype(np.int16)
 
 
-def check_audio_path(path: Path, sample_rate: int) -> tuple[str, str]:
-    """Return the format and subtype that a file's extension stands for, or refuse it."""
-    suffix = path.suffix.lower()
-    if suffix not in _FORMATS:
-        raise InputError(f"{path} names no audio format. End it with one of {', '.join(_FORMATS)}.")
-    if not soundfile.check_format(*_FORMATS[suffix]):
-        raise InputError(f"This libsndfile cannot write {path}. Upgrade soundfile, or use .wav.")
-    if suffix == ".mp3" and sample_rate not in _MP3_RATES:
-        raise InputError(f"{path}: MP3 has no rate of {sample_rate} Hz. Use .ogg, .flac or .wav.")
-    return _FORMATS[suffix]
+def choose_format(destination: Path | BinaryIO, sample_rate: int, name: str | None = None) -> str:
+    """Return the format that is named, or else the one of a path's extension, or refuse it."""
+    known = ", ".join(f".{kind.lower()}" for kind in _SUBTYPES)
+    if name is not None:
+        kind, fault = str(name), f"format cannot be {name!r}. Give one of {known}."
+    elif isinstance(destination, Path):
+        kind = destination.suffix
+        fault = f"{destination} names no audio format. End it with one of {known}."
+    else:
+        raise InputError('A file object needs a format. Give one, as in format="wav".')
+    kind = kind.removeprefix(".").upper()
+    if kind not in _SUBTYPES:
+        raise InputError(fault)
+    if not soundfile.check_format(kind, _SUBTYPES[kind]):
+        raise InputError(f"This libsndfile cannot write {kind}. Upgrade soundfile, or use .wav.")
+    if kind == "MP3" and sample_rate not in _MP3_RATES:
+        raise InputError(f"MP3 has no rate of {sample_rate} Hz. Use .ogg, .flac or .wav.")
+    return kind
 
 
 @contextlib.contextmanager
-def audio_writer(path: Path, sample_rate: int) -> Iterator[Callable[[np.ndarray], None]]:
-    """Yield a function that appends float samples. `path` is replaced if the block succeeds."""
-    kind, subtype = check_audio_path(path, sample_rate)
-    with atomic_file(path) as partial:
+def audio_writer(
+    destination: Path | BinaryIO, sample_rate: int, format: str | None = None
+) -> Iterator[Callable[[np.ndarray], None]]:
+    """Yield a function that appends float samples. They are delivered if the block succeeds."""
+    kind = choose_format(destination, sample_rate, format)
+    staged = output_file(destination) if isinstance(destination, Path) else _copied_to(destination)
+    with staged as partial:
         # Python's error says why a file cannot be made; libsndfile's is "System error".
         partial.touch()
         try:
-            with contextlib.closing(_Output(partial, sample_rate, kind, subtype)) as output:
-                yield output.write
+            with contextlib.closing(_Encoder(partial, sample_rate, kind)) as encoder:
+                yield encoder.write
         except soundfile.LibsndfileError as error:
             raise InputError(
-                f"Cannot write {path}: {error.error_string} Check the free space."
+                f"Cannot write {destination}: {error.error_string} Check the free space."
             ) from None
 
 
-class _Output:
-    """An open file. A WAV that outgrows 4 GiB carries on as RF64, its 64-bit form."""
+@contextlib.contextmanager
+def _copied_to(file: BinaryIO) -> Iterator[Path]:
+    # Encoders go back to finish a header, which a socket or a file with other content forbids.
+    with tempfile.TemporaryDirectory() as folder:
+        partial = Path(folder, "audio")
+        yield partial
+        with partial.open("rb") as content:
+            shutil.copyfileobj(content, file)
 
-    def __init__(self, path: Path, sample_rate: int, kind: str, subtype: str) -> None:
-        self.path = path
-        self.file = soundfile.SoundFile(path, "w", sample_rate, 1, subtype, format=kind)
+
+class _Encoder:
+    """An open file, tagged as ours. A WAV that outgrows 4 GiB becomes RF64, its 64-bit form."""
+
+    def __init__(self, path: Path, sample_rate: int, kind: str) -> None:
+        self.path, self._tag_last = path, kind == "WAV"
+        self.file = soundfile.SoundFile(
+            path,
+            "w",
+            samplerate=sample_rate,
+            channels=1,
+            subtype=_SUBTYPES[kind],
+            format=kind,
+            compression_level=_COMPRESSION_LEVELS.get(kind),
+        )
+        if not self._tag_last:
+            self.file.comment = AUDIO_TAG
 
     def write(self, audio: np.ndarray) -> None:
         if self.file.format == "WAV" and self.file.frames + len(audio) > _MAX_WAV_SAMPLES:
@@ -71,7 +103,9 @@ class _Output:
             self.file.write(to_pcm16(audio[start : start + _BLOCK]))
 
     def close(self) -> None:
-        self.file.close()
+        with self.file:
+            if self._tag_last and not self.file.closed:
+                self.file.comment = AUDIO_TAG
 
     def _widen(self) -> None:
         rate = self.file.samplerate
