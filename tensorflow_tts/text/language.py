@@ -110,15 +110,19 @@ def _ordinary_words(text: str) -> Iterator[str]:
     """Yield in lower case the words that are not names or parts of names."""
     for sentence in _SENTENCE_END.split(text):
         words = _WORD.findall(sentence.lower() if sentence.isupper() else sentence)
-        capitals = [word[0].isupper() for word in words]
         for index, word in enumerate(words):
-            if not capitals[index]:
-                if not _is_name_particle(words, index):
-                    yield word.lower()
-            elif index == 0 and not all(capitals):
-                # The capital that opens a sentence says nothing, unless another follows it.
-                if not capitals[1] or word.lower() in _ANY_COMMON_WORD:
-                    yield word.lower()
+            if not _is_name(words, index):
+                yield word.lower()
+
+
+def _is_name(words: list[str], index: int) -> bool:
+    word = words[index]
+    if not word[0].isupper():
+        return _is_name_particle(words, index)
+    if index or all(other[0].isupper() for other in words):
+        return True
+    # The capital that opens a sentence says nothing, unless another follows it.
+    return words[1][0].isupper() and word.lower() not in _ANY_COMMON_WORD
 
 
 def _is_name_particle(words: list[str], index: int) -> bool:

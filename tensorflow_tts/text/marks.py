@@ -33,12 +33,24 @@ _PLAIN = str.maketrans(
         "\u200b": " ",
     }
 )
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]")
 _LONG_RUN = re.compile(r"([^\w\x00-\x7f]{32})")
+# Angle brackets around a tag, or around words that they do not compare, as in "<your name>".
+ANGLE_BRACKETS = re.compile(
+    r"""</?[A-Za-z][\w:.-]{0,60}(?: [\w:-]{1,40}=["'][^<>]{0,200})? ?/?>(?!=)"""
+    r"|(?<![\w)])<[^\W\d][^<>]{0,200}(?<! )>(?!=)"
+    r"|<[^\W\d][^<>]{0,200}(?<! )>(?![\w(=-])"
+)
+# A sign between two operands, once those brackets are gone.
+COMPARISON = re.compile(
+    rf"(?:(?<=[\w)\]%°{GIVEN}])|(?<=[\w)\]%°{GIVEN}] ))[<>](?= ?-?[\w(\[$£€√{GIVEN}])"
+)
 _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[´`](?=\w)")
 
 
 def tidy(text: str, removed: list[str]) -> str:
     """Return composed text with plain quotes, and note the invisible characters taken out."""
+    text = _TERMINAL_CODE.sub("", text)
     removed += _INVISIBLE.findall(text)
     text = _ACCENT_AS_APOSTROPHE.sub("'", _INVISIBLE.sub("", text).translate(_PLAIN))
     return compose(text)
@@ -72,6 +84,11 @@ def write_mark(char: str, writer: TokenWriter) -> None:
         writer.unknown.append(char)
     elif not char.isspace() and char not in "-'\"":
         writer.removed.append(char)
+
+
+def comparison_signs(text: str) -> list[str]:
+    """Return each `<` or `>` that a reader would say."""
+    return COMPARISON.findall(ANGLE_BRACKETS.sub(" ", text))
 
 
 def plain_dashes(text: str) -> str:

@@ -111,7 +111,7 @@ def test_the_same_case_comes_first():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("{HH AH L}", "AH1"), ("{hello}", "not an ARPAbet"), ("{K , T}", "pause")],
+    [("{HH AH L}", "AH1"), ("{HH AH0 LL OW1}", "not an ARPAbet"), ("{K , T}", "pause")],
 )
 def test_bad_inline_phones(text, message):
     with pytest.raises(TextError, match=message):

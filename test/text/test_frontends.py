@@ -1,4 +1,5 @@
 import pickle
+import re
 import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
@@ -94,6 +95,24 @@ def test_characters_in_several_scripts():
 def test_characters_expand_digits_only_in_english():
     assert list(by_word("characters", "en", "2 cafés")) == ["two", "cafés"]
     assert frontend("characters", "de").pronounce("25 % da").unknown == ("2", "5", "%")
+
+
+@pytest.mark.parametrize("name", ["characters", "espeak"])
+def test_a_comparison_that_cannot_be_said_is_reported(name):
+    assert frontend(name, "de").pronounce("x<y und a > b, <b>fett</b>").unknown == ("<", ">")
+
+
+@pytest.mark.parametrize("kind", [kind for kind in SAMPLES if kind[0] != "phonemes"], ids="-".join)
+@pytest.mark.parametrize(
+    "text", ["So {name}.", "So {1, 2, 3}", '{"so": {"it": ["is"]}}', "so } it"]
+)
+def test_braces_without_a_pronunciation_are_text(kind, text):
+    found, wanted = (frontend(*kind).pronounce(t) for t in (text, re.sub("[{}]", "", text)))
+    assert (found.tokens, found.unknown) == (wanted.tokens, wanted.unknown)
+
+
+def test_a_brace_is_a_sampa_phoneme():
+    assert frontend("phonemes", "en").pronounce("k { t").tokens == (START, "k", "{", "t", END)
 
 
 def test_a_lexicon_in_a_script_without_spaces():

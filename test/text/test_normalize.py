@@ -65,10 +65,29 @@ def test_any_text_comes_out_as_one_line_without_digits(text):
 @pytest.mark.parametrize(
     ("text", "spoken"),
     [
+        ("x<y and a>b", "x less than y and a greater than b"),
+        ("0<x<1", "zero less than x less than one"),
+        ("f(x)>g(x)", "f(x) greater than g(x)"),
+        ("x &lt; y", "x less than y"),
+        ("x != y", "x is not equal to y"),
+        ("x*y + 2^n", "x times y plus two to the power of n"),
+        ("List<String> or <your name>", "List String or your name"),
+        ("one<br>two -> *three*", "one br two - three"),
+    ],
+)
+def test_a_sign_is_spoken_between_operands_but_not_as_markup(text, spoken):
+    assert normalize(text) == spoken
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
         ("Bring pens, etc. Then go.", "Bring pens, et cetera. Then go."),
         ("Bring pens, etc. to class.", "Bring pens, et cetera to class."),
         ("At 5 p.m. on Elm St.", "At five P M on Elm street."),
         ("Say {T UW1} 2 times.", "Say {T UW1} two times."),
+        ("Say {2, 3} to {name}.", "Say two, three to name."),
+        ("\x1b[1;32mGreen\x1b[0m light", "Green light"),
         ("Привет, мой 안녕", "Привет, мой 안녕"),
         ("٣ or ３", "three or three"),
     ],

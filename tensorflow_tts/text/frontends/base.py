@@ -2,10 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from tensorflow_tts.core.errors import TextError
+from tensorflow_tts.text.braces import strip_braces
+from tensorflow_tts.text.language import Language, other_language
 from tensorflow_tts.text.lexicon import Lexicon
 from tensorflow_tts.text.marks import GIVEN, compose, tidy
 from tensorflow_tts.text.settings import TextSettings
@@ -45,25 +47,81 @@ class Frontend(ABC):
         return type(self), (self.settings,)
 
     def pronounce(self, text: str) -> Pronunciation:
-        """Return the tokens of a text. Only a fault in inline tokens raises `TextError`."""
+        """Return the tokens of a text.
+
+        Raises:
+            TextError: Some braces are meant as a pronunciation, but have a mistake.
+        """
         writer = TokenWriter()
+        rest, given = self._take_given(self.strip_braces(text), writer.removed)
+        self._write(rest, iter(given), writer)
+        return writer.finish()
+
+    def strip_braces(
+        self,
+        text: str,
+        table: Container[str] | None = None,
+        on_mistake: Callable[[str, int], None] | None = None,
+    ) -> str:
+        """Return a text in which only valid pronunciations are still in braces.
+
+        Args:
+            text: Any text.
+            table: A voice's symbols, if they are known.
+            on_mistake: Is given the message and position of each pronunciation with a mistake,
+                which then counts as text. Without it, such a one raises `TextError`.
+        """
+
+        def keep(content: str, position: int) -> bool:
+            if not self._is_pronunciation(content, table):
+                return False
+            try:
+                self._inline(content)
+            except TextError as error:
+                if on_mistake is None:
+                    raise
+                on_mistake(str(error), position)
+                return False
+            return True
+
+        return strip_braces(text, keep)
+
+    def other_language(self, text: str) -> Language | None:
+        """Return a text's language if it is another. Words with given tokens do not count."""
+        if not self._reads_language():
+            return None
+        rest, _ = self._take_given(text, [])
+        return other_language(rest, self.settings.language)
+
+    def _take_given(self, text: str, removed: list[str]) -> tuple[str, list[Given]]:
+        """Return tidied text with `GIVEN` for each word whose tokens the user chose, and those."""
         parts: list[str] = []
         given: list[Given] = []
         for index, part in enumerate(_BRACES.split(text)):
             if index % 2:
-                written = "{" + " ".join(part.split()) + "}"
-                shown = written if len(written) <= 60 else written[:56] + "...}"
-                given.append(Given(written, self._checked(part, f"The pronunciation {shown}")))
+                given.append(self._inline(part))
                 parts.append(GIVEN)
                 continue
-            part, done = re.sub(r"\s+", " ", tidy(part, writer.removed)), 0
+            part, done = re.sub(r"\s+", " ", tidy(part, removed)), 0
             for start, end, tokens in self._lexicon.find(part):
                 given.append(Given(part[start:end], tokens))
                 parts += part[done:start], GIVEN
                 done = end
             parts.append(part[done:])
-        self._write("".join(parts), iter(given), writer)
-        return writer.finish()
+        return "".join(parts), given
+
+    def _inline(self, content: str) -> Given:
+        written = "{" + " ".join(content.split()) + "}"
+        shown = written if len(written) <= 60 else written[:56] + "...}"
+        return Given(written, self._checked(content, f"The pronunciation {shown}"))
+
+    def _reads_language(self) -> bool:
+        """Whether the input is ordinary text in the language of the settings."""
+        return self.settings.frontend != "phonemes"
+
+    def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
+        """Whether the content of braces is meant as tokens, and not as ordinary text."""
+        return True
 
     @abstractmethod
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:

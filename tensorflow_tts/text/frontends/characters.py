@@ -2,11 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby
 
 from tensorflow_tts.text.frontends.base import Frontend, Given
-from tensorflow_tts.text.marks import GIVEN, SPELLED, compose, is_letter, plain_dashes, write_mark
+from tensorflow_tts.text.marks import (
+    GIVEN,
+    SPELLED,
+    comparison_signs,
+    compose,
+    is_letter,
+    plain_dashes,
+    write_mark,
+)
 from tensorflow_tts.text.normalization import expand
 from tensorflow_tts.text.tokens import TokenWriter
 
@@ -23,6 +31,7 @@ class CharactersFrontend(Frontend):
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         if self.settings.is_english:
             text = expand(text, writer.removed, keep_accents=True).replace(SPELLED, "")
+        writer.unknown += comparison_signs(text)
         for in_word, group in groupby(plain_dashes(text), lambda c: is_letter(c) or c == "'"):
             run = "".join(group)
             if in_word:
@@ -34,6 +43,14 @@ class CharactersFrontend(Frontend):
                     writer.word(*next(given))
                 else:
                     write_mark(char, writer)
+
+    def _reads_language(self) -> bool:
+        # English is the default, so it is also stored when the user named no language.
+        return not self.settings.is_english
+
+    def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
+        letters = "".join(content.split()).replace("'", "")
+        return bool(letters) and all(map(is_letter, letters))
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
         return tuple(c for c in self._letters(spelling) if is_letter(c) or c == "'")

@@ -1,10 +1,11 @@
 """American English as stressed ARPAbet."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import takewhile
 
 from tensorflow_tts.core.errors import SettingsError, TextError
+from tensorflow_tts.text.braces import resembles_arpabet
 from tensorflow_tts.text.english import arpabet
 from tensorflow_tts.text.english.dictionary import look_up
 from tensorflow_tts.text.english.homographs import is_homograph, say_homograph
@@ -67,6 +68,9 @@ class EnglishFrontend(Frontend):
             before = _clause(reversed(items[max(0, index - _REACH) : index]))
             phones = say_homograph(lower, before, _clause(items[index + 1 : index + 1 + _REACH]))
         return phones or say_word(word)
+
+    def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
+        return resembles_arpabet(content)
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
         phones = tuple(spelling.upper().split())

@@ -1,14 +1,22 @@
 """IPA phonemes from espeak-ng, for about a hundred languages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
+from tensorflow_tts.text.braces import has_ipa, is_mostly
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.base import Frontend, Given
-from tensorflow_tts.text.marks import GIVEN, PAUSES, is_spoken, plain_dashes, write_mark
+from tensorflow_tts.text.marks import (
+    GIVEN,
+    PAUSES,
+    comparison_signs,
+    is_spoken,
+    plain_dashes,
+    write_mark,
+)
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.stops import ends_sentence
 from tensorflow_tts.text.tokens import TokenWriter, is_pause
@@ -23,6 +31,8 @@ _LANGUAGE_FLAG = re.compile(r"\([a-z-]+[\w-]*\)")
 _TOKEN = re.compile(r"[ˈˌ]|\d+|[^ˈˌ\d_]+")
 # espeak-ng describes a letter that it cannot read ("Chinese letter") in at least this many sounds.
 _DESCRIPTION = 8
+# What no token looks like: a quoted string, an item of a list, or a plain word.
+_NO_TOKEN = re.compile(r"""^["']|[,;:]$|[A-Za-z]{4}""")
 
 
 class EspeakFrontend(Frontend):
@@ -37,6 +47,7 @@ class EspeakFrontend(Frontend):
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         clause: list[str] = []
         size = 0
+        writer.unknown += comparison_signs(text)
         for item, is_word in _items(plain_dashes(text)):
             if item == GIVEN or item in PAUSES or size + len(item) > _LONGEST_CLAUSE:
                 self._write_clause(clause, writer)
@@ -49,6 +60,12 @@ class EspeakFrontend(Frontend):
                 clause.append(word)
                 size += len(word) + 1
         self._write_clause(clause, writer)
+
+    def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
+        def is_token(item: str) -> bool:
+            return not _NO_TOKEN.search(item) and (table is None or item in table)
+
+        return has_ipa(content) or is_mostly(content.split(), is_token)
 
     def _readable(self, word: str, writer: TokenWriter) -> str:
         """Return a word without the characters that espeak-ng cannot read, and report those."""

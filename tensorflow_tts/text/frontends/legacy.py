@@ -1,22 +1,30 @@
 """Front ends that give the symbols of TensorFlowTTS 1.8, for the voices that it trained."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby
 
 from tensorflow_tts.core.errors import TextError
+from tensorflow_tts.text.braces import is_mostly, resembles_arpabet
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.frontends.english import EnglishFrontend
-from tensorflow_tts.text.legacy import mandarin, spelling
+from tensorflow_tts.text.legacy import english, mandarin, spelling
 from tensorflow_tts.text.legacy.datasets import DATASETS, Dataset, as_table
-from tensorflow_tts.text.marks import GIVEN, compose, is_letter, is_spoken
+from tensorflow_tts.text.marks import GIVEN, SPELLED, compose, is_letter, is_spoken
+from tensorflow_tts.text.normalization import expand
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import END, PUNCTUATION, SPACE, Framing, TokenWriter
 
 
 def legacy_frontend(settings: TextSettings) -> Frontend:
     """Return the front end that `legacy-<dataset>` names."""
-    kinds: dict[str, Callable[[TextSettings], Frontend]]
-    kinds = {"ljspeechu": _Phones, "libritts": _Phones, "baker": _Mandarin, "jsut": _Japanese}
+    kinds: dict[str, Callable[[TextSettings], Frontend]] = {
+        "ljspeech": _EnglishLetters,
+        "ljspeechu": _Phones,
+        "libritts": _Phones,
+        "baker": _Mandarin,
+        "jsut": _Japanese,
+    }
     return kinds.get(_dataset(settings).name, _Letters)(settings)
 
 
@@ -43,6 +51,11 @@ class _Legacy(Frontend):
         self.symbols = as_table(self._dataset.symbols)
         self._known = frozenset(self.symbols)
         super().__init__(settings)
+
+    def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
+        items = content.split()
+        is_symbols = is_mostly(items, lambda item: item in self._known or f"@{item}" in self._known)
+        return is_symbols or (self._dataset.language == "en" and resembles_arpabet(content))
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
         tokens = tuple(f"@{s}" if f"@{s}" in self._known else s for s in spelling.split())
@@ -95,6 +108,24 @@ class _Letters(_Legacy):
         kept = {char for char in cleaned if char == " " or char in self._known or is_letter(char)}
         _account(lost + [char for char in cleaned if char not in kept], writer)
         return "".join(char for char in cleaned if char in kept)
+
+
+class _EnglishLetters(_Letters):
+    """LJSpeech. Our normaliser comes first, since the old rules misread `£20` and much else."""
+
+    def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
+        removed: list[str] = []
+        normalized = expand(text, removed).replace(SPELLED, "")
+        # Where the old rules give the same words, the model gets the very ids that it learned on.
+        if _old_words(normalized) != _old_words(text):
+            text = normalized
+            writer.removed += removed
+        super()._write(text, given, writer)
+
+
+def _old_words(text: str) -> list[str]:
+    """Return the words that the old English rules make of a text."""
+    return re.findall("[a-z]+", english.clean(text, []))
 
 
 class _Phones(_Legacy, EnglishFrontend):

@@ -22,7 +22,9 @@ _JAMO = [*range(0x1100, 0x1113), *range(0x1161, 0x1176), *range(0x11A8, 0x11C3)]
 _ARPABET = [f"@{phone}" for phone in sorted({*PHONES, *(phone.rstrip("012") for phone in PHONES)})]
 _G2P = ["<pad>", "<unk>", "<s>", "</s>", *sorted([*PHONES, "UW"]), "SIL", "END"]
 _PINYIN = [
-    *("sil", "#0", "#1", "#2", "#3", NO_INITIAL, *PINYIN_INITIALS),
+    *word_list("sil #0 #1 #2 #3"),
+    NO_INITIAL,
+    *PINYIN_INITIALS,
     *(final + tone for final in PINYIN_FINALS for tone in "12345"),
 ]
 _JAPANESE = word_list(

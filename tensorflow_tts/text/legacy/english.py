@@ -1,4 +1,4 @@
-"""The old English cleaning. Its misreadings are kept, since the ids must be the old ones."""
+"""The old English cleaning. It keeps its misreadings, since `AutoProcessor` gives the old ids."""
 
 import re
 

@@ -2,6 +2,7 @@
 
 import re
 
+from tensorflow_tts.text.braces import is_mostly, resembles_arpabet, strip_braces
 from tensorflow_tts.text.marks import GIVEN, SPELLED, tidy
 from tensorflow_tts.text.normalization import (
     abbreviations,
@@ -31,10 +32,15 @@ def normalize(text: str) -> str:
     Letters that are said by name come out as single capitals, accents are dropped, and the result
     is one line. Pronunciations in braces and other scripts are left as they are.
     """
-    parts = re.split(r"(\{[^{}]*\})", text)
+    parts = re.split(r"(\{[^{}]*\})", strip_braces(text, _is_pronunciation))
     inline = iter(parts[1::2])
     spoken = expand(GIVEN.join(tidy(part, []) for part in parts[::2]), [])
     return re.sub(GIVEN, lambda _: next(inline), spoken.replace(SPELLED, ""))
+
+
+def _is_pronunciation(content: str, position: int) -> bool:
+    is_letters = is_mostly(content.split(), lambda item: len(item) == 1 and item.isalpha())
+    return is_letters or resembles_arpabet(content)
 
 
 def expand(text: str, removed: list[str], *, keep_accents: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from tensorflow_tts.text.marks import GIVEN, SPELLED
+from tensorflow_tts.text.marks import ANGLE_BRACKETS, COMPARISON, GIVEN, SPELLED
 from tensorflow_tts.text.normalization.rules import Match, any_of, rule
 from tensorflow_tts.text.tables import table
 
@@ -11,24 +11,57 @@ _WORDS = table(
     "≈=approximately, ≠=is not equal to, ≤=less than or equal to, ≥=greater than or equal to, "
     "√=square root of, ∞=infinity, °=degrees, §=section, §§=sections, ©=copyright, →=to, "
     "$=dollars, £=pounds, €=euros, ¥=yen, ¢=cents, ⁄=over, µ=micro"
-) | {"=": "equals", "==": "equals", "<=": "less than or equal to", ">=": "greater than or equal to"}
+) | {
+    "=": "equals",
+    "==": "equals",
+    "<=": "less than or equal to",
+    ">=": "greater than or equal to",
+}
 _GREEK = table("α=alpha, β=beta, γ=gamma, δ|Δ=delta, θ=theta, λ=lambda, π=pi, σ=sigma, Ω|ω=omega")
 _SILENT = re.compile(r"[*_#^~|\\/<>`{}′″]")
-_BESIDE_NUMBER = table("#=number, ~=about, <=less than, >=greater than")
+_COMPARISONS = table("<=less than, >=greater than")
+_BESIDE_NUMBER = table("#=number, ~=about") | _COMPARISONS
+_OPERATORS = table("*=times, ^=to the power of")
+_ENTITIES = {"amp": "&", "nbsp": " ", "quot": '"', "lt": "<", "gt": ">", "#39": "'", "apos": "'"}
 
 
-@rule(r"&(amp|nbsp|quot|#39|apos);")
+@rule(rf"&({any_of(_ENTITIES)});")
 def _entity(match: Match) -> str:
-    return {"amp": "&", "nbsp": " ", "quot": '"'}.get(match[1], "'")
+    return _ENTITIES[match[1]]
 
 
-@rule(r"(?<![<>=~#-])([#~<>]) ?(?=[$£€-]?\.?\d)|(?<=\w )([<>])(?= \w)")
+@rule(ANGLE_BRACKETS.pattern)
+def _angle_brackets(match: Match) -> str:
+    # A bar is silent, and keeps the brackets from being read as comparisons.
+    return f"|{match[0][1:-1]}|"
+
+
+@rule(COMPARISON.pattern)
+def _comparison(match: Match) -> str:
+    return f" {_COMPARISONS[match[0]]} "
+
+
+@rule(r"(?<=[\w)]) ?!==? ?(?=[\w(\"'-])")
+def _unequal(match: Match) -> str:
+    return " ≠ "
+
+
+@rule(
+    r"(?:(?<=\b[A-Za-z])|(?<=[\d)]))( ?)[*^]\1(?=[A-Za-z]\b|\()"
+    r"|(?<=\b[A-Za-z])( ?)\*\2(?=\d)"
+)
+def _operator(match: Match) -> str:
+    """Read a sign between variables, as in "a*b" and "2^n"."""
+    return f" {_OPERATORS[match[0].strip()]} "
+
+
+@rule(r"(?<![<>=~#-])([#~<>]) ?(?=[$£€-]?\.?\d)")
 def _beside_number(match: Match) -> str | None:
     if match[0] == "# " or (match[1] == ">" and match.start() == 0 and match[0] != ">"):
         return None
     if match[1] == "#" and match.string.endswith("number ", 0, match.start()):
         return ""
-    return _BESIDE_NUMBER[match[1] or match[2]] + " "
+    return _BESIDE_NUMBER[match[1]] + " "
 
 
 @rule(r"\b(?:([A-G])#(?!\w)|w/(?= )|([Nn])/[Aa]\b)|(?<=\d) ?\* ?(?=\d)")
@@ -53,5 +86,13 @@ def clean_up(text: str, removed: list[str]) -> str:
     return re.sub(r" (?=[,.;:!?)](?!\w))", "", " ".join(text.split()))
 
 
-EARLY_RULES = (_entity, _beside_number, _shorthand)
+EARLY_RULES = (
+    _entity,
+    _angle_brackets,
+    _comparison,
+    _unequal,
+    _operator,
+    _beside_number,
+    _shorthand,
+)
 RULES = (_symbol,)
