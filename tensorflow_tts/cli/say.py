@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="what to say (default: standard input)")
     add("--file", type=Path, metavar="F", help="a text file to say")
+    add("--encoding", metavar="E", help="of the text and lexicon, such as cp1251 (default: detect)")
     add("-o", "--out", metavar="OUT", help="a .wav, .flac, .ogg or .mp3 file, or - for raw samples")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
     add("--voice", type=Path, metavar="V", help="a voice, run, model or export (default: bundled)")
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--style", type=Path, metavar="WAV", help="a recording whose manner to take on")
     add("--seed", type=int, default=0, metavar="N", help="for Griffin-Lim and models that sample")
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
-    add("--strict", action="store_true", help="refuse characters that the voice cannot say")
+    add("--strict", action="store_true", help="refuse text that would get a warning")
     add("--timings", type=Path, metavar="F", help="write word and phoneme times as JSON")
     add("--show-tokens", action="store_true", help="print what the model is given")
 
@@ -46,8 +47,9 @@ def run(args: argparse.Namespace) -> None:
     report = functools.partial(print, file=sys.stderr if piped else sys.stdout)
     from_stdin = args.text == "-" or (args.text is None and args.file is None)
     said = say(
-        _read_stdin() if from_stdin else args.text,
+        _read_stdin(args.encoding) if from_stdin else args.text,
         file=args.file,
+        encoding=args.encoding,
         out=args.out,
         out_dir=args.out_dir,
         voice=args.voice,
@@ -69,13 +71,13 @@ def run(args: argparse.Namespace) -> None:
         report(f"Wrote {place}: {said.seconds:.1f} seconds at {said.sample_rate} Hz.")
 
 
-def _read_stdin() -> str:
+def _read_stdin(encoding: str | None) -> str:
     from tensorflow_tts.core.decoding import decode_text
-    from tensorflow_tts.synthesis.saying import MAX_TEXT_BYTES
+    from tensorflow_tts.synthesis.say import MAX_TEXT_BYTES
 
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("Give the text as an argument, with --file, or through a pipe.")
     data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(f"Standard input is over the limit of {MAX_TEXT_BYTES:,} bytes. Split it.")
-    return decode_text(data, "Standard input")
+    return decode_text(data, "Standard input", encoding)

@@ -19,7 +19,7 @@ from tensorflow_tts.evaluation.distances import compare
 from tensorflow_tts.evaluation.material import Item, read_recordings, read_sentences
 from tensorflow_tts.evaluation.scores import Evaluation, SentenceScore
 from tensorflow_tts.synthesis.backend import Backend
-from tensorflow_tts.synthesis.loading import Source, find_voice
+from tensorflow_tts.synthesis.loading import ModelSource, find_voice
 from tensorflow_tts.synthesis.resynthesis import analyse
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.vocoding import vocode
@@ -174,7 +174,7 @@ def _score(
     return score
 
 
-def _size(source: Source) -> int:
+def _size(source: ModelSource) -> int:
     return sum(
         path.stat().st_size for path in (source.path, *source.path.rglob("*")) if path.is_file()
     )

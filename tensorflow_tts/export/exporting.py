@@ -12,8 +12,8 @@ from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.export.destination import earlier_files
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.synthesis.backend import check_pair
-from tensorflow_tts.synthesis.exported import Graph, Manifest, weights_crc32
-from tensorflow_tts.synthesis.loading import Source, find_voice, require_tensorflow
+from tensorflow_tts.synthesis.exported import Graph, Manifest, config_crc32, weights_crc32
+from tensorflow_tts.synthesis.loading import ModelSource, find_voice, require_tensorflow
 
 if TYPE_CHECKING:
     from tensorflow_tts.models.backend import KerasBackend
@@ -82,7 +82,10 @@ def export(
 
 
 def _write_export(
-    sources: tuple[Source, Source | None], folder: Path, runtime: Runtime, quantize: str | None
+    sources: tuple[ModelSource, ModelSource | None],
+    folder: Path,
+    runtime: Runtime,
+    quantize: str | None,
 ) -> list[ExportedModel]:
     require_tensorflow("Exporting")
     with silenced_stderr():
@@ -133,7 +136,9 @@ def _write_model(
     else:
         write_saved_model(source, path)
     info = source.info
-    written = Source(path, runtime, info.features, info.vocabulary, replace(info, name=path.name))
+    written = ModelSource(
+        path, runtime, info.features, info.vocabulary, replace(info, name=path.name)
+    )
     check = check_export(source, written.open(), quantize)
     graph = Graph(
         file=path.name,
@@ -141,6 +146,7 @@ def _write_model(
         inputs=info.inputs,
         outputs=info.outputs,
         source_crc32=weights_crc32(folder) or 0,
+        config_crc32=config_crc32(folder),
         quantize=quantize,
         context_frames=info.context_frames,
         controls=info.controls,

@@ -6,8 +6,13 @@ from pathlib import Path
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import write_bytes, write_text
 from tensorflow_tts.synthesis.backend import Vocabulary
+from tensorflow_tts.synthesis.chunking import (
+    MAX_TOKENS,
+    PARAGRAPH_PAUSE,
+    SENTENCE_PAUSE,
+    TextChunker,
+)
 from tensorflow_tts.synthesis.exported import Example, Rules
-from tensorflow_tts.synthesis.reading import MAX_TOKENS, PARAGRAPH_PAUSE, SENTENCE_PAUSE, Reader
 from tensorflow_tts.text.english.dictionary import look_up, package_file
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.marks import PAUSES
@@ -88,10 +93,10 @@ def _examples(vocabulary: Vocabulary) -> tuple[Example, ...]:
         texts = [f"{{{' '.join(sounds[:4])}}} {{{' '.join(sounds[-3:])}}}."]
     elif frontend == "espeak":
         texts.append("1, 2, 3.")
-    reader, examples = Reader.of(vocabulary).for_request(None, strict=True), []
+    chunker, examples = TextChunker.of(vocabulary).for_request(None, strict=True), []
     for text in texts:
         try:
-            examples += [Example(text, tuple(piece.ids)) for piece in reader.pieces(text)]
+            examples += [Example(text, tuple(each.ids)) for each in chunker.utterances(text)]
         except InputError:
             continue
     return tuple(examples)

@@ -9,8 +9,8 @@ import tensorflow as tf
 from tensorflow_tts.core.errors import StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.inference.configs import Config
-from tensorflow_tts.inference.entries import Entry, as_array
 from tensorflow_tts.inference.hub import WEIGHTS
+from tensorflow_tts.inference.tracing import CheckedFunction, as_array
 from tensorflow_tts.legacy.checkpoints import load_weights, save_weights
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import inspect_weights
@@ -45,9 +45,11 @@ class Pretrained(tf.Module):
         self.__dict__.update(_model=model, _old=config, _title=name or config.model_type)
         self._kept = [weight.value for weight in model.weights]
         self.config = Config(config)
-        self.inference = Entry(self._infer, self._specs(None), self._check)
+        self.inference = CheckedFunction(self._infer, self._specs(None), self._check)
         if self._converts:
-            self.inference_tflite = Entry(self._infer, self._specs(1), self._check, "tflite")
+            self.inference_tflite = CheckedFunction(
+                self._infer, self._specs(1), self._check, "tflite"
+            )
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""Running a voice's two models over pieces of text."""
+"""Running a voice's two models over utterances."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from tensorflow_tts.synthesis.backend import Backend, check_pair, run_one
-from tensorflow_tts.synthesis.delivery import Delivery
-from tensorflow_tts.synthesis.reading import Piece
+from tensorflow_tts.synthesis.chunking import Utterance
+from tensorflow_tts.synthesis.mastering import master
+from tensorflow_tts.synthesis.options import SynthesisOptions
 from tensorflow_tts.synthesis.speech import Speech, TimedPhoneme, TimedWord
 from tensorflow_tts.synthesis.vocoding import reconstruct, vocode
 
@@ -22,38 +23,46 @@ class Engine:
         self.vocabulary = check_pair(acoustic.info, vocoder.info if vocoder else None)
         self.features = acoustic.info.features
 
-    def speak(self, pieces: Iterable[Piece], delivery: Delivery, *, live: bool) -> Iterator[Speech]:
+    def speak(
+        self, utterances: Iterable[Utterance], options: SynthesisOptions, *, live: bool
+    ) -> Iterator[Speech]:
         """Yield chunks of audio. Nothing is computed before it is asked for.
 
         For a `live` listener the first chunks are short, at the cost of more work on overlap.
         """
-        rate, done, inputs = self.features.sample_rate, 0, delivery.inputs(self.acoustic.info)
-        for piece in pieces:
-            if silence := round(piece.pause * rate):
+        rate, done, inputs = self.features.sample_rate, 0, options.inputs(self.acoustic.info)
+        for utterance in utterances:
+            if silence := round(utterance.pause * rate):
                 yield Speech(np.zeros(silence, np.float32), rate)
                 done += silence
-            frames = run_one(self.acoustic, {"ids": piece.ids, **inputs})
+            frames = run_one(self.acoustic, {"ids": utterance.ids, **inputs})
             if frames.pop("cut", False):
                 _log.warning(
                     "The model did not finish %r, and was cut off. Try another --seed, or train "
                     "the model further.",
-                    " ".join(word.text for word in piece.pronunciation.words)[:60],
+                    " ".join(word.text for word in utterance.pronunciation.words)[:60],
                 )
-            words = self._time_words(piece, frames.pop("durations"), done)
-            end = done + len(frames["mel"]) * self.features.hop
+            words = self._time_words(utterance, frames.pop("durations"), done)
+            length = len(frames["mel"]) * self.features.hop
+            end = done + length
             if self.vocoder:
-                chunks = vocode(self.vocoder, frames, delivery.seed, hurry=live and not done)
+                chunks = vocode(self.vocoder, frames, options.seed, hurry=live and not done)
             else:
-                chunks = reconstruct(frames, self.features, delivery.seed)
-            for audio in chunks:
+                chunks = reconstruct(frames, self.features, options.seed)
+            for audio in master(chunks, length, rate):
                 done += len(audio)
                 begun = tuple(word for word in words if word.start < done / rate or done >= end)
                 words = words[len(begun) :]
-                yield Speech(np.clip(audio, -1, 1).astype(np.float32, copy=False), rate, begun)
+                yield Speech(audio, rate, begun)
 
-    def _time_words(self, piece: Piece, durations: np.ndarray, offset: int) -> list[TimedWord]:
+    def _time_words(
+        self, utterance: Utterance, durations: np.ndarray, offset: int
+    ) -> list[TimedWord]:
         samples = offset + self.features.hop * np.cumsum([0, *durations], dtype=np.int64)
-        times, tokens = (samples / self.features.sample_rate).tolist(), piece.pronunciation.tokens
+        times, tokens = (
+            (samples / self.features.sample_rate).tolist(),
+            utterance.pronunciation.tokens,
+        )
         return [
             TimedWord(
                 word.text,
@@ -64,5 +73,5 @@ class Engine:
                     for index in range(word.start, word.end)
                 ),
             )
-            for word in piece.pronunciation.words
+            for word in utterance.pronunciation.words
         ]

@@ -34,6 +34,7 @@ class Graph:
 
     Attributes:
         source_crc32: Of the weights file that it was made from.
+        config_crc32: Of that model's config. Earlier exports have none.
         context_frames: For a vocoder, the overlap on each side that makes streaming exact.
     """
 
@@ -42,6 +43,7 @@ class Graph:
     inputs: dict[str, Tensor]
     outputs: dict[str, Tensor]
     source_crc32: int
+    config_crc32: int | None = None
     signature: str = SIGNATURE
     quantize: str | None = None
     context_frames: int | None = None
@@ -135,9 +137,19 @@ class Manifest:
         if graph is self.acoustic and self.text:
             vocabulary = Vocabulary(self.text, self.symbols, self.speakers, self.speaker_embeddings)
         return ModelInfo(
-            *(str(folder / graph.file), self.features, graph.inputs, graph.outputs),
-            *(vocabulary, graph.context_frames, graph.controls),
+            name=str(folder / graph.file),
+            features=self.features,
+            inputs=graph.inputs,
+            outputs=graph.outputs,
+            vocabulary=vocabulary,
+            context_frames=graph.context_frames,
+            controls=graph.controls,
         )
+
+
+def config_crc32(model: Path) -> int:
+    """Return the checksum of a model folder's config, whichever line ends git has given it."""
+    return zlib.crc32((model / "config.yaml").read_bytes().replace(b"\r\n", b"\n"))
 
 
 def weights_crc32(model: Path) -> int | None:

@@ -20,15 +20,18 @@ from tensorflow_tts.synthesis.backend import (
     check_features,
     not_acoustic,
 )
-from tensorflow_tts.synthesis.exported import MANIFEST, Graph, Manifest, weights_crc32
+from tensorflow_tts.synthesis.exported import MANIFEST, Graph, Manifest, config_crc32, weights_crc32
+from tensorflow_tts.synthesis.forking import check_tensorflow_process
 
 GRIFFIN_LIM = "griffin-lim"
+_ROLES = ("acoustic", "vocoder")
+_MODEL_FILES = ("config.yaml", "model.safetensors")
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelSource:
     """A stored model, described without loading it, so that mistakes are answered at once.
 
     Attributes:
@@ -42,6 +45,12 @@ class Source:
     vocabulary: Vocabulary | None
     info: ModelInfo | None = None
 
+    def files(self) -> list[Path]:
+        """Return the files that `open` and `find_voice` read."""
+        if self.runtime == "keras":
+            return [self.path / name for name in _MODEL_FILES]
+        return [self.path.with_name(MANIFEST), self.path, *self.path.rglob("*")]
+
     def open(self) -> Backend:
         """Load the model, without the libraries' start-up lines."""
         with silenced_stderr(InputError):
@@ -50,6 +59,7 @@ class Source:
 
                 return LiteRTBackend(self.path, self.info)
             require_tensorflow(str(self.path))
+            check_tensorflow_process(str(self.path))
             from tensorflow_tts.models.backend import KerasBackend, SavedModelBackend
 
             if self.info:
@@ -68,7 +78,7 @@ def require_tensorflow(needed_by: str) -> None:
 
 def find_voice(
     voice: PathLike | None, vocoder: PathLike | None = None, *, exports: bool = True
-) -> tuple[Source, Source | None]:
+) -> tuple[ModelSource, ModelSource | None]:
     """Return the model that `voice` stands for, and its vocoder unless that is Griffin-Lim.
 
     Args:
@@ -76,7 +86,8 @@ def find_voice(
             returned in first place.
         vocoder: One of those that holds a vocoder to use in place of the voice's own,
             or `GRIFFIN_LIM`.
-        exports: Whether exports count. A voice's `tflite/` is then preferred to its models.
+        exports: Whether exports count. A voice's `tflite/` then stands for the models that it
+            was made from.
     """
     first, *others = _sources(BUNDLED if voice is None else Path(voice), exports)
     if vocoder is not None:
@@ -90,21 +101,19 @@ def find_voice(
     return first, second
 
 
-def _sources(path: Path, exports: bool) -> list[Source]:
+def _sources(path: Path, exports: bool) -> list[ModelSource]:
     """Return the one or two models at a path, the acoustic one first."""
     path = expand_bundled(path)
     folder = path.parent if path.is_file() else path
     if (folder / MANIFEST).is_file():
         if not exports:
             raise StoredError(f"{path} is an export. Give the model that it was made from.")
-        return _exported(folder)
+        return list(_exported(folder, Manifest.read(folder)).values())
     if model := model_folder(path):
         return [_stored(model)]
-    models = [model for role in ("acoustic", "vocoder") if (model := model_folder(path / role))]
     if exports and (path / "tflite" / MANIFEST).is_file():
-        _warn_if_stale(path)
-        return _exported(path / "tflite")
-    if models:
+        return _current(path)
+    if models := [model for role in _ROLES if (model := model_folder(path / role))]:
         return [_stored(model) for model in models]
     if enclosing_run(path):
         raise StoredError(f"The run {path} has no model yet. Train it to its first checkpoint.")
@@ -116,33 +125,54 @@ def _sources(path: Path, exports: bool) -> list[Source]:
     )
 
 
-def _stored(folder: Path) -> Source:
+def _stored(folder: Path) -> ModelSource:
     config = folder / "config.yaml"
     data = read_metadata(config, "model", MODEL_FORMAT)
     features = from_dict(Features, data.get("features"), str(config), "features")
     words = {field.name: data[field.name] for field in fields(Vocabulary) if field.name in data}
-    return Source(folder, "keras", features, from_dict(Vocabulary, words, str(config)))
+    return ModelSource(folder, "keras", features, from_dict(Vocabulary, words, str(config)))
 
 
-def _exported(folder: Path) -> list[Source]:
-    manifest = Manifest.read(folder)
-
-    def source(graph: Graph) -> Source:
-        info = manifest.info(graph, folder)
-        return Source(folder / graph.file, manifest.runtime, info.features, info.vocabulary, info)
-
-    sources = [source(graph) for graph in (manifest.acoustic, manifest.vocoder) if graph]
+def _exported(folder: Path, manifest: Manifest) -> dict[str, ModelSource]:
+    """Return an export's models by their roles."""
+    sources = {}
+    for role in _ROLES:
+        if graph := getattr(manifest, role):
+            info = manifest.info(graph, folder)
+            path = folder / graph.file
+            sources[role] = ModelSource(
+                path, manifest.runtime, info.features, info.vocabulary, info
+            )
     if not sources:
         raise StoredError(f"{folder / MANIFEST} names no model. Export again.")
     return sources
 
 
-def _warn_if_stale(voice: Path) -> None:
+def _current(voice: Path) -> list[ModelSource]:
+    """Return the models of a voice's `tflite/`, or the voice's own where those have changed."""
     export = voice / "tflite"
     manifest = Manifest.read(export)
-    for role, graph in (("acoustic", manifest.acoustic), ("vocoder", manifest.vocoder)):
-        if weights_crc32(voice / role) not in (None, graph and graph.source_crc32):
+    sources = _exported(export, manifest)
+    for role in _ROLES:
+        folder = voice / role
+        if not all((folder / name).is_file() for name in _MODEL_FILES):
+            continue
+        graph = getattr(manifest, role)
+        if graph is None or not _was_made_from(graph, sources[role].vocabulary, folder):
+            sources[role] = _stored(folder)
             _log.warning(
-                f"{export} is used, but was not made from the present {voice / role}. "
-                f"Renew it with `tensorflow-tts export {voice} {export}`."
+                f"{export} was not made from the present {folder}, so that model runs on "
+                "TensorFlow, which starts slowly. "
+                f"Renew the export with `tensorflow-tts export {voice} {export}`."
             )
+    return [sources[role] for role in _ROLES if role in sources]
+
+
+def _was_made_from(graph: Graph, vocabulary: Vocabulary | None, model: Path) -> bool:
+    """Compare content, since the times of files do not survive zip or git."""
+    if graph.source_crc32 != weights_crc32(model):
+        return False
+    if graph.config_crc32 is not None:
+        return graph.config_crc32 == config_crc32(model)
+    # An export without that checksum still repeats the part of the config that people edit.
+    return vocabulary is None or vocabulary == _stored(model).vocabulary

@@ -14,6 +14,7 @@ from tensorflow_tts.core.errors import VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.synthesis.backend import Backend
 from tensorflow_tts.synthesis.loading import find_voice
+from tensorflow_tts.synthesis.mastering import master
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.vocoding import vocode
 
@@ -47,7 +48,8 @@ def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
         frames = analyse(vocoder, read_audio(source, features.sample_rate))
     check_mel(frames["mel"], features, str(source))
     audio = np.concatenate(list(vocode(vocoder, frames, seed, hurry=False)))
-    return Speech(np.clip(audio, -1, 1), features.sample_rate)
+    (mastered,) = master([audio], len(audio), features.sample_rate)
+    return Speech(mastered, features.sample_rate)
 
 
 def analyse(vocoder: Backend, audio: np.ndarray) -> dict[str, np.ndarray]:
@@ -77,7 +79,11 @@ def check_mel(mel: np.ndarray, features: Features, where: str) -> None:
             "%s runs from %.1f to %.1f, with a mean of %.1f. The vocoder expects natural "
             "logarithms of magnitudes, from %.1f to about 3 with a mean near -5: not decibels, "
             "plain magnitudes or normalised values.",
-            *(where, mel.min(), mel.max(), mel.mean(), floor),
+            where,
+            mel.min(),
+            mel.max(),
+            mel.mean(),
+            floor,
         )
 
 

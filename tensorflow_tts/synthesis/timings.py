@@ -6,10 +6,25 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from tensorflow_tts.core.files import atomic_file
+from tensorflow_tts.core.errors import InputError
+from tensorflow_tts.core.outputs import output_file
 from tensorflow_tts.synthesis.speech import TimedWord
 
 AddWords = Callable[[Iterable[TimedWord], str | None], None]
+
+# Any other extension promises a format that the file would not have.
+_SUFFIXES = (".json", ".txt", "")
+
+
+def check_timings_path(path: Path) -> None:
+    """Refuse a name that does not suit JSON."""
+    if path == Path("-"):
+        raise InputError("--timings cannot be '-'. Give the name of a .json file.")
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(
+            f"--timings writes JSON, not {path.suffix}. "
+            f"Give a name such as {path.with_suffix('.json')}."
+        )
 
 
 @contextlib.contextmanager
@@ -18,7 +33,7 @@ def timings_writer(path: Path | None) -> Iterator[AddWords]:
     if path is None:
         yield lambda words, name: None
         return
-    with atomic_file(path) as partial, partial.open("w", encoding="utf-8") as file:
+    with output_file(path) as partial, partial.open("w", encoding="utf-8") as file:
         separator = "\n"
 
         def add(words: Iterable[TimedWord], name: str | None) -> None:

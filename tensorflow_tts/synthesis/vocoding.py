@@ -1,4 +1,4 @@
-"""From one piece's frames to audio, a chunk at a time."""
+"""From one utterance's frames to audio, a chunk at a time."""
 
 from collections.abc import Iterator, Mapping
 

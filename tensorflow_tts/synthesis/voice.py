@@ -2,19 +2,32 @@
 
 import logging
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
+from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.synthesis.backend import Backend
-from tensorflow_tts.synthesis.delivery import Delivery, SpeakerLike
+from tensorflow_tts.synthesis.backend import Backend, Vocabulary, not_acoustic
+from tensorflow_tts.synthesis.chunking import LexiconLike, Origin, TextChunker
 from tensorflow_tts.synthesis.engine import Engine
-from tensorflow_tts.synthesis.loading import Source, find_voice
-from tensorflow_tts.synthesis.reading import LexiconLike, Reader
+from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed, forking_between
+from tensorflow_tts.synthesis.loading import ModelSource, find_voice
+from tensorflow_tts.synthesis.options import SpeakerLike, SynthesisOptions
 from tensorflow_tts.synthesis.speech import Speech
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Checked options for one or more texts, which share their warnings."""
+
+    options: SynthesisOptions
+    chunker: TextChunker
 
 
 class Voice:
@@ -27,19 +40,18 @@ class Voice:
 
     def __init__(self, acoustic: Backend, vocoder: Backend | None = None) -> None:
         self._engine = Engine(acoustic, vocoder)
-        self._reader = Reader.of(self._engine.vocabulary)
-        self.sample_rate = self._engine.features.sample_rate
-        self.speakers = self._engine.vocabulary.speakers
+        self._describe(self._engine.vocabulary, self._engine.features)
 
     @classmethod
     def load(cls, path: PathLike | None = None, *, vocoder: PathLike | None = None) -> "Voice":
-        """Load a voice, run, model or export. A voice's `tflite/` is preferred to its models.
+        """Load a voice, run, model or export. A voice's `tflite/` is used if it is up to date.
 
         Args:
             path: The folder. By default it is the bundled English voice.
             vocoder: A folder whose vocoder replaces the voice's own, or `"griffin-lim"`.
         """
-        return cls(*open_models(*find_voice(path, vocoder)))
+        with fork_delayed():
+            return cls(*open_models(*find_voice(path, vocoder)))
 
     def synthesize(
         self,
@@ -66,13 +78,24 @@ class Voice:
             style: A recording whose manner to take on, for a model that has a style encoder.
             seed: For Griffin-Lim, and for models that draw random numbers.
             lexicon: A lexicon file, or words and their tokens, to lay over the voice's own.
-            strict: Refuse characters that the voice cannot say, in place of a warning.
+            strict: Refuse text that would get a warning: characters that the voice cannot say,
+                a mistaken pronunciation, or another language.
 
         Raises:
             InputError: An option is wrong, or the text has nothing to say.
         """
-        delivery = Delivery.choose(self._engine.vocabulary, speaker, speed, pitch, seed, controls)
-        chunks = list(self._speak(text, delivery, style, lexicon, strict, live=False))
+        request = self.prepare(
+            speaker=speaker,
+            speed=speed,
+            pitch=pitch,
+            controls=controls,
+            style=style,
+            seed=seed,
+            lexicon=lexicon,
+            strict=strict,
+        )
+        self._check(text, request)
+        chunks = list(self.speak(text, request, live=False))
         words = tuple(word for chunk in chunks for word in chunk.words)
         return Speech(np.concatenate([chunk.audio for chunk in chunks]), self.sample_rate, words)
 
@@ -93,32 +116,104 @@ class Voice:
 
         Faults in the options or the text are raised by this call, before any chunk.
         """
-        delivery = Delivery.choose(self._engine.vocabulary, speaker, speed, pitch, seed, controls)
-        return self._speak(text, delivery, style, lexicon, strict, live=True)
+        request = self.prepare(
+            speaker=speaker,
+            speed=speed,
+            pitch=pitch,
+            controls=controls,
+            style=style,
+            seed=seed,
+            lexicon=lexicon,
+            strict=strict,
+        )
+        self._check(text, request)
+        return self.speak(text, request, live=True)
 
-    def _speak(
+    def prepare(
         self,
-        text: str,
-        delivery: Delivery,
+        *,
+        speaker: SpeakerLike | None,
+        speed: float,
+        pitch: float,
+        controls: Mapping[str, float] | None,
         style: PathLike | None,
+        seed: int,
         lexicon: LexiconLike | None,
         strict: bool,
-        *,
-        live: bool,
+    ) -> Request:
+        """Check the options of `synthesize`, and read their files. For use inside this package."""
+        with fork_delayed():
+            options = SynthesisOptions.choose(
+                self._vocabulary,
+                speaker=speaker,
+                speed=speed,
+                pitch=pitch,
+                seed=seed,
+                controls=controls,
+            )
+            return Request(
+                options.with_style(style, self._features),
+                self._chunker.for_request(lexicon, strict),
+            )
+
+    def check_controls(self, request: Request) -> None:
+        """Refuse options that the model lacks. For use inside this package."""
+        request.options.check_controls(self._engine.acoustic.info)
+
+    def speak(
+        self, text: str, request: Request, *, live: bool, origin: Origin | None = None
     ) -> Iterator[Speech]:
+        """Return the chunks of a text that has been checked. For use inside this package."""
+        utterances = request.chunker.utterances(text, request.options.speed, origin)
+        return forking_between(self._engine.speak(utterances, request.options, live=live))
+
+    def _check(self, text: str, request: Request) -> None:
         if not isinstance(text, str):
             raise TextError(f"The text must be a str, not {type(text).__name__}.")
-        delivery = delivery.with_style(style, self._engine.features)
-        delivery.check_controls(self._engine.acoustic.info)
-        reader = self._reader.for_request(lexicon, strict)
-        if not reader.has_words(text):
-            raise reader.nothing_to_say()
-        return self._engine.speak(reader.pieces(text, delivery.speed), delivery, live=live)
+        self.check_controls(request)
+        with fork_delayed():
+            if not request.chunker.has_words(text):
+                raise request.chunker.nothing_to_say()
+
+    def _describe(self, vocabulary: Vocabulary, features: Features) -> None:
+        self._vocabulary, self._features = vocabulary, features
+        self._chunker = TextChunker.of(vocabulary)
+        self.sample_rate, self.speakers = features.sample_rate, vocabulary.speakers
 
 
-def open_models(acoustic: Source, vocoder: Source | None) -> tuple[Backend, Backend | None]:
+class LazyVoice(Voice):
+    """A voice that loads its models when it first speaks, so that mistakes are answered at once.
+
+    Attributes:
+        sources: The stored acoustic model, and the vocoder unless that is Griffin-Lim.
+    """
+
+    def __init__(self, path: PathLike | None, vocoder: PathLike | None) -> None:
+        self.sources = find_voice(path, vocoder)
+        acoustic = self.sources[0]
+        if acoustic.vocabulary is None:
+            raise not_acoustic(str(path))
+        self._describe(acoustic.vocabulary, acoustic.features)
+
+    def files(self) -> list[Path]:
+        """Return the files that the models are read from."""
+        return [path for source in self.sources if source for path in source.files()]
+
+    @cached_property
+    def _engine(self) -> Engine:  # type: ignore[override]
+        with fork_delayed():
+            return Engine(*open_models(*self.sources))
+
+
+def open_models(
+    acoustic: ModelSource, vocoder: ModelSource | None
+) -> tuple[Backend, Backend | None]:
     """Load a voice's models, and say so if Griffin-Lim stands in for a vocoder."""
-    first = acoustic.open()
+    first = _open(acoustic)
     if vocoder is None and first.info.vocabulary:
         _log.info("Using Griffin-Lim in place of a trained vocoder.")
-    return first, vocoder.open() if vocoder else None
+    return first, _open(vocoder) if vocoder else None
+
+
+def _open(source: ModelSource) -> Backend:
+    return source.open() if source.runtime == "tflite" else ForkGuard(source.open())

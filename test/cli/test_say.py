@@ -47,7 +47,9 @@ def test_a_pipe_works_quietly_without_tensorflow():
 
 
 def test_a_mistake_is_answered_without_tensorflow():
-    done = say_in_process("Hi. {QQ}", "--voice", exported_voice() / "acoustic", "-o", "a.wav")
+    done = say_in_process(
+        "Hi. {QQ AY1}", "--strict", "--voice", exported_voice() / "acoustic", "-o", "a.wav"
+    )
     assert done.returncode == 2 and b"QQ" in done.stderr
 
 
@@ -71,6 +73,15 @@ def test_each_line_gets_the_file_of_its_number(tmp_path, capsys, encoding):
     np.testing.assert_allclose(soundfile.read("out/0004.wav")[0], audio_of("It's four."), atol=1e-4)
     assert json.loads((tmp_path / "t.json").read_text())["words"][-1]["file"] == "0004.wav"
     assert "no file: 3" in capsys.readouterr().err
+
+
+def test_the_encoding_applies_to_the_file_the_pipe_and_the_lexicon(tmp_path, capsys, monkeypatch):
+    (tmp_path / "in.txt").write_bytes("да".encode("cp866"))
+    (tmp_path / "words.tsv").write_bytes("да\tD AA1\n".encode("cp866"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("да".encode("cp866"))))
+    for source in (["--file", "in.txt"], []):
+        assert say(*source, "--encoding", "cp866", "--lexicon", "words.tsv", "--show-tokens") == 0
+        assert capsys.readouterr().out == "да  {D AA1}\n"
 
 
 def test_a_model_folder_speaks_through_griffin_lim(capfd):
@@ -98,7 +109,11 @@ def test_show_tokens_needs_no_output(tmp_path, capsys):
         (["--file", "gone.txt", "-o", "a.wav"], "gone.txt"),
         (["Hi", "-o", "a.txt"], "no audio format"),
         (["Hi", "-o", "in.txt/a.wav"], "not a folder"),
-        (["--file", "in.txt", "-o", "a.wav", "--timings", "in.txt"], "named twice"),
+        (["--file", "in.txt", "-o", "a.wav", "--timings", "in.txt"], "an input"),
+        (["Hi", "-o", "a.wav", "--timings", "a.srt"], "JSON, not .srt"),
+        (["Hi", "-o", "a.wav", "--timings", "a.TextGrid"], "such as a.json"),
+        (["--file", "in.txt", "-o", "a.wav", "--encoding", "ascii"], "line 2 is not valid"),
+        (["--file", "in.txt", "-o", "a.wav", "--strict"], "in.txt, line 2"),
         (["--file", "in.txt", "--out-dir", "d", "--strict"], "line 2"),
         (["Hi", "-o", "a.wav", "--voice", "gone"], "does not exist"),
         (["Hi", "-o", "a.wav", "--vocoder", "."], "not a voice"),

@@ -2,19 +2,20 @@
 
 import json
 import pickle
+import re
 import sys
 import types
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tensorflow_tts import InputError
 from tensorflow_tts.inference import AutoProcessor
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.synthesis.backend import Vocabulary
-from tensorflow_tts.synthesis.reading import MAX_TOKENS, Reader
+from tensorflow_tts.synthesis.chunking import MAX_TOKENS, TextChunker
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.legacy import spelling
 from tensorflow_tts.text.legacy.datasets import DATASETS
@@ -36,15 +37,15 @@ def ljspeech(processor):
     return processor("ljspeech")
 
 
-def reader(name):
+def chunker(name):
     mapper = Mapper.of(DATASETS[name])
-    return Reader.of(Vocabulary(mapper.text, mapper.table, ("0",)))
+    return TextChunker.of(Vocabulary(mapper.text, mapper.table, ("0",)))
 
 
 def said(name, text):
     """Return the ids that `say` gives a model for one sentence."""
-    (piece,) = reader(name).pieces(text)
-    return piece.ids
+    (utterance,) = chunker(name).utterances(text)
+    return utterance.ids
 
 
 def spelled(processor, ids, between=""):
@@ -58,22 +59,29 @@ def test_ljspeech_gives_the_old_ids(shared):
         assert processor.text_to_sequence(entry["text"]) == entry["ids"], entry["text"]
 
 
-def test_the_stored_front_end_gives_the_old_ids(shared):
-    mapper = Mapper.of(DATASETS["ljspeech"])
-    frontend, compared = make_frontend(mapper.text), 0
-    for entry in json.loads((shared / "legacy" / "text_ids.json").read_text()):
-        text = entry["text"]
-        # Faulty braces are refused or mended, and marks alone are nothing to say.
-        if not text.startswith(("Unknown {", "An open {", "Before {")) and text.strip(".?!"):
-            tokens = frontend.pronounce(text).tokens
-            assert [mapper.table.index(token) for token in tokens] == entry["ids"], text
-            compared += 1
-    assert compared == 37
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("It costs £20.", "it costs twenty pounds."),
+        ("He won $5 million.", "he won five million dollars."),
+        ("Up 40% at 9:05", "up forty percent at nine oh five"),
+        ("Henry VIII & {M IY1}", "henry the eighth and @M@IY1"),
+    ],
+)
+def test_an_imported_voice_reads_what_the_old_rules_misread(ljspeech, text, reading):
+    assert spelled(ljspeech, said("ljspeech", text)) == reading + "eos"
+    assert ljspeech.text_to_sequence(text) != said("ljspeech", text)
 
 
-@given(st.lists(st.sampled_from([*"ab ,.!?;-('\"&é", "Mr.", "12", "$3", " {AA1 B} "]), max_size=12))
-def test_the_front_end_agrees_with_the_processor(ljspeech, parts):
-    text, mapper = "".join(parts) + "x", Mapper.of(DATASETS["ljspeech"])
+@given(
+    st.lists(
+        st.sampled_from(["cab", " é ", *" ,!?;-('\"", ". ", " Mr. ", " 42 ", " {AA1 B} "]),
+        max_size=12,
+    )
+)
+def test_text_that_the_old_rules_read_rightly_keeps_its_ids(ljspeech, parts):
+    text, mapper = "so " + "".join(parts) + " on", Mapper.of(DATASETS["ljspeech"])
+    assume(not re.search(r"\d\W+\d|-\W*\d", text))
     tokens = make_frontend(mapper.text).pronounce(text).tokens
     assert [mapper.table.index(token) for token in tokens] == ljspeech.text_to_sequence(text)
 
@@ -112,7 +120,7 @@ def test_pinyin_is_split_as_in_the_old_table(shared):
 def test_letters(processor, name, text, reading):
     ids = processor(name).text_to_sequence(text)
     assert spelled(processor(name), ids) == reading + "eos"
-    assert said(name, text) == ids
+    assert name == "ljspeech" or said(name, text) == ids
 
 
 def test_baker(processor):
@@ -177,23 +185,23 @@ def test_a_missing_extra_is_named(monkeypatch, name, module, extra):
 
 def test_long_text_is_cut_at_a_clause_and_each_piece_is_whole(ljspeech):
     clause = "the quick brown fox jumps over the lazy dog again and again"
-    pieces = list(reader("ljspeech").pieces(", ".join([clause] * 6) + "."))
-    assert len(pieces) > 1 and all(len(piece.ids) <= MAX_TOKENS for piece in pieces)
-    texts = [spelled(ljspeech, piece.ids).removesuffix("eos") for piece in pieces]
+    utterances = list(chunker("ljspeech").utterances(", ".join([clause] * 6) + "."))
+    assert len(utterances) > 1 and all(len(utterance.ids) <= MAX_TOKENS for utterance in utterances)
+    texts = [spelled(ljspeech, utterance.ids).removesuffix("eos") for utterance in utterances]
     assert " ".join(texts) == ", ".join([clause] * 6) + "."
     assert all(text[-1] in ",." for text in texts)
-    for word in pieces[0].pronunciation.words:
-        assert spelled(ljspeech, pieces[0].ids[word.start : word.end]) == word.text
+    for word in utterances[0].pronunciation.words:
+        assert spelled(ljspeech, utterances[0].ids[word.start : word.end]) == word.text
 
 
 def test_say_reports_what_the_old_rules_dropped_and_takes_a_lexicon(ljspeech, caplog):
     lexicon = {"SQL": "S IY1 K W AH0 L"}
-    (piece,) = reader("ljspeech").for_request(lexicon, False).pieces("SQL is 40% 北.")
-    assert piece.ids == ljspeech.text_to_sequence("{S IY1 K W AH0 L} is 40 .")
-    assert "'%'" in caplog.text and "北" in caplog.text
-    assert not reader("ljspeech").has_words("...?!")
-    with pytest.raises(InputError, match="'XX'"):
-        said("ljspeech", "{XX}")
+    (utterance,) = chunker("ljspeech").for_request(lexicon, False).utterances("SQL is 40% 北.")
+    assert utterance.ids == ljspeech.text_to_sequence("{S IY1 K W AH0 L} is 40 percent .")
+    assert "北" in caplog.text
+    assert not chunker("ljspeech").has_words("...?!")
+    said("ljspeech", "{HH AH0 XX}")
+    assert "'XX'" in caplog.text
 
 
 def test_a_front_end_and_its_tokens_reach_a_worker():

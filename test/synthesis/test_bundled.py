@@ -17,6 +17,7 @@ from tensorflow_tts.audio.pitch import track_pitch
 from tensorflow_tts.core.locating import BUNDLED, model_folder
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.synthesis.backend import run_one
+from tensorflow_tts.synthesis.chunking import TextChunker
 from tensorflow_tts.synthesis.exported import Manifest, weights_crc32
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.synthesis.vocoding import vocode
@@ -82,5 +83,9 @@ def test_the_documented_program_streams_it(tmp_path):
     subprocess.run(
         [sys.executable, "-c", example_program(), folder, TEXT, tmp_path / "a.wav"], check=True
     )
-    wanted = Voice.load().synthesize(TEXT).audio
+    # The program neither limits nor fades, so it is compared with the models' own audio.
+    acoustic, vocoder = (source.open() for source in find_voice(None))
+    (utterance,) = TextChunker.of(acoustic.info.vocabulary).utterances(TEXT)
+    frames = run_one(acoustic, {"ids": utterance.ids, "speaker": 0, "speed": 1, "pitch": 0})
+    wanted = np.concatenate(list(vocode(vocoder, frames, 0, hurry=False))).clip(-1, 1)
     np.testing.assert_allclose(soundfile.read(tmp_path / "a.wav")[0], wanted, atol=1e-3)

@@ -1,9 +1,12 @@
 """Real models, found by their folders and run through each back end."""
 
 import json
+import os
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,10 +98,61 @@ def test_every_kind_of_folder_is_found(copy, tmp_path, caplog):
     assert not caplog.messages
 
 
-def test_a_stale_export_is_pointed_out(copy, caplog):
+def runtimes(voice):
+    return [source.runtime for source in find_voice(voice)]
+
+
+def test_weights_that_are_newer_than_the_export_speak(copy, caplog):
     save_model(backend("melgan").model, copy / "vocoder")
-    find_voice(copy)
-    assert "not made from the present" in caplog.text
+    for path in (copy / "vocoder").iterdir():
+        os.utime(path, (0, 0))
+    wanted = Voice(backend("fastspeech2"), backend("melgan")).synthesize(TEXT).audio
+    np.testing.assert_allclose(Voice.load(copy).synthesize(TEXT).audio, wanted, atol=1e-4)
+    assert f"tensorflow-tts export {copy} {copy / 'tflite'}" in caplog.text
+    assert runtimes(copy) == ["tflite", "keras"]
+
+
+@pytest.mark.parametrize("has_checksum", [True, False])
+def test_an_export_follows_the_config_but_not_its_line_ends(copy, has_checksum):
+    if not has_checksum:
+        manifest = json.loads((copy / "tflite/voice.json").read_text("utf-8"))
+        for role in ("acoustic", "vocoder"):
+            manifest[role].pop("config_crc32", None)
+        (copy / "tflite/voice.json").write_text(json.dumps(manifest))
+    config = copy / "acoustic/config.yaml"
+    config.write_bytes(config.read_bytes().replace(b"\n", b"\r\n"))
+    assert runtimes(copy) == ["tflite", "tflite"]
+    config.write_bytes(config.read_bytes().replace(b"bob", b"rob"))
+    assert runtimes(copy) == ["keras", "tflite"]
+
+
+def test_a_vocoder_that_was_added_after_the_export_speaks(copy):
+    manifest = json.loads((copy / "tflite/voice.json").read_text("utf-8"))
+    (copy / "tflite/voice.json").write_text(json.dumps(manifest | {"vocoder": None}))
+    assert runtimes(copy) == ["tflite", "keras"]
+    shutil.rmtree(copy / "acoustic")
+    shutil.rmtree(copy / "vocoder")
+    assert find_voice(copy)[0].runtime == "tflite"
+
+
+def test_a_stale_export_does_not_speak_where_tensorflow_is_absent(copy, monkeypatch):
+    save_model(backend("melgan").model, copy / "vocoder")
+    monkeypatch.setitem(sys.modules, "tensorflow", None)
+    with pytest.raises(InputError, match="needs TensorFlow"):
+        Voice.load(copy)
+
+
+def test_loading_leaves_standard_error_alone(capfd, monkeypatch):
+    voice, read_bytes = exported_voice(), Path.read_bytes
+
+    def read_and_log(path):
+        if path.suffix == ".tflite":
+            os.write(2, b"A log line of the host program.\n")
+        return read_bytes(path)
+
+    monkeypatch.setattr(Path, "read_bytes", read_and_log)
+    Voice.load(voice)
+    assert capfd.readouterr().err.count("A log line of the host program.") == 2
 
 
 def test_other_features_are_refused_before_loading(tmp_path):

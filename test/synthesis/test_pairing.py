@@ -22,7 +22,7 @@ SCRIPT = Path(__file__).parents[2] / "examples" / "vocoder_alone" / "resynthesiz
 MEL = np.random.default_rng(0).normal(-5, 1.5, (30, SMALL.bands))
 
 
-def test_v1_every_differing_value_is_shown():
+def test_every_differing_value_is_shown():
     changes = {"sample_rate": 16000, "fft_size": 128, "hop": 32, "window": 96, "bands": 9}
     changes |= {"fmin": 20.0, "fmax": 3000.0, "padding": "center"}
     with pytest.raises(InputError) as refusal:
@@ -31,7 +31,7 @@ def test_v1_every_differing_value_is_shown():
         assert f"{key} is {value} for the vocoder and {getattr(SMALL, key)}" in str(refusal.value)
 
 
-def test_v2_statistics_and_log_base_are_converted_exactly():
+def test_statistics_and_log_base_are_converted_exactly():
     plain = tiny_spec()
     statistics = replace(plain.statistics, mel_mean=(-2.0,) * 20, mel_std=(0.7,) * 20)
     other = replace(plain, features=replace(FEATURES, log_base="10"), statistics=statistics)
@@ -53,7 +53,7 @@ def test_v2_statistics_and_log_base_are_converted_exactly():
         (np.array([{}]), "Cannot read"),
     ],
 )
-def test_v3_what_is_no_spectrogram_is_refused(mel, message, tmp_path):
+def test_what_is_no_spectrogram_is_refused(mel, message, tmp_path):
     np.save(tmp_path / "mel.npy", mel)
     with pytest.raises(InputError, match=message):
         resynthesize(HoldVocoder(), tmp_path / "mel.npy")
@@ -62,13 +62,13 @@ def test_v3_what_is_no_spectrogram_is_refused(mel, message, tmp_path):
 @pytest.mark.parametrize(
     ("mel", "odd"), [(MEL, False), (MEL + 5, True), (np.exp(MEL), True), (8.7 * MEL, True)]
 )
-def test_v3_an_implausible_range_gets_a_warning(mel, odd, tmp_path, caplog):
+def test_an_implausible_range_gets_a_warning(mel, odd, tmp_path, caplog):
     np.save(tmp_path / "mel.npy", mel)
     resynthesize(HoldVocoder(), tmp_path / "mel.npy")
     assert ("expects natural logarithms" in caplog.text) == odd
 
 
-def test_v4_each_model_can_be_heard_without_the_other(tmp_path, monkeypatch):
+def test_each_model_can_be_heard_without_the_other(tmp_path, monkeypatch):
     vocoder, audio = lively_model("hifigan"), speech("Hello there.", FEATURES.sample_rate)
     save_model(vocoder, tmp_path / "voice" / "vocoder")
     clip = write_audio(tmp_path / "clip.wav", audio, FEATURES.sample_rate)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.backends import FEATURES, HoldVocoder, IdAcoustic
 
 from tensorflow_tts import InputError, Voice
-from tensorflow_tts.synthesis.reading import MAX_TOKENS
+from tensorflow_tts.synthesis.chunking import MAX_TOKENS
 
 RATE = FEATURES.sample_rate
 
@@ -29,7 +29,7 @@ def phonemes(speech):
 
 def test_timings_point_at_the_audio_of_each_phoneme():
     acoustic = IdAcoustic()
-    speech = Voice(acoustic, HoldVocoder()).synthesize(
+    speech = Voice(acoustic, HoldVocoder(gain=0.5)).synthesize(
         "Hello there, world. It is 42!\n\nGood night"
     )
     assert said(speech) == ["hello", "there", "world", "it", "is", "forty", "two", "good", "night"]
@@ -39,7 +39,7 @@ def test_timings_point_at_the_audio_of_each_phoneme():
         for phoneme in word.phonemes:
             heard = speech.audio[round(phoneme.start * RATE) : round(phoneme.end * RATE)]
             index = acoustic.info.vocabulary.symbols.index(phoneme.symbol)
-            np.testing.assert_allclose(heard, np.full(4 * FEATURES.hop, index / 100), rtol=1e-6)
+            np.testing.assert_allclose(heard, np.full(4 * FEATURES.hop, index / 200), rtol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_pauses(text, speed, seconds):
 
 
 @pytest.mark.parametrize("speed", [1.0, 0.25])
-def test_a_huge_sentence_is_spoken_in_order_in_small_pieces(speed):
+def test_a_huge_sentence_is_spoken_in_order_in_short_utterances(speed):
     words = np.random.default_rng(0).choice(["red", "green", "yellow", "{B L UW1}"], 1200).tolist()
     acoustic = IdAcoustic()
     speech = Voice(acoustic, HoldVocoder()).synthesize(" ".join(words), speed=speed)
@@ -121,11 +121,6 @@ def test_unknown_characters_are_reported_once_or_refused(caplog, frontend, odd):
         voice.stream(text, strict=True)
 
 
-def test_a_late_fault_in_braces_is_raised_before_any_audio():
-    with pytest.raises(InputError, match="QQ"):
-        make_voice().stream("Fine. Fine. Then {QQ}.")
-
-
 def test_a_lexicon_holds_for_one_request(tmp_path):
     voice = make_voice()
     (tmp_path / "words.tsv").write_text("cat\tD AO1 G\n")
@@ -164,8 +159,7 @@ def test_pairing():
     assert make_voice(features=replace(FEATURES, log_base="10")).synthesize("A").audio.any()
 
 
-def test_loud_audio_is_clipped_and_broken_audio_refused():
-    assert make_voice(gain=-50).synthesize("Hello").audio.min() == -1
+def test_broken_audio_is_refused():
     with pytest.raises(InputError, match="not finite"):
         make_voice(gain=np.nan).synthesize("Hello")
 

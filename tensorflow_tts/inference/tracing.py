@@ -14,7 +14,7 @@ from tensorflow_tts.layers.routes import Purpose, tracing_for
 _LAYOUTS = {1: "[batch]", 2: "[batch, symbols]", 3: "[batch, time, channels]"}
 
 
-class Entry(tf.Module):
+class CheckedFunction(tf.Module):
     """Runs one graph for input of any length. `tf.saved_model.save` keeps it as a callable.
 
     Args:

@@ -1,4 +1,4 @@
-"""Who speaks and how: the options of one request, checked."""
+"""The checked options of one request: the speaker, speed, pitch, seed, controls and style."""
 
 import numbers
 import os
@@ -28,7 +28,7 @@ MAX_STYLE_SECONDS = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Delivery:
+class SynthesisOptions:
     """The inputs of a model that stay the same throughout a text.
 
     Attributes:
@@ -48,12 +48,13 @@ class Delivery:
     def choose(
         cls,
         vocabulary: Vocabulary,
+        *,
         speaker: SpeakerLike | None,
         speed: float,
         pitch: float,
         seed: int,
         controls: Mapping[str, float] | None,
-    ) -> "Delivery":
+    ) -> "SynthesisOptions":
         """Check a user's options. With no speaker given, the first one speaks."""
         for name, value in (("speed", speed), ("pitch", pitch)):
             _check_range(name, value, _OPTIONS[name])
@@ -61,10 +62,15 @@ class Delivery:
             raise VoiceError(f"seed cannot be {seed!r}. Give a whole number from 0 to {_MAX_SEED}.")
         if not isinstance(controls, Mapping | None):
             raise VoiceError(f"controls cannot be {controls!r}. Give a dict of names and numbers.")
-        who = _speaker_input(vocabulary, speaker)
-        return cls(who, float(speed), float(pitch), int(seed), dict(controls or {}))
+        return cls(
+            speaker=_speaker_input(vocabulary, speaker),
+            speed=float(speed),
+            pitch=float(pitch),
+            seed=int(seed),
+            controls=dict(controls or {}),
+        )
 
-    def with_style(self, reference: PathLike | None, features: Features) -> "Delivery":
+    def with_style(self, reference: PathLike | None, features: Features) -> "SynthesisOptions":
         """Add the style of a recording, if one is given."""
         if reference is None:
             return self

@@ -1,9 +1,10 @@
-"""From any text to pieces that a model can speak in bounded memory."""
+"""Cutting any text into utterances that a model can speak in bounded memory."""
 
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
@@ -14,7 +15,7 @@ from tensorflow_tts.text.sentences import split_sentences
 from tensorflow_tts.text.symbols import SymbolTable, describe
 from tensorflow_tts.text.tokens import PUNCTUATION, Pronunciation, TokenWriter
 
-# Seconds of silence, beside what the model leaves at the edges of a piece.
+# Seconds of silence, beside what the model leaves at the edges of an utterance.
 CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.1, 0.3, 0.7
 # About 15 seconds. Attention's memory grows with the square of this.
 MAX_TOKENS = 200
@@ -22,6 +23,7 @@ _MIN_TOKENS = 40
 # The front end sees at most this much of a sentence at once.
 _MAX_CHARACTERS = 2000
 _MAX_WARNINGS = 10
+_LINE_END = re.compile(r"\r\n?|\n")
 
 LexiconLike = PathLike | Mapping[str, str]
 
@@ -29,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Piece:
+class Utterance:
     """A sentence or a part of one, and the seconds of silence before it."""
 
     pronunciation: Pronunciation
@@ -37,37 +39,74 @@ class Piece:
     pause: float
 
 
-class Reader:
-    """Reads the text of one request, and reports each character that it cannot say once."""
+@dataclass(frozen=True)
+class Origin:
+    """What messages call a text, and the number of its first line."""
+
+    name: str = "The text"
+    first_line: int = 1
+
+    def at_position(self, text: str, position: int) -> str:
+        """Name the line of a position in the text."""
+        return f"{self.name}, line {self.first_line + len(_LINE_END.findall(text, 0, position))}"
+
+    def at_sentence(self, text: str, sentence: str) -> str:
+        """Name the line on which a sentence begins, although its spacing has been changed."""
+        lines = ["".join(line.split()) for line in _LINE_END.split(text)]
+        remaining, number = "".join(lines).find("".join(sentence.split())), 0
+        while remaining >= len(lines[number]):
+            remaining -= len(lines[number])
+            number += 1
+        return f"{self.name}, line {self.first_line + number}"
+
+
+@dataclass(frozen=True)
+class _Word:
+    """A word's tokens, and the punctuation token after it, if any."""
+
+    text: str
+    tokens: tuple[str, ...]
+    mark: str
+
+
+class TextChunker:
+    """Turns the text of one request into utterances.
+
+    Each fault in the text gets one warning with its line. If `strict`, it is refused instead.
+    """
 
     def __init__(self, frontend: Frontend, table: SymbolTable, strict: bool = False) -> None:
         self._frontend, self._table, self._strict = frontend, table, strict
         self._unknown: dict[str, None] = {}
-        self._reported: set[str] = set()
+        self._reported: set[object] = set()
         self._warnings = 0
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "Reader":
-        """Return a reader with a voice's own front end."""
+    def of(cls, vocabulary: Vocabulary) -> "TextChunker":
+        """Return a chunker with a voice's own front end."""
         return cls(make_frontend(vocabulary.text), SymbolTable(vocabulary.symbols))
 
-    def for_request(self, lexicon: LexiconLike | None, strict: bool) -> "Reader":
-        """Return a fresh reader, whose lexicon is laid over this one's."""
+    def for_request(self, lexicon: LexiconLike | None, strict: bool) -> "TextChunker":
+        """Return a fresh chunker, whose lexicon is laid over this one's."""
         frontend = self._frontend
         if lexicon is not None:
             added = lexicon if isinstance(lexicon, Mapping) else read_lexicon(lexicon)
             own, replaced = frontend.settings.lexicon, {word.lower() for word in added}
             kept = {word: own[word] for word in own if word.lower() not in replaced}
             frontend = make_frontend(replace(frontend.settings, lexicon={**kept, **added}))
-        return Reader(frontend, self._table, strict)
+        return TextChunker(frontend, self._table, strict)
 
-    def has_words(self, text: str) -> bool:
-        """Whether there is anything to say. Raises the faults that `pieces` would come to."""
-        found = False
+    def has_words(self, text: str, origin: Origin | None = None) -> bool:
+        """Whether there is anything to say. If `strict`, any fault in the text is raised now."""
+        origin = origin or Origin()
+        text, found = self._strip_braces(text, origin), False
         for part, _ in _parts(text):
-            # Only these can fail, so a long text need not be pronounced twice.
-            if not found or self._strict or "{" in part:
-                found = bool(self._pronounce(part)[0]) or found
+            words, unknown = self._pronounce(part)
+            found = found or bool(words)
+            if self._strict:
+                self._check(part, unknown, text, origin)
+            elif found:
+                break
         return found
 
     def nothing_to_say(self, where: str = "The text") -> TextError:
@@ -79,13 +118,17 @@ class Reader:
             )
         return TextError(f"{where} has nothing to say. Give at least one word.")
 
-    def pieces(self, text: str, speed: float = 1.0) -> Iterator[Piece]:
-        """Yield the pieces in order. Slow speech gets shorter ones, for as many frames."""
+    def utterances(
+        self, text: str, speed: float = 1.0, origin: Origin | None = None
+    ) -> Iterator[Utterance]:
+        """Yield the utterances in order. Slow speech gets shorter ones, for as many frames."""
+        origin = origin or Origin()
+        text = self._strip_braces(text, origin)
         limit = max(_MIN_TOKENS, round(MAX_TOKENS * min(speed, 1.0)))
         pause: float | None = None
         for part, closing in _parts(text):
             words, unknown = self._pronounce(part)
-            self._report(unknown, part)
+            self._check(part, unknown, text, origin)
             for group in _groups(words, limit):
                 writer = TokenWriter()
                 for word in group:
@@ -93,12 +136,24 @@ class Reader:
                     if word.mark:
                         writer.pause(word.mark)
                 spoken = writer.finish()
-                yield Piece(spoken, self._table.encode(spoken.tokens), (pause or 0.0) / speed)
+                yield Utterance(spoken, self._table.encode(spoken.tokens), (pause or 0.0) / speed)
                 pause = CLAUSE_PAUSE if group[-1].mark else 0.0
             if pause is not None:
                 pause = max(pause, closing)
 
-    def _pronounce(self, text: str) -> tuple[list["_Word"], list[str]]:
+    def _strip_braces(self, text: str, origin: Origin) -> str:
+        """Leave only the braces that hold a valid pronunciation, and report near misses."""
+
+        def report(mistake: str, position: int) -> None:
+            if self._must_report([mistake]):
+                self._report(
+                    f"{origin.at_position(text, position)}: {mistake}",
+                    outcome="Until then it is read as text.",
+                )
+
+        return self._frontend.strip_braces(text, self._table, report)
+
+    def _pronounce(self, text: str) -> tuple[list[_Word], list[str]]:
         """Return the words as far as the table can spell them, and what was left out."""
         whole, table = self._frontend.pronounce(text), self._table
         words, unknown = [], list(whole.unknown)
@@ -108,34 +163,43 @@ class Reader:
             if known := tuple(token for token in tokens if token in table):
                 mark = after if after in PUNCTUATION and after in table else ""
                 words.append(_Word(word.text, known, mark))
-        unknown = list(dict.fromkeys(unknown))
-        if unknown and self._strict:
-            raise TextError(
-                f"This voice cannot say {describe(unknown)} in {_quote(text)}. Respell the text, "
-                "give pronunciations with --lexicon, or leave out --strict to pass over them."
-            )
         self._unknown.update(dict.fromkeys(unknown))
-        return words, unknown
+        return words, list(dict.fromkeys(unknown))
 
-    def _report(self, unknown: list[str], text: str) -> None:
-        if new := [item for item in unknown if item not in self._reported]:
-            self._reported.update(new)
-            self._warnings += 1
-            if self._warnings <= _MAX_WARNINGS:
-                _log.warning(
-                    f"Left out {describe(new)} in {_quote(text)}: this voice cannot say that."
-                )
-            elif self._warnings == _MAX_WARNINGS + 1:
-                _log.warning("More characters are left out. Use a voice for the text's language.")
+    def _check(self, sentence: str, unknown: list[str], text: str, origin: Origin) -> None:
+        """Report a sentence of the text that is in another language or has unknown characters."""
+        language = self._frontend.other_language(sentence)
+        if language and self._must_report([language]):
+            self._report(
+                f"{origin.at_sentence(text, sentence)}: {_quote(sentence)} seems to be in "
+                f"{language.name}, but this voice's language is "
+                f"{self._frontend.settings.language!r}. Use a voice for {language.name}.",
+                outcome="This one will mispronounce it.",
+            )
+        new = [item for item in unknown if item not in self._reported]
+        if self._must_report(new):
+            self._report(
+                f"{origin.at_sentence(text, sentence)}: this voice cannot say {describe(new)} in "
+                f"{_quote(sentence)}. Respell the text, or give pronunciations with --lexicon.",
+                outcome="Until then that is left out.",
+            )
 
+    def _must_report(self, faults: list[Any]) -> bool:
+        """Whether any of these faults is new, and there is room for another warning."""
+        if self._strict:
+            return bool(faults)
+        if self._reported.issuperset(faults):
+            return False
+        self._reported.update(faults)
+        self._warnings += 1
+        if self._warnings == _MAX_WARNINGS + 1:
+            _log.warning("The text has more faults, which are not shown.")
+        return self._warnings <= _MAX_WARNINGS
 
-@dataclass(frozen=True)
-class _Word:
-    """A word's tokens, and the punctuation token after it, if any."""
-
-    text: str
-    tokens: tuple[str, ...]
-    mark: str
+    def _report(self, fault: str, outcome: str) -> None:
+        if self._strict:
+            raise TextError(f"{fault} Without --strict this is only a warning.")
+        _log.warning(f"{fault} {outcome}")
 
 
 def _quote(text: str) -> str:
@@ -186,7 +250,7 @@ def _groups(words: Iterable[_Word], limit: int) -> Iterator[list[_Word]]:
 
 
 def _split_word(word: _Word, limit: int) -> Iterator[_Word]:
-    """Share out a word that is longer than any piece, as in a script without spaces."""
+    """Share out a word that is longer than any utterance, as in a script without spaces."""
     count, letters = len(word.tokens), len(word.text)
     for start in range(0, count, limit):
         end = min(start + limit, count)
