@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -45,4 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 2 for a fault in the input, and 1 if the work failed."""
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(words[0] if words else None).parse_args(words)
+    if args.command in ("say", "evaluate"):
+        # Each sentence has a new length, for which cuDNN would time all its algorithms again.
+        os.environ.setdefault("TF_CUDNN_USE_AUTOTUNE", "0")
     return run_command(lambda: args.run(args))

@@ -1,6 +1,8 @@
 """Reading the arrays of a batch inside the graph."""
 
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
@@ -50,7 +52,7 @@ class ArrayLoader:
             "token_lengths": tf.gather(self.tokens, rows),
         }
         for array, paths in self.paths.items():
-            files = tf.map_fn(tf.io.read_file, tf.gather(paths, rows))
+            files = self._read(array, tf.gather(paths, rows), rows)
             if is_per_token(array):
                 batch[array] = _decode(files, tf.zeros_like(starts), tokens, tf.int32)
             else:
@@ -60,6 +62,16 @@ class ArrayLoader:
                 batch[array] = self._rescale(tf.reshape(batch[array], [-1, frames, width]))
         return batch
 
+    def _read(self, array: str, paths: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+        """Return the files' bytes. One of the wrong size is an error, and is never padded."""
+        files = _read_files(paths)
+        lengths = tf.gather(self.tokens if is_per_token(array) else self.frames, rows)
+        sizes = NPY_HEADER_BYTES + 4 * row_values(self.dump, array) * lengths
+        wrong = tf.boolean_mask(paths, tf.strings.length(files) != sizes)
+        check = tf.Assert(tf.size(wrong) == 0, ["not the size that the manifest gives:", wrong], 1)
+        with tf.control_dependencies([check]):
+            return tf.identity(files)
+
     def _rescale(self, mel: tf.Tensor) -> tf.Tensor:
         stored, wanted = self.dump.statistics, self.statistics
         if stored == wanted:
@@ -67,6 +79,17 @@ class ArrayLoader:
         gain = np.divide(stored.mel_std, wanted.mel_std)
         shift = np.subtract(stored.mel_mean, wanted.mel_mean) / wanted.mel_std
         return mel * gain.astype(np.float32) + shift.astype(np.float32)
+
+
+def _read_files(paths: tf.Tensor) -> tf.Tensor:
+    if sys.platform != "win32":
+        return tf.map_fn(tf.io.read_file, paths)
+
+    # On Windows, Python opens the network paths and foreign letters that TensorFlow cannot.
+    def read(names: np.ndarray) -> np.ndarray:
+        return np.array([Path(name.decode()).read_bytes() for name in names], object)
+
+    return tf.ensure_shape(tf.numpy_function(read, [paths], tf.string), paths.shape)
 
 
 def _decode(files: tf.Tensor, skip: tf.Tensor, count: tf.Tensor, dtype: tf.DType) -> tf.Tensor:

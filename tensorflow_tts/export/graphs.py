@@ -10,27 +10,30 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import RunError, listing
+from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.models.backend import KerasBackend
 from tensorflow_tts.synthesis.backend import SIGNATURE
 
 
 def write_saved_model(source: KerasBackend, folder: Path) -> None:
     """Write a SavedModel that needs nothing but TensorFlow to load."""
-    _save(source.function, folder)
+    folder.mkdir(exist_ok=True)
+    _save(source.function, tensorflow_path(folder))
 
 
-def _save(function: Any, folder: Path) -> None:
+def _save(function: Any, folder: str) -> None:
     module = tf.Module()
     # Only the variables that `infer` reads, which leaves out parts for training such as aligners.
     module.weights = list(function.variables)
-    tf.saved_model.save(module, str(folder), signatures={SIGNATURE: function})
+    tf.saved_model.save(module, folder, signatures={SIGNATURE: function})
 
 
 def write_tflite(source: KerasBackend, path: Path, quantize: str | None) -> None:
     """Write a TFLite file of built-in operations, or refuse and name the others."""
     # Converting from a SavedModel is the route that keeps the signature.
-    with tempfile.TemporaryDirectory() as folder:
-        _save(source.trace("tflite"), Path(folder))
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = tensorflow_path(Path(temporary), "Set the TEMP variable to another folder")
+        _save(source.trace("tflite"), folder)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, signature_keys=[SIGNATURE])
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
         if quantize:

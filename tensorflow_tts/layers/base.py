@@ -8,13 +8,19 @@ import tensorflow as tf
 
 Activation = Literal["identity", "tanh", "relu", "relu6", "swish", "mish", "gelu", "gelu_new"]
 
+
+def softplus(values: tf.Tensor) -> tf.Tensor:
+    """Compute in float32, since a GPU has no bfloat16 kernel and would leave it to the host."""
+    return tf.cast(tf.nn.softplus(tf.cast(values, tf.float32)), values.dtype)
+
+
 ACTIVATIONS: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
     "identity": tf.identity,
     "tanh": tf.tanh,
     "relu": tf.nn.relu,
     "relu6": tf.nn.relu6,
     "swish": lambda x: x * tf.sigmoid(x),
-    "mish": lambda x: x * tf.tanh(tf.nn.softplus(x)),
+    "mish": lambda x: x * tf.tanh(softplus(x)),
     "gelu": tf.nn.gelu,
     "gelu_new": lambda x: tf.nn.gelu(x, approximate=True),
 }

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.layers.routes import convolve
+from tensorflow_tts.layers.routes import convolve, uses_gpu
 
 Padding = Literal["zeros", "reflect", "symmetric"]
 
@@ -85,8 +85,8 @@ class Conv(_Filter):
         if not same:
             reach = (self.width - 1) * self.dilation
             values = pad_time(values, reach // 2, reach - reach // 2, self.padding)
-        if self.groups > 1:
-            return self.add_bias(_grouped(values, kernel, self.stride, self.groups))
+        if self.groups > 1 and not uses_gpu():
+            return self.add_bias(_grouped(values, kernel, self.stride, self.dilation, self.groups))
         return self.add_bias(
             convolve(values, kernel, stride=self.stride, dilation=self.dilation, same=same)
         )
@@ -98,7 +98,9 @@ class Conv(_Filter):
         return tf.reshape(flat, [shape[0], shape[1], kernel.shape[1]])
 
 
-def _grouped(padded: tf.Tensor, kernel: tf.Tensor, stride: int, groups: int) -> tf.Tensor:
+def _grouped(
+    padded: tf.Tensor, kernel: tf.Tensor, stride: int, dilation: int, groups: int
+) -> tf.Tensor:
     """Grouped convolution as a few dense ones with block-diagonal kernels.
 
     TensorFlow's own has no gradient on some CPUs and a very slow one on the rest.
@@ -109,7 +111,8 @@ def _grouped(padded: tf.Tensor, kernel: tf.Tensor, stride: int, groups: int) -> 
     diagonal = np.kron(np.eye(merged), np.ones((inputs, outputs // groups)))
     kernel = tf.tile(kernel, [1, merged, 1]) * tf.constant(np.tile(diagonal, blocks), kernel.dtype)
     pairs = zip(tf.split(padded, blocks, -1), tf.split(kernel, blocks, -1), strict=True)
-    return tf.concat([convolve(values, taps, stride=stride) for values, taps in pairs], -1)
+    parts = [convolve(part, taps, stride=stride, dilation=dilation) for part, taps in pairs]
+    return tf.concat(parts, -1)
 
 
 class Upsample(_Filter):

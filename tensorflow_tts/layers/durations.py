@@ -58,9 +58,13 @@ def token_means(values: tf.Tensor, counted: tf.Tensor, owners: tf.Tensor) -> tf.
 
 def token_progress(durations: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
     """Return `[batch, frames, 3]`: how far each frame is into its token, and from both ends."""
-    lengths = tf.cast(durations, tf.float32)
-    ends = tf.cumsum(lengths, 1)
-    start, end = tf.split(tf.matmul(owners, tf.stack([ends - lengths, ends], -1)), 2, -1)
+    lengths = tf.expand_dims(tf.cast(durations, tf.float32), 1)
+    ends = tf.cumsum(lengths, 2)
+    # Not a matmul: TF32, the default on recent GPUs, rounds its inputs and holds no odd number
+    # above 2,048.
+    start, end = (
+        tf.reduce_sum(owners * edge, -1, keepdims=True) for edge in (ends - lengths, ends)
+    )
     time = tf.reshape(tf.cast(tf.range(tf.shape(owners)[1]), tf.float32) + 0.5, [1, -1, 1])
     since, until = time - start, tf.maximum(end - time, 0.5)
     share = (since - until) / (since + until)

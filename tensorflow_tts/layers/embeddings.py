@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_tts.layers.base import Layer
+from tensorflow_tts.layers.base import Layer, softplus
 from tensorflow_tts.layers.convolution import Conv
 
 
@@ -26,14 +26,19 @@ class Table(Layer):
 
 
 class Speakers(NamedTuple):
-    """How many speakers there are, and the size of their embeddings if they are given as such."""
+    """How a model tells its speakers apart.
 
-    number: int = 1
+    Attributes:
+        rows: The rows of its speaker tables, or 0 if it has none.
+        embedding_size: The size of its speaker embeddings, or 0 if it takes none.
+    """
+
+    rows: int = 0
     embedding_size: int = 0
 
 
 class SpeakerTerm(Layer):
-    """Adds a speaker's vector to every time step. With one named speaker it has no weights."""
+    """Adds a speaker's vector to every time step. A single-speaker model needs no weights."""
 
     def __init__(
         self, speakers: Speakers, channels: int, table_channels: int | None = None, **kwargs: Any
@@ -41,8 +46,8 @@ class SpeakerTerm(Layer):
         super().__init__(**kwargs)
         self.size = speakers.embedding_size
         width = self.size or table_channels or channels
-        named = speakers.number > 1 and not self.size
-        self.table = Table("speakers", speakers.number, width, **kwargs) if named else None
+        named = speakers.rows > 0 and not self.size
+        self.table = Table("speakers", speakers.rows, width, **kwargs) if named else None
         self.projection = Conv(width, channels, **kwargs) if named or self.size else None
 
     def call(self, values: tf.Tensor, speaker: tf.Tensor) -> tf.Tensor:
@@ -54,10 +59,10 @@ class SpeakerTerm(Layer):
             return values
         speaker = tf.expand_dims(speaker, 1)
         if self.table is not None:
-            return values + tf.nn.softplus(self.projection(self.table(speaker)))
+            return values + softplus(self.projection(self.table(speaker)))
         # Each value then has about the spread of a table's.
         vector = speaker * tf.math.rsqrt(tf.reduce_mean(speaker**2, -1, keepdims=True) + 1e-12)
-        return values + tf.nn.softplus(self.projection(vector))
+        return values + softplus(self.projection(vector))
 
 
 def sinusoids(length: tf.Tensor, channels: int) -> tf.Tensor:

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.cells import Cell, GRUCell, LSTMCell, Pair
+from tensorflow_tts.layers.routes import uses_cudnn_rnn
 
 
 class LoopProduct:
@@ -78,6 +79,7 @@ class Recurrent(Layer):
     """A recurrent layer with one kernel, whose rows are the inputs' and then the last output's."""
 
     cell: Cell
+    cudnn_mode: str
 
     def __init__(self, inputs: int, units: int, gates: int, bias: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -94,6 +96,29 @@ class Recurrent(Layer):
     def call(self, values: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[time, batch, inputs]` to float32 `[time, batch, units]`."""
         return _unroll(self.cell, *self.hoist(values), training)
+
+    def cudnn_parts(self) -> tuple[list[tf.Tensor], list[tf.Tensor]]:
+        """Return each gate's kernel, and the input biases and then the recurrent ones.
+
+        The gates are in cuDNN's order.
+        """
+        raise NotImplementedError
+
+    def run_cudnn(self, values: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """Do what `call` does, in one GPU kernel."""
+        kernels, biases = self.cudnn_parts()
+        matrices = [k[: -self.units] for k in kernels] + [k[-self.units :] for k in kernels]
+        flat = [tf.reshape(tf.transpose(matrix), [-1]) for matrix in matrices]
+        start = tf.zeros([1, tf.shape(values)[1], self.units])
+        outputs = tf.raw_ops.CudnnRNNV3(
+            input=values,
+            input_h=start,
+            input_c=start if self.cudnn_mode == "lstm" else 0.0,
+            params=tf.concat(flat + biases, 0),
+            sequence_lengths=lengths,
+            rnn_mode=self.cudnn_mode,
+        )
+        return outputs[0]
 
     def hoist(self, values: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Apply the kernel's first rows to all of `[time, batch, channels]` at once.
@@ -123,16 +148,22 @@ class LSTM(Recurrent):
     """An LSTM that starts out remembering."""
 
     cell = LSTMCell()
+    cudnn_mode = "lstm"
 
     def __init__(self, inputs: int, units: int, **kwargs: Any) -> None:
         remember = np.repeat(np.array([0, 1, 0, 0], np.float32), units)
         super().__init__(inputs, units, 4, remember, **kwargs)
+
+    def cudnn_parts(self) -> tuple[list[tf.Tensor], list[tf.Tensor]]:
+        bias = tf.convert_to_tensor(self.bias)
+        return tf.split(self.kernel, 4, 1), [tf.zeros_like(bias), bias]
 
 
 class GRU(Recurrent):
     """A GRU whose reset gate acts after the product, as in cuDNN."""
 
     cell = GRUCell()
+    cudnn_mode = "gru"
 
     def __init__(self, inputs: int, units: int, **kwargs: Any) -> None:
         super().__init__(inputs, units, 3, "zeros", **kwargs)
@@ -142,6 +173,12 @@ class GRU(Recurrent):
         rows = self.kernel.shape[0]
         of_state = self.cast(np.arange(rows)[:, None] >= rows - self.units)
         return tf.concat([gates, candidate * (1 - of_state), candidate * of_state], 1)
+
+    def cudnn_parts(self) -> tuple[list[tf.Tensor], list[tf.Tensor]]:
+        update, reset, candidate = tf.split(self.kernel, 3, 1)
+        update_bias, reset_bias, input_bias, state_bias = tf.split(self.bias, 4)
+        biases = [reset_bias, update_bias, input_bias, tf.zeros([2 * self.units]), state_bias]
+        return [reset, update, candidate], biases
 
 
 class Bidirectional(Layer):
@@ -155,9 +192,14 @@ class Bidirectional(Layer):
         """Map `[batch, time, inputs]` to float32 `[batch, time, 2 * units]`, zero on padding."""
         values = tf.transpose(tf.cast(values, tf.float32), [1, 0, 2])
         turned = tf.reverse_sequence(values, lengths, 0, 1)
-        gates, kernels = zip(self.forward.hoist(values), self.backward.hoist(turned), strict=True)
-        outputs = _unroll(self.forward.cell, tf.stack(gates, 1), tf.stack(kernels), training)
-        ahead, back = tf.unstack(outputs, 2, 1)
+        if training and uses_cudnn_rnn():
+            ahead = self.forward.run_cudnn(values, lengths)
+            back = self.backward.run_cudnn(turned, lengths)
+        else:
+            hoisted = self.forward.hoist(values), self.backward.hoist(turned)
+            gates, kernels = zip(*hoisted, strict=True)
+            outputs = _unroll(self.forward.cell, tf.stack(gates, 1), tf.stack(kernels), training)
+            ahead, back = tf.unstack(outputs, 2, 1)
         both = tf.concat([ahead, tf.reverse_sequence(back, lengths, 0, 1)], -1)
         valid = tf.sequence_mask(lengths, tf.shape(values)[0])
         return clear_padding(tf.transpose(both, [1, 0, 2]), valid)

@@ -14,7 +14,7 @@ from typing import Literal
 
 import tensorflow as tf
 
-Purpose = Literal["training", "inference", "tflite"]
+Purpose = Literal["training", "xla", "inference", "tflite"]
 _purpose: contextvars.ContextVar[Purpose] = contextvars.ContextVar("purpose", default="training")
 _cpu_only = contextvars.ContextVar("cpu_only", default=False)
 
@@ -45,6 +45,11 @@ def uses_gpu() -> bool:
     return not _cpu_only.get() and bool(tf.config.get_visible_devices("GPU"))
 
 
+def uses_cudnn_rnn() -> bool:
+    """Whether a recurrent layer may use cuDNN's kernel, which neither XLA nor an export can."""
+    return uses_gpu() and _purpose.get() == "training"
+
+
 def convolve(
     values: tf.Tensor, kernel: tf.Tensor, *, stride: int = 1, dilation: int = 1, same: bool = False
 ) -> tf.Tensor:
@@ -53,7 +58,7 @@ def convolve(
     With `same`, which needs a stride of 1, zeros at both ends keep the length.
     """
     purpose, padding = _purpose.get(), "SAME" if same else "VALID"
-    kernel, training = tf.convert_to_tensor(kernel), purpose == "training"
+    kernel, training = tf.convert_to_tensor(kernel), purpose in ("training", "xla")
     if purpose == "tflite" or uses_gpu():
         return tf.nn.conv1d(values, kernel, stride, padding, dilations=dilation)
 

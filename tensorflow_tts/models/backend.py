@@ -10,6 +10,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
 from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.layers.routes import Purpose, tracing_for
 from tensorflow_tts.models.base import AcousticModel, Model, Vocoder
 from tensorflow_tts.models.folder import load_model
@@ -68,7 +69,7 @@ class SavedModelBackend:
         try:
             _refuse_effects(folder)
             # The signature holds its variables only weakly.
-            self._loaded = tf.saved_model.load(str(folder))
+            self._loaded = tf.saved_model.load(tensorflow_path(folder))
             self._function = self._loaded.signatures[SIGNATURE]
         except (OSError, DecodeError, LookupError, ValueError, RuntimeError, tf.errors.OpError):
             raise StoredError(

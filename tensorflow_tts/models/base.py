@@ -19,7 +19,12 @@ from tensorflow_tts.text.settings import TextSettings
 
 @dataclass(frozen=True)
 class DataSpec:
-    """What a model knows of its data. A symbol's or speaker's id is its index."""
+    """What a model knows of its data. A symbol's or speaker's id is its index.
+
+    Attributes:
+        keeps_speaker_table: Whether a model with one speaker has speaker tables all the same, as
+            it does when its other speakers were removed.
+    """
 
     features: Features
     statistics: Statistics
@@ -27,14 +32,21 @@ class DataSpec:
     symbols: tuple[str, ...]
     speakers: tuple[str, ...]
     speaker_embeddings: Embeddings = field(default_factory=dict)
+    keeps_speaker_table: bool = False
 
     def __post_init__(self) -> None:
         check_embeddings(self.speaker_embeddings, self.speakers)
 
     @property
+    def has_speaker_table(self) -> bool:
+        """Whether each speaker has weights of their own."""
+        return not self.speaker_embeddings and (len(self.speakers) > 1 or self.keeps_speaker_table)
+
+    @property
     def speaker_kind(self) -> Speakers:
         """What a `SpeakerTerm` needs to know."""
-        return Speakers(len(self.speakers), embedding_size(self.speaker_embeddings))
+        rows = len(self.speakers) if self.has_speaker_table else 0
+        return Speakers(rows, embedding_size(self.speaker_embeddings))
 
     @classmethod
     def of(cls, dump: Dump) -> "DataSpec":
@@ -62,10 +74,12 @@ class Model(Layer):
     Attributes:
         architecture: The name under which the class is registered.
         settings_class: The frozen dataclass of its `model` settings.
+        text_layers: The attributes that read the text, which `train.freeze=[text]` holds.
     """
 
     architecture: ClassVar[str]
     settings_class: ClassVar[type]
+    text_layers: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, settings: Any, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -54,6 +54,7 @@ class FastSpeech(AcousticModel):
 
     architecture = "fastspeech"
     settings_class: ClassVar[type] = FastSpeechSettings
+    text_layers = ("symbols", "encoder")
     controls = MappingProxyType({"speed": SPEED})
     # Whether the predictors have speaker terms of their own.
     _predictors_know_speaker = False

@@ -55,6 +55,7 @@ class GlowTTS(AcousticModel):
 
     architecture = "glow-tts"
     settings_class = GlowTTSSettings
+    text_layers = ("symbols", "prenet", "encoder")
     samples = True
 
     def __init__(self, settings: GlowTTSSettings, spec: DataSpec, **kwargs: Any) -> None:

@@ -70,6 +70,7 @@ class Tacotron(AttendingModel):
 
     architecture = "tacotron"
     settings_class = TacotronSettings
+    text_layers = ("encoder",)
     gives = (*AttendingModel.gives, "linear")
 
     def __init__(self, settings: TacotronSettings, spec: DataSpec, **kwargs: Any) -> None:

@@ -81,6 +81,7 @@ class Tacotron2(AttendingModel):
 
     architecture = "tacotron2"
     settings_class = Tacotron2Settings
+    text_layers = ("encoder",)
 
     def __init__(self, settings: Tacotron2Settings, spec: DataSpec, **kwargs: Any) -> None:
         encoder = Encoder(settings.encoder, len(spec.symbols), spec.speaker_kind)

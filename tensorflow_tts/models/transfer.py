@@ -1,7 +1,7 @@
 """Starting a model from the weights of another, for fine-tuning."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,7 @@ def extend_spec(base: DataSpec, data: DataSpec) -> DataSpec:
         symbols=tuple(dict.fromkeys(data.symbols + base.symbols)),
         speakers=extend_speakers(base.speakers, data.speakers),
         speaker_embeddings=extend_embeddings(base, data),
+        keeps_speaker_table=base.keeps_speaker_table,
     )
 
 
@@ -88,7 +89,7 @@ def transfer_weights(base: StoredModel, model: Model) -> None:
     terms: Values = {}
     follow_names(values, layers, base, model.spec)
     for name, layer in layers.items():
-        if isinstance(layer, SpeakerTerm) and len(base.spec.speakers) == 1 and layer.table:
+        if isinstance(layer, SpeakerTerm) and layer.table and not base.spec.has_speaker_table:
             terms |= _silent_term(layer, name)
     try:
         assign_weights(weights, _exchange_parts(base, model, terms | values), str(base.path))
@@ -117,13 +118,26 @@ def follow_names(values: Values, layers: dict[str, Any], base: StoredModel, now:
             values[rows] = _reindex(values[rows], old, new)
 
 
-def with_speakers_first(folder: Path, first: Collection[str]) -> Any:
-    """Load a model with some speakers moved to the front, where the default one is."""
+def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
+    """Load a model with only the speakers in `sources`, each a copy of the stored one it names."""
     stored = StoredModel.open(folder)
-    speakers = tuple(sorted(stored.spec.speakers, key=lambda name: name not in first))
+    old, values = stored.spec, stored.weights()
+    embeddings = old.speaker_embeddings
+    spec = replace(
+        old,
+        speakers=tuple(sources),
+        speaker_embeddings={name: embeddings[of] for name, of in sources.items() if embeddings},
+        keeps_speaker_table=old.has_speaker_table,
+    )
     model_class = find_architecture(stored.architecture, str(folder)).model_class()
-    model = model_class(stored.settings, replace(stored.spec, speakers=speakers))
-    transfer_weights(stored, model)
+    model: Model = model_class(stored.settings, spec)
+    order = [old.speakers.index(source) for source in sources.values()]
+    for name, layer in walk(model):
+        if isinstance(layer, SpeakerTerm) and layer.table and not old.has_speaker_table:
+            values |= _silent_term(layer, name)
+        elif isinstance(layer, Table) and layer.index == "speakers" and old.has_speaker_table:
+            values[f"{name}/rows"] = values[f"{name}/rows"][order]
+    assign_weights(named_weights(model), values, str(folder))
     return model
 
 

@@ -10,7 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from tensorflow_tts.core.errors import InputError, StoredError, listing
-from tensorflow_tts.core.files import LOCK_NAME, locked, remove_partials, write_bytes, write_text
+from tensorflow_tts.core.files import (
+    LOCK_NAME,
+    is_being_read,
+    locked,
+    remove_partials,
+    write_bytes,
+    write_text,
+)
 from tensorflow_tts.core.stored import read_metadata
 from tensorflow_tts.corpus.rows import Skip
 from tensorflow_tts.preprocessing.dump import ARRAYS, FORMAT, JOURNAL, METADATA, Clip, array_name
@@ -44,10 +51,20 @@ def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
             raise StoredError(f"{folder} is not a dump, and holds {listing(others)}. {advice}")
 
 
+def require_unused(folder: Path) -> None:
+    """Refuse to rewrite a dump that a run is reading."""
+    if is_being_read(folder):
+        raise StoredError(
+            f"A run is training on {folder}, so it was not changed. "
+            "Wait for the run or stop it, or use another folder."
+        )
+
+
 @contextlib.contextmanager
 def unfinished(folder: Path) -> Iterator[None]:
     """Lock a folder and take its description away, so that nothing mistakes it for a whole dump."""
     with locked(folder):
+        require_unused(folder)
         (folder / JOURNAL).touch()
         (folder / METADATA).unlink(missing_ok=True)
         remove_partials(folder)

@@ -5,8 +5,6 @@ model:
   decoder: {block: convolution, layers: 4, channels: 160, inner_channels: 400, kernel: 7, activation: relu, dropout: 0}
   predictor: {channels: 64, kernel: 5, dropout: 0.1}
   postnet: {layers: 0}
-data:
-  max_seconds: 30
 train:
   steps: 10000
   batch_size: 16

@@ -2,8 +2,6 @@
 architecture: fastspeech
 model:
   predictor: {order: norm-relu6}
-data:
-  max_seconds: 20
 train:
   steps: 200000
   batch_size: 16

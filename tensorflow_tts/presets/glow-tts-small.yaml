@@ -5,8 +5,6 @@ model:
   encoder: {layers: 2, channels: 128, inner_channels: 256, head_channels: 48}
   predictor: {channels: 96, dropout: 0.2}
   flow: {blocks: 6, layers: 2, channels: 96, kernel: 3, dropout: 0}
-data:
-  max_seconds: 30
 train:
   steps: 10000
   batch_size: 16

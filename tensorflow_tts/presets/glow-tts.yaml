@@ -1,7 +1,5 @@
 # Glow-TTS at its published size. It needs a GPU and a day or more.
 architecture: glow-tts
-data:
-  max_seconds: 20
 train:
   steps: 240000
   batch_size: 32

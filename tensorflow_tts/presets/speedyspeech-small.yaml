@@ -4,8 +4,6 @@ model:
   encoder: {layers: 4, kernel: 3, dilations: [1, 2], dropout: 0.2}
   decoder: {layers: 6, kernel: 3, dilations: [1, 2, 4]}
   predictor: {layers: 2, channels: 96, dropout: 0.2}
-data:
-  max_seconds: 30
 train:
   steps: 10000
   batch_size: 16

@@ -1,7 +1,5 @@
 # SpeedySpeech at its published size. It wants a GPU.
 architecture: speedyspeech
-data:
-  max_seconds: 20
 train:
   steps: 100000
   batch_size: 64

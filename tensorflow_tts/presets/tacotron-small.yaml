@@ -10,8 +10,6 @@ model:
   postnet: {bank: 3, channels: 48, projection_channels: 64, highways: 1}
   reduction_factor: 5
   window: [2, 5]
-data:
-  max_seconds: 20
 train:
   steps: 10000
   batch_size: 16

@@ -9,8 +9,6 @@ model:
   postnet: {layers: 3, channels: 80, dropout: 0}
   reduction_factor: 4
   window: [2, 5]
-data:
-  max_seconds: 20
 train:
   steps: 10000
   batch_size: 16

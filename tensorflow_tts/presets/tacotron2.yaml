@@ -3,8 +3,6 @@ architecture: tacotron2
 model:
   max_reduction_factor: 6
   window: [3, 6]
-data:
-  max_seconds: 20
 train:
   steps: 200000
   batch_size: 64

@@ -4,7 +4,6 @@ import ctypes
 import os
 import re
 import shutil
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from tensorflow_tts.core.errors import SettingsError, suggest
+from tensorflow_tts.core.windows_paths import short_path
 
 _UTF8 = 1
 _IPA_WITH_SEPARATOR = 0x02 | ord("_") << 8
@@ -116,15 +116,10 @@ def _readable_spelling(path: str, room: int = 0) -> str | None:
     """Return a spelling of a folder's path that the library can open, with `room` bytes to spare.
 
     On Windows it lists voices in the ANSI code page, and may open files in UTF-8. Only ASCII means
-    the same in both. A folder's 8.3 short name is usually ASCII, if the disk keeps such names.
+    the same in both.
     """
-    if sys.platform == "win32" and not path.isascii():
-        short = ctypes.create_unicode_buffer(_LONGEST_PATH + 1)
-        length = ctypes.windll.kernel32.GetShortPathNameW(path, short, len(short))
-        if not (0 < length < len(short) and short.value.isascii()):
-            return None
-        path = short.value
-    return path if len(os.fsencode(path)) + room <= _LONGEST_PATH else None
+    short = short_path(path)
+    return short if short and len(os.fsencode(short)) + room <= _LONGEST_PATH else None
 
 
 @cache

@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -88,16 +89,14 @@ def _prepare_gpus() -> int:
     # Threads of its own keep a GPU's kernel launches from queueing behind tf.data.
     os.environ.setdefault("TF_GPU_THREAD_MODE", "gpu_private")
     gpus = tf.config.get_visible_devices("GPU")
-    for gpu in gpus:
-        try:
-            tf.config.experimental.set_memory_growth(gpu, True)
-        except (RuntimeError, ValueError):
-            log.debug("%s was set up by the caller, and is left as it is.", gpu.name)
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     if not gpus and not hidden and shutil.which("nvidia-smi"):
+        advice = 'run `pip install "tensorflow-tts[gpu]"`'
+        if sys.platform == "win32":
+            advice = f"use WSL2, since TensorFlow has no GPU build for Windows, and {advice} there"
         log.warning(
-            "An NVIDIA driver is installed, but TensorFlow can use no GPU. "
-            'To train on one, run `pip install "tensorflow-tts[gpu]"`.'
+            "An NVIDIA driver is installed, but TensorFlow can use no GPU. To train on one, %s.",
+            advice,
         )
     return len(gpus)
 

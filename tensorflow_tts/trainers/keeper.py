@@ -1,9 +1,10 @@
 """Validating a run and storing its checkpoints and models."""
 
 import logging
+import math
 from pathlib import Path
 
-from tensorflow_tts.core.errors import RunError
+from tensorflow_tts.core.errors import RunError, listing
 from tensorflow_tts.models.folder import save_model
 from tensorflow_tts.trainers.checkpoints import Checkpoints, Position
 from tensorflow_tts.trainers.job import Job
@@ -67,14 +68,24 @@ class Keeper:
             self.monitor.histograms(step, job.state.weights)
         if job.valid is None:
             return False
-        means = Means()
+        means, failed = Means(), set()
         for element in job.valid.once():
             values = job.stepper.evaluate(element, step - 1)
             values["loss"] = job.stepper.total(values)
             for row in range(int(element.count)):
-                means.add({name: each[row] for name, each in values.items() if each is not None})
+                scores = {name: each[row] for name, each in values.items() if each is not None}
+                means.add(scores)
+                if not all(map(math.isfinite, scores.values())):
+                    failed.add(job.valid.clips[int(element.rows[row])].id)
         figures = means.take()
         self.record(step, "valid", figures)
+        if failed:
+            log.warning(
+                "Step %d cannot be the best model: its validation loss is not finite on %s.",
+                step,
+                listing(sorted(failed), 16),
+            )
+            return False
         return job.trainer.score in figures and self._rank(position, figures[job.trainer.score])
 
     def _rank(self, position: Position, score: float) -> bool:

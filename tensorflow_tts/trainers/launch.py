@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
-from tensorflow_tts.core.files import PathLike, claimed, remove_partials
+from tensorflow_tts.core.files import PathLike, claimed, reading, remove_partials
 from tensorflow_tts.core.locating import enclosing_run
 from tensorflow_tts.models.base import Vocoder
 from tensorflow_tts.preprocessing.dump import Dump
@@ -105,7 +105,7 @@ def train_on(
         raise StoredError(f"{folder} is a file. Name a folder for the run.")
     devices = choose_devices(strategy)
     try:
-        with _claim(folder) if devices.is_writer else contextlib.nullcontext():
+        with reading(data.path), _claim(folder) if devices.is_writer else contextlib.nullcontext():
             loop = _prepare(start, data, folder, overrides or {}, budget, devices)
             with (
                 budget.catching_signals(),
@@ -116,13 +116,15 @@ def train_on(
                     # The base's own score, to which the tuned model is compared.
                     loop.keeper.validate(loop.position)
                 loop.run()
-    except _LOST_WORKER:
+    except _LOST_WORKER as error:
         if devices.workers == 1:
             raise
         raise RunError(
-            "Lost contact with another worker. Start all workers again with the same command, "
-            f"and they resume from the last checkpoint in {folder}."
-        ) from None
+            "Training stopped, perhaps because contact with another worker was lost. "
+            f"TensorFlow's {type(error).__name__} says: {error.message[-600:]}\n"
+            "Start all workers again with the same command, and they resume from the last "
+            f"checkpoint in {folder}."
+        ) from error
 
     position = loop.position
     if loop.interrupted:

@@ -164,9 +164,11 @@ class Loop:
         try:
             element: Element = next(elements)
         except tf.errors.OpError as error:
+            self.keeper.save(self.position, last=True)
             raise StoredError(
                 f"{self.job.dump.path} changed during training: {error.message[-300:]}. "
-                "Put it back and run the same command to resume."
+                f"The run is saved at step {self.position.step}. "
+                "Put the dump back and run the same command to resume."
             ) from None
         return element
 

@@ -14,7 +14,9 @@ import numpy as np
 import soundfile
 import tensorflow as tf
 
+from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_bytes
+from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.trainers.base import Preview
 
 log = logging.getLogger(__name__)
@@ -104,8 +106,10 @@ class Monitor:
         if writer is None:
             writer = tf.summary.create_noop_writer()
             with self._tolerant():
-                folder = str(self.folder / "tensorboard" / split)
-                writer = self._writers[split] = tf.summary.create_file_writer(folder)
+                folder = self.folder / "tensorboard" / split
+                folder.mkdir(parents=True, exist_ok=True)
+                writer = tf.summary.create_file_writer(tensorflow_path(folder))
+                self._writers[split] = writer
         with self._tolerant(), writer.as_default():
             yield
 
@@ -113,9 +117,9 @@ class Monitor:
     def _tolerant(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, tf.errors.OpError) as error:
+        except (OSError, StoredError, tf.errors.OpError) as error:
             if not self._warned:
-                reason = error.strerror if isinstance(error, OSError) else "is the disk full?"
+                reason = getattr(error, "strerror", None) or getattr(error, "message", error)
                 log.warning("Cannot write the logs in %s: %s", self.folder, reason)
             self._warned = True
 

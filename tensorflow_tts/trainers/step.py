@@ -12,6 +12,7 @@ import tensorflow as tf
 from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.datasets.pipeline import Element
 from tensorflow_tts.layers.randomness import derive_seed, seeded
+from tensorflow_tts.layers.routes import tracing_for
 from tensorflow_tts.trainers.base import BaseTrainer, Batch
 from tensorflow_tts.trainers.devices import Devices
 from tensorflow_tts.trainers.state import TrainingState
@@ -182,7 +183,8 @@ class Stepper:
             place = tf.cast(context.replica_id_in_sync_group, tf.int32) * pieces + index
             start = place % (pieces * local) * size
             own = {name: array[start : start + size] for name, array in arrays.items()}
-            gradients, statistics, values = compute(own, derive_seed(seed, place), loss_scale)
+            with tracing_for("xla" if self._settings.xla else "training"):
+                gradients, statistics, values = compute(own, derive_seed(seed, place), loss_scale)
             # Each piece fills its own stretch of the batch, so a sum joins them.
             around = [[place * size, (everywhere - 1 - place) * size]]
             values = {name: tf.pad(value, around) for name, value in values.items()}

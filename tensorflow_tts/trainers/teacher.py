@@ -13,6 +13,7 @@ from tensorflow_tts.core.speakers import unpack
 from tensorflow_tts.datasets.selection import verify_clips
 from tensorflow_tts.layers.monotonic import align
 from tensorflow_tts.layers.randomness import seeded
+from tensorflow_tts.layers.routes import uses_gpu
 from tensorflow_tts.models.base import DataSpec
 from tensorflow_tts.models.folder import load_model
 from tensorflow_tts.models.transfer import extend_embeddings
@@ -68,6 +69,7 @@ class Teacher:
         """Run the model along one clip."""
         arrays = {name: tf.constant(array) for name, array in self._arrays(clip).items()}
         mel, durations, score = (value.numpy()[0] for value in self._run(arrays))
+        mel, durations = mel[: clip.frames], durations[: clip.tokens]
         if not np.isfinite(mel).all():
             raise StoredError(
                 f"{self._folder} gave values that are not finite for {clip.id}. "
@@ -104,6 +106,13 @@ class Teacher:
         arrays: dict[str, Any] = {
             name: self._dump.load(clip, name) for name in self._trainer.arrays
         }
+        if uses_gpu():
+            # cuDNN times its algorithms anew for each shape, so there must be few of them.
+            hop = self._dump.info.features.hop
+            arrays = {
+                name: _pad_to_power_of_two(array, hop if name == "audio" else 1)
+                for name, array in arrays.items()
+            }
         arrays |= {
             "ids": self._symbols[arrays["ids"]],
             "speaker": self._speakers[clip.speaker],
@@ -120,3 +129,9 @@ class Teacher:
         shares = tf.math.log(tf.transpose(paths, [0, 2, 1]) + _LEAST_SHARE)
         durations = align(shares, batch.token_lengths, batch.mel_lengths).durations
         return (self._model.denormalize_mel(mel) - self._mean) / self._std, durations, score
+
+
+def _pad_to_power_of_two(array: np.ndarray, unit: int) -> np.ndarray:
+    """Pad the first axis with zeros, to a power of two times `unit`."""
+    length = unit << (len(array) // unit - 1).bit_length()
+    return np.pad(array, [(0, length - len(array))] + [(0, 0)] * (array.ndim - 1))

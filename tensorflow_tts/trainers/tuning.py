@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 
 # In `train.freeze`: all that speakers share, and the part of that which reads the text.
 SHARED, TEXT = "shared", "text"
-_READERS = ("symbols/", "prenet/", "encoder/")
 
 _STEPS = 10_000
 _RATE_SHARE = 0.3
@@ -83,7 +82,12 @@ def expand_freeze(settings: RunSettings, spec: DataSpec) -> RunSettings:
         within: tuple[str, ...] = ("",)
     else:
         own = [name for name, layer in layers.items() if isinstance(layer, SpeakerTerm)]
-        within = _READERS
+        require(
+            bool(model.text_layers) and set(model.text_layers) <= set(layers),
+            f"train.freeze has {TEXT!r}, but {settings.architecture} does not declare which of "
+            "its layers read text. Name the layers, or list them in the model's `text_layers`.",
+        )
+        within = tuple(f"{name}/" for name in model.text_layers)
     free = tuple(f"{name}/" for name in (*own, "aligner"))
     patterns += [n for n in named_weights(model) if n.startswith(within) and not n.startswith(free)]
     return replace(settings, train=replace(settings.train, freeze=tuple(patterns)))
@@ -93,7 +97,7 @@ def begin_tuning(start: Start, base: StoredModel, job: Job, settings: RunSetting
     """Give a new job the base's weights, and say what the user should know."""
     model, sharing = job.trainer.model, SHARED in settings.train.freeze
     require(
-        not sharing or len(base.spec.speakers) > 1,
+        not sharing or base.spec.has_speaker_table,
         f"train.freeze has {SHARED!r}, but {base.path} has one speaker, and has not learned how "
         "voices differ. Leave it out, and add that speaker's recordings to keep the voice.",
     )
@@ -149,7 +153,7 @@ def _warn_of_drift(base: StoredModel, present: set[str]) -> None:
     if not absent:
         return
     remedy = "add some of their recordings to the dump"
-    if len(base.spec.speakers) > 1:
+    if base.spec.has_speaker_table:
         remedy += (
             f", or train only the speakers' own weights with --set 'train.freeze=[{SHARED}]' "
             "--set train.optimizer.learning_rate=0.02"

@@ -16,7 +16,7 @@ from tensorflow_tts.core.settings import differences, to_dict
 from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.preprocessing.dump import FORMAT, METADATA, Clip, Dump, array_name
-from tensorflow_tts.preprocessing.folder import store_array
+from tensorflow_tts.preprocessing.folder import require_unused, store_array
 
 KINDS = ("durations", "mels")
 
@@ -97,6 +97,8 @@ def _store(dump: Dump, array: str, flag: str, values: Iterator[tuple[Clip, np.nd
         changes: dict[str, Any] = {flag: present}
         write_metadata(dump.path / METADATA, "dump", FORMAT, to_dict(replace(dump.info, **changes)))
 
+    if getattr(dump.info, flag):
+        require_unused(dump.path)
     # An interruption must not leave a mixture of old and new arrays that passes for whole.
     describe(False)
     for clip, value in values:

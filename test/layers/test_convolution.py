@@ -17,6 +17,7 @@ SHAPES = [
     (41, {"stride": 4, "groups": 2}),
     (7, {"stride": 3, "groups": 4}),
     (5, {"groups": 8}),
+    (3, {"groups": 4, "dilation": 3}),
     (15, {}),
     (41, {"stride": 2}),
 ]

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tensorflow_tts.core import windows_paths
 from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.text import espeak_library
 
@@ -41,7 +42,7 @@ def emulate_windows(monkeypatch, short_names):
     windll = SimpleNamespace(kernel32=SimpleNamespace(GetShortPathNameW=get_short_path))
     monkeypatch.setattr(ctypes, "windll", windll, raising=False)
     monkeypatch.setattr(ctypes, "CDLL", AnsiLibrary)
-    monkeypatch.setattr(espeak_library, "sys", SimpleNamespace(platform="win32"), raising=False)
+    monkeypatch.setattr(windows_paths, "sys", SimpleNamespace(platform="win32"))
 
 
 def say_tag(data, tmp_path):

@@ -107,7 +107,7 @@ def test_workers_skip_a_nan_and_a_killed_one_ends_a_job_that_resumes(own_dump, r
     second.kill()
     _, errors = first.communicate(timeout=200)
     assert first.returncode == 1
-    assert "Lost contact with another worker" in errors and "Traceback" not in errors
+    assert "contact with another worker was lost" in errors and "Traceback" not in errors
     assert "Skipped step" in errors
 
     saved = checkpoint_steps(run)[-1]

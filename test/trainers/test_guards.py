@@ -6,6 +6,7 @@ from support.training import assert_same, checkpoint, checkpoint_steps, metrics,
 
 from tensorflow_tts.core.errors import RunError, SettingsError
 from tensorflow_tts.models.folder import load_model
+from tensorflow_tts.preprocessing.dump import Dump, array_name
 from tensorflow_tts.trainers import train
 
 EVERY_STEP = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100}
@@ -132,3 +133,17 @@ def test_a_freeze_pattern_that_matches_nothing_is_refused(dump, run):
         SettingsError, match=r"'inenr', which matches no weight.*inner, norm, outer"
     ):
         train("toy", dump, run, overrides={"train.freeze": ["inenr"]})
+
+
+def test_a_model_that_fails_on_a_held_out_clip_is_never_the_best(own_dump, run, caplog):
+    dump = Dump.open(own_dump)
+    clip = dump.split("valid")[0]
+    np.save(own_dump / array_name("valid", clip.id, "mel"), dump.load(clip, "mel") * np.nan)
+    assert train("toy", own_dump, run, steps=2).best_step is None
+    assert not (run / "best").exists()
+    assert f"not finite on {clip.id}." in caplog.text
+
+
+def test_freezing_the_text_of_a_model_that_declares_none_is_refused(dump, run):
+    with pytest.raises(SettingsError, match="does not declare which of its layers read text"):
+        train("toy", dump, run, steps=1, overrides={"train.freeze": ["text"]})

@@ -1,0 +1,43 @@
+"""A run is safe from changes to its dump."""
+
+import numpy as np
+import pytest
+from support.corpora import make_corpus
+from support.training import checkpoint_steps, rewrite
+
+from tensorflow_tts import InputError
+from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.trainers import train
+from tensorflow_tts.trainers.step import Stepper
+
+
+def at_step(monkeypatch, wanted, action):
+    take = Stepper.train
+
+    def step(self, element, number, **options):
+        if number == wanted and options.get("apply", True):
+            action()
+        return take(self, element, number, **options)
+
+    monkeypatch.setattr(Stepper, "train", step)
+
+
+def test_preprocess_leaves_a_dump_alone_while_a_run_reads_it(own_dump, run, tmp_path, monkeypatch):
+    corpus, refusals = make_corpus(tmp_path / "corpus", 2), []
+
+    def change():
+        with pytest.raises(InputError, match="A run is training on") as refusal:
+            preprocess(corpus, own_dump, overrides={"features.bands": 64})
+        refusals.append(refusal)
+
+    at_step(monkeypatch, 2, change)
+    assert train("toy", own_dump, run, steps=12).step == 12 and refusals
+    assert preprocess(corpus, own_dump, overrides={"features.bands": 64}).info.features.bands == 64
+
+
+@pytest.mark.parametrize("change", [lambda mel: mel[:-3], lambda mel: np.tile(mel, 2)])
+def test_an_array_of_the_wrong_size_stops_the_run_and_saves_it(own_dump, run, monkeypatch, change):
+    at_step(monkeypatch, 2, lambda: rewrite(own_dump, "mel", change, clips=12))
+    with pytest.raises(InputError, match=r"(?s)changed during training.*norm-feats.*saved at step"):
+        train("toy", own_dump, run, steps=100)
+    assert 3 <= checkpoint_steps(run)[-1] < 100
