@@ -36,14 +36,24 @@ def run(args: argparse.Namespace) -> None:
         config=args.config,
         overrides=corpus_overrides(args),
     )
-    vocoder = "its own vocoder" if made.has_vocoder else "Griffin-Lim"
-    print(f"Made the voice {made.path}, which speaks through {vocoder}. Listen to {made.samples}.")
+    if made.improved:
+        vocoder = "its own vocoder" if made.has_vocoder else "Griffin-Lim"
+        print(f"Made the voice {made.path}, which speaks through {vocoder}.")
+    else:
+        print(
+            f"Training came no closer to the recordings, so {made.path} sounds like the voice "
+            "that it started from. Run the command again with more --minutes or more recordings."
+        )
     if made.after is not None:
         sides = [side for side in (made.before, made.after) if side is not None]
         order = ", before and after" if made.before else ""
-        print(f"Distance from the held-out recordings ({len(made.after.sentences)}){order}:")
+        count = len(made.after.sentences)
+        print(f"Distance from {count} held-out recordings{order} (lower is closer):")
         for key, (name, form) in _SCORES.items():
             values = (getattr(side, key) for side in sides)
             cells = "".join(f"{'none' if v is None else form.format(v):>12}" for v in values)
             print(f"  {name:<24}{cells}")
+    print(f"To hear it beside the recordings, open {made.page}.")
+    print(f"Share {made.path}, or only {made.path / 'tflite'} for an app. It holds no recording.")
+    print(f"Do not share {made.work}, which holds the recordings. You may delete it.")
     print(f'Next: tensorflow-tts say "Hello." --voice {shlex.quote(str(made.path))} -o hello.wav')

@@ -20,6 +20,7 @@ from tensorflow_tts.evaluation.material import Item, read_recordings, read_sente
 from tensorflow_tts.evaluation.scores import Evaluation, SentenceScore
 from tensorflow_tts.synthesis.backend import Backend
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice
+from tensorflow_tts.synthesis.mastering import master
 from tensorflow_tts.synthesis.resynthesis import analyse
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.vocoding import vocode
@@ -68,28 +69,44 @@ def evaluate(
         items = read_sentences(Path(file))
     outputs = _outputs(items, out_dir, by_line=file is not None)
     check_outputs([json], [file, *(item.path for item in items)], generated=outputs.values())
+
+    def save(item: Item, speech: Speech) -> None:
+        if outputs:
+            speech.save(outputs[item.id])
+
+    result = score_items(sources, items, save, speaker=speaker, recognize=recognize)
+    if json is not None:
+        write_output(json, json_format.dumps(asdict(result), indent=1) + "\n")
+    return result
+
+
+def score_items(
+    sources: tuple[ModelSource, ModelSource | None],
+    items: Sequence[Item],
+    on_speech: Callable[[Item, Speech], object] = lambda item, speech: None,
+    *,
+    speaker: str | None = None,
+    recognize: bool = False,
+) -> Evaluation:
+    """Say or resynthesise each item with the models that `find_voice` found, and score it."""
     first, second = open_models(*sources)
-    if first.info.vocabulary is not None:
-        maker = _speaking(Voice(first, second), speaker)
-    elif file is None:
+    features, vocabulary = first.info.features, first.info.vocabulary
+    if vocabulary is not None:
+        maker, english = _speaking(Voice(first, second), speaker), vocabulary.text.is_english
+    elif items[0].recording is None:
+        raise InputError(
+            f"{first.info.name} is a vocoder, which cannot read text. Give it --corpus."
+        )
+    else:
         maker = _resynthesising(first)
-    else:
-        raise InputError(f"{voice} is a vocoder, which cannot read text. Give it --corpus.")
-    if first.info.vocabulary is None:
         english = other_language("\n".join(item.text for item in items)) is None
-    else:
-        english = first.info.vocabulary.text.is_english
     recognizer = _recognizer(english) if recognize else None
 
     scores = []
     for item, audio, seconds in _make_all(items, maker):
-        if outputs:
-            Speech(audio, features.sample_rate).save(outputs[item.id])
+        on_speech(item, Speech(audio, features.sample_rate))
         scores.append(_score(item, audio, seconds, features, recognizer))
-    result = Evaluation.of(scores, sum(_size(source) for source in sources if source))
-    if json is not None:
-        write_output(json, json_format.dumps(asdict(result), indent=1) + "\n")
-    return result
+    return Evaluation.of(scores, sum(_size(source) for source in sources if source))
 
 
 def _outputs(items: Sequence[Item], out_dir: PathLike | None, *, by_line: bool) -> dict[str, Path]:
@@ -117,7 +134,14 @@ def _resynthesising(vocoder: Backend) -> Maker:
     def prepare(item: Item) -> Callable[[], np.ndarray]:
         assert item.recording is not None
         frames = analyse(vocoder, item.recording())
-        return lambda: np.concatenate(list(vocode(vocoder, frames, 0, hurry=False))).clip(-1, 1)
+        features = vocoder.info.features
+        length = len(frames["mel"]) * features.hop
+
+        def make() -> np.ndarray:
+            chunks = vocode(vocoder, frames, 0, hurry=False)
+            return np.concatenate(list(master(chunks, length, features.sample_rate)))
+
+        return make
 
     return prepare
 

@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,13 +80,19 @@ def read_recordings(path: Path, sample_rate: int, *, phonemes: bool = False) -> 
     return items
 
 
-def _held_out(dump: Dump, sample_rate: int) -> list[Item]:
+def dump_items(dump: Dump, clips: Sequence[Clip], sample_rate: int) -> list[Item]:
+    """Return some of a dump's clips, with their recordings at a voice's rate."""
+
     def read(clip: Clip) -> np.ndarray:
         return resample(dump.load(clip, "audio"), dump.info.features.sample_rate, sample_rate)
 
+    return [Item(clip.id, clip.text, clip.speaker, functools.partial(read, clip)) for clip in clips]
+
+
+def _held_out(dump: Dump, sample_rate: int) -> list[Item]:
     if not (clips := dump.split("valid")):
         raise CorpusError(f"{dump.path} has no held-out clips. Give --corpus other recordings.")
-    return [Item(clip.id, clip.text, clip.speaker, functools.partial(read, clip)) for clip in clips]
+    return dump_items(dump, clips, sample_rate)
 
 
 def _thin(items: list[Item]) -> list[Item]:

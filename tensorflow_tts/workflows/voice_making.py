@@ -1,51 +1,57 @@
 """`make_voice`: preprocess, train, export and score."""
 
+import contextlib
 import importlib
 import logging
 import math
+import os
 import shutil
+import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
-from tensorflow_tts.core.files import PathLike, atomic_folder, claimed
+from tensorflow_tts.core.errors import SettingsError
+from tensorflow_tts.core.files import PathLike, claimed
+from tensorflow_tts.core.outputs import install, staging_folder
+from tensorflow_tts.core.progress import JobProgress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge
 from tensorflow_tts.corpus.base_model import BaseModel
-from tensorflow_tts.corpus.settings import load_settings
-from tensorflow_tts.evaluation import evaluate
+from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.preprocessing.dump import Dump
-from tensorflow_tts.synthesis import say
+from tensorflow_tts.workflows import voice_scoring
 from tensorflow_tts.workflows.extraction import extract
+from tensorflow_tts.workflows.voice_folder import VoiceFolder, partial_result, write_record
 from tensorflow_tts.workflows.voice_plan import (
     Bases,
-    default_bases,
-    earlier_model,
-    going_on,
-    named_bases,
-    new_run,
+    Plan,
+    make_plan,
     tuning_changes,
     vocoder_changes,
 )
+from tensorflow_tts.workflows.voice_record import VoiceRecord, clip_checksums
+from tensorflow_tts.workflows.voice_scoring import Scored
 
 log = logging.getLogger(__name__)
 
 _TRAINING_SECTIONS = ("model", "data", "train", "loss")
 # The acoustic model's share of the time, when it is tuned and when it starts from nothing.
 _TUNING_SHARE, _SCRATCH_SHARE = 0.5, 0.75
-# Kept back for the export, the samples and the scores.
-_CLOSING_MINUTES = 0.6
+# Exporting and scoring take about this many times as long as importing TensorFlow, which shows
+# how quick and how busy the machine is.
+_CLOSING_IMPORTS, _LEAST_CLOSING_SECONDS = 5, 36
 _LEAST_MINUTES = 0.01
-_VOCODER = "source-filter"
-_MAX_BASE_SPEAKERS = 4
+_ACOUSTIC, _VOCODER = "fastspeech2-small", "source-filter"
 # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
 _TUNED_VOCODER: dict[str, Any] = {"train.discriminator_warmup": 150}
+# These speak of runs, models and settings, which this job handles for the user.
+_TECHNICAL_LOGS = ("trainers", "datasets", "models", "export", "synthesis", "corpus.base_model")
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,11 @@ class MadeVoice:
 
     Attributes:
         samples: A folder of its speech, under `after/`, and its base's, under `before/`.
-        before: The scores on the held-out clips of the base's nearest speaker, if there is a base.
+        before: The scores on the held-out clips of what training started from, if anything.
         after: The voice's own scores, if any clip is held out.
+        improved: False if training gained nothing, so that the voice sounds as it did before.
+        work: The folder of working files, which holds the recordings.
+        page: A page in `work` that plays the recordings beside both voices.
     """
 
     path: Path
@@ -63,6 +72,9 @@ class MadeVoice:
     has_vocoder: bool
     before: Evaluation | None
     after: Evaluation | None
+    improved: bool
+    work: Path
+    page: Path
 
 
 def make_voice(
@@ -79,7 +91,7 @@ def make_voice(
 
     Args:
         corpora: One corpus or several.
-        voice: A new or empty folder, or one that this function wrote.
+        voice: A new or empty folder, or a voice. Working files go beside it, in `VOICE.work`.
         minutes: The time for the whole job, which the acoustic model and the vocoder share.
         base: A voice or an acoustic model to fine-tune, or `"scratch"` for none. By default it is
             as much of the bundled voice as fits the language and the features.
@@ -92,128 +104,209 @@ def make_voice(
         raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
     if base is not None and like is not None:
         raise SettingsError("--from already prepares the corpus like its voice. Leave out --like.")
-    deadline, folder = time.monotonic() + 60 * (minutes - _CLOSING_MINUTES), Path(voice)
-    _check_destination(folder)
+    end, folder = time.monotonic() + 60 * minutes, VoiceFolder(Path(voice))
+    roots = [Path(corpora)] if isinstance(corpora, str | os.PathLike) else list(map(Path, corpora))
+    folder.check(roots)
     training = {k: v for k, v in (overrides or {}).items() if k.split(".")[0] in _TRAINING_SECTIONS}
     preparing = {k: v for k, v in (overrides or {}).items() if k not in training}
-    # A voice that is trained further keeps the features and tables with which it began.
-    like = earlier_model(folder, "acoustic") or like
-    if base is not None:
-        bases = named_bases(base, folder)
-    else:
-        settings = load_settings(config, preparing, None if like is None else BaseModel.open(like))
-        bases = default_bases(settings, training)
-    bases = going_on(folder, bases)
 
-    with claimed(folder):
-        like, work = bases.acoustic or like, folder / "work"
-        dump = preprocess(corpora, work / "dump", config=config, overrides=preparing, like=like)
-        before = _score_base(dump, bases.voice, folder / "samples" / "before")
-        # Only now, so that a fault in the corpus is reported without the wait for TensorFlow.
+    def settings_like(model: PathLike | None) -> PrepareSettings:
+        return load_settings(config, preparing, None if model is None else BaseModel.open(model))
+
+    with claimed(folder.work), _technical_log(folder.work), contextlib.ExitStack() as stack:
+        folder.migrate()
+        plan = make_plan(folder, base, like, settings_like, training)
+        settings = settings_like(plan.like)
+        progress = stack.enter_context(JobProgress.shown())
+        progress.stage("Reading the recordings", end, _LEAST_CLOSING_SECONDS)
+        dump = preprocess(
+            roots, folder.work / "dump", config=config, overrides=preparing, like=plan.like
+        )
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        job = _VoiceJob(folder, dump, plan, progress, end, scratch)
+        return job.run(training, named=settings.corpus.speaker is not None)
+
+
+class _VoiceJob:
+    """The stages of `make_voice` that follow preprocessing."""
+
+    def __init__(
+        self,
+        folder: VoiceFolder,
+        dump: Dump,
+        plan: Plan,
+        progress: JobProgress,
+        end: float,
+        scratch: Path,
+    ) -> None:
+        self.folder, self.dump, self.plan, self.progress = folder, dump, plan, progress
+        self.end, self.scratch, self.closing = end, scratch, float(_LEAST_CLOSING_SECONDS)
+        self.checksums = clip_checksums(dump)
+        self.speakers = list(self.checksums)
+
+    def run(self, training: Mapping[str, Any], *, named: bool) -> MadeVoice:
+        plan, folder, base = self.plan, self.folder, self.plan.base
+        known = plan.record.match_speakers(self.checksums, folder.path, named=named)
+        record = plan.record.with_recordings(self.checksums, known)
+        self._stage("Listening to the voice to start from")
+        sources = self._base_speakers()
+        before = voice_scoring.score(self.dump, base.voice, sources) if base.voice else None
+        self._import_tensorflow()
+        start = self._with_speakers(base.acoustic, sources, "base") if base.acoustic else None
+
+        resumed = plan.resumed
+        folder.begin(record, plan.unfinished)
+        begun = resumed.acoustic and self._with_speakers(resumed.acoustic, known, "resumed")
+        acoustic = self._train_acoustic(begun or start, record, training)
+        vocoder = self._train_vocoder(acoustic, resumed.vocoder or base.vocoder)
+
+        # In order of promise. The first that is no worse than the start is kept.
+        candidates = [Bases(acoustic=acoustic, vocoder=vocoder)]
+        if before and self.dump.split("valid"):
+            candidates += [Bases(None, acoustic, base.vocoder), Bases(None, start, base.vocoder)]
+        with staging_folder(folder.path) as stage:
+            after, improved = self._stage_best(list(dict.fromkeys(candidates)), before, stage)
+            first = self.speakers[0]
+            voice_scoring.write_samples(self.dump, stage, first, stage / "samples" / "after")
+            if base.voice and before:
+                samples = stage / "samples" / "before"
+                voice_scoring.write_samples(self.dump, base.voice, sources[first], samples)
+            write_record(stage, record)
+            install(stage, folder.path, folder.own_files())
+        folder.finish()
+
+        page, held_out = folder.work / "compare.html", bool(self.dump.split("valid"))
+        if after:
+            voice_scoring.write_page(page, folder.path.resolve().name, self.dump, before, after)
+        return MadeVoice(
+            path=folder.path,
+            samples=folder.path / "samples",
+            has_vocoder=folder.model("vocoder") is not None,
+            before=before.evaluation if before and held_out else None,
+            after=after.evaluation if after and held_out else None,
+            improved=improved,
+            work=folder.work,
+            page=page,
+        )
+
+    def _stage(self, name: str) -> None:
+        self.progress.stage(name, self.end, self.closing)
+
+    def _seconds_to_train(self) -> float:
+        return self.end - self.closing - time.monotonic()
+
+    def _import_tensorflow(self) -> None:
+        began = time.monotonic()
         with silenced_stderr():
             importlib.import_module("tensorflow_tts.trainers")
+        self.closing = max(self.closing, _CLOSING_IMPORTS * (time.monotonic() - began))
 
-        _train_acoustic(dump, folder, bases, training, deadline)
-        if vocoder := _vocoder_start(bases, folder / "acoustic"):
-            _train_vocoder(dump, folder, vocoder, deadline)
-        log.info("Exporting to TFLite.")
-        export(folder, folder / "tflite")
-        after = _score(dump, folder, folder / "samples" / "after")
-    if before and after and (after.distortion or 0) > (before.distortion or math.inf):
-        log.warning(
-            "The voice is further from the held-out recordings than its base was. "
-            "Run the same command with more --minutes, or add recordings."
+    def _base_speakers(self) -> dict[str, str]:
+        """Return the base's speaker that each of ours starts from: themself, or the nearest."""
+        base, own = self.plan.base, self.folder.record()
+        if base.voice is None:
+            return {}
+        candidates = BaseModel.open(base.voice).speakers
+        if own is not None:
+            known = own.match_speakers(self.checksums, self.folder.path, named=True)
+        else:
+            known = {name: name for name in self.speakers if name in candidates}
+        others = [name for name in self.speakers if name not in known]
+        found = known | voice_scoring.nearest_speakers(self.dump, base.voice, others, candidates)
+        return {name: found[name] for name in self.speakers}
+
+    def _with_speakers(self, model: Path, sources: Mapping[str, str], name: str) -> Path:
+        from tensorflow_tts.models.folder import save_model
+        from tensorflow_tts.models.transfer import with_speakers
+
+        save_model(with_speakers(model, sources), self.scratch / name)
+        return self.scratch / name
+
+    def _train_acoustic(
+        self, start: Path | None, record: VoiceRecord, changes: Mapping[str, Any]
+    ) -> Path:
+        self._stage("Learning how the speaker talks")
+        share = _TUNING_SHARE if record.pretrained else _SCRATCH_SHARE
+        if start and not _vocoder_for(start, self.plan.base.vocoder):
+            share = 1.0
+        if start and record.pretrained:
+            changes = merge(tuning_changes(start, self.dump), changes)
+        best = self._train("acoustic", start or _ACOUSTIC, changes, share)
+        return self._with_speakers(best, {name: name for name in self.speakers}, "acoustic")
+
+    def _train_vocoder(self, acoustic: Path, base: Path | None) -> Path | None:
+        if (start := _vocoder_for(acoustic, base)) is None:
+            return None
+        self._stage("Learning how the speaker sounds")
+        features = self.dump.info.features
+        changes = vocoder_changes(features) if start == _VOCODER else _TUNED_VOCODER
+        extract("mels", acoustic, self.dump.path)
+        return self._train("vocoder", start, changes | {"train.predicted_mels": True}, 1.0)
+
+    def _train(self, role: str, start: PathLike, changes: Mapping[str, Any], share: float) -> Path:
+        from tensorflow_tts.trainers import train
+
+        # A planned length ends the run, also when there is time to spare.
+        steps = (merge({}, changes).get("train") or {}).get("steps")
+        run = train(
+            start,
+            self.dump.path,
+            self.folder.new_run(role),
+            steps=steps if isinstance(steps, int) else None,
+            minutes=max(share * self._seconds_to_train() / 60, _LEAST_MINUTES),
+            overrides=changes,
         )
-    return MadeVoice(folder, folder / "samples", (folder / "vocoder").is_dir(), before, after)
+        return partial_result(run.path) or run.path
+
+    def _stage_best(
+        self, candidates: Sequence[Bases], before: Scored | None, stage: Path
+    ) -> tuple[Scored | None, bool]:
+        """Export the voice to keep into `stage`. Return its scores, and whether it is a new one."""
+        for index, candidate in enumerate(candidates):
+            self.progress.stage("Exporting and checking the voice", time.monotonic() + self.closing)
+            for folder in list(stage.iterdir()):
+                shutil.rmtree(folder)
+            for role, model in (("acoustic", candidate.acoustic), ("vocoder", candidate.vocoder)):
+                if model:
+                    _copy_model(model, stage / role)
+            export(stage, stage / "tflite")
+            if index and candidate is candidates[-1]:
+                break
+            after = voice_scoring.score(self.dump, stage)
+            if len(candidates) == 1 or (after and before and not after.is_worse_than(before)):
+                return after, True
+        return before, False
 
 
-def _train_acoustic(
-    dump: Dump, folder: Path, bases: Bases, changes: Mapping[str, Any], deadline: float
-) -> None:
-    from tensorflow_tts.models.folder import save_model
-    from tensorflow_tts.models.transfer import with_speakers_first
-
-    share = _SCRATCH_SHARE
-    if bases.acoustic:
-        share = _TUNING_SHARE if _vocoder_start(bases, bases.acoustic) else 1.0
-        changes = merge(tuning_changes(bases.acoustic, dump), changes)
-    start = bases.acoustic or "fastspeech2-small"
-    run = _train("acoustic", start, dump, folder, changes, share * (deadline - time.monotonic()))
-    # Tuning on a few minutes soon learns them by heart, and forgets how to say anything else.
-    tuned = bases.acoustic and (run / "best").is_dir()
-    speakers = {clip.speaker for clip in dump.clips}
-    model = with_speakers_first(run / ("best" if tuned else "model"), speakers)
-    with atomic_folder(folder / "acoustic") as copy:
-        save_model(model, copy)
+def _copy_model(source: Path, target: Path) -> None:
+    target.mkdir()
+    for name in ("config.yaml", "model.safetensors"):
+        shutil.copyfile(source / name, target / name)
 
 
-def _vocoder_start(bases: Bases, acoustic: Path) -> PathLike | None:
+def _vocoder_for(acoustic: Path, base: Path | None) -> PathLike | None:
     """Return the vocoder or preset to train, if there is one whose needs the model meets."""
     from tensorflow_tts.models.folder import load_model
 
     model: Any = load_model(acoustic)
-    vocoder: Any = bases.vocoder and load_model(bases.vocoder)
+    vocoder: Any = base and load_model(base)
     if vocoder and set(vocoder.needs) <= set(model.gives):
-        return bases.vocoder
+        return base
     return _VOCODER if "f0" in model.gives else None
 
 
-def _train_vocoder(dump: Dump, folder: Path, start: PathLike, deadline: float) -> None:
-    changes = vocoder_changes(dump.info.features) if start == _VOCODER else dict(_TUNED_VOCODER)
-    extract("mels", folder / "acoustic", dump.path)
-    changes["train.predicted_mels"] = True
-    run = _train("vocoder", start, dump, folder, changes, deadline - time.monotonic())
-    with atomic_folder(folder / "vocoder") as copy:
-        shutil.copytree(run / "model", copy, dirs_exist_ok=True)
-
-
-def _train(
-    role: str, start: PathLike, dump: Dump, folder: Path, changes: Mapping[str, Any], seconds: float
-) -> Path:
-    from tensorflow_tts.trainers import train
-
-    minutes = max(seconds / 60, _LEAST_MINUTES)
-    log.info("Training the %s model for up to %.1f minutes.", role, minutes)
-    # A planned length ends the run, also when there is time to spare.
-    steps = (merge({}, changes).get("train") or {}).get("steps")
-    limits: dict[str, Any] = {
-        "minutes": minutes,
-        "steps": steps if isinstance(steps, int) else None,
-    }
-    return train(start, dump.path, new_run(folder, role), overrides=changes, **limits).path
-
-
-def _score_base(dump: Dump, base: Path | None, samples: Path) -> Evaluation | None:
-    """Score the base's nearest speaker, if it can say the held-out sentences."""
-    if base is None or not dump.split("valid"):
-        return None
-
-    def distortion(speaker: str) -> float:
-        return evaluate(base, corpus=dump.path, speaker=speaker, recognize=False).distortion or 0
-
+@contextlib.contextmanager
+def _technical_log(work: Path) -> Iterator[None]:
+    """Send the engineer's notices to `log.txt`, in place of the user's screen."""
+    handler = logging.FileHandler(work / "log.txt", encoding="utf-8", errors="replace", delay=True)
+    loggers = [logging.getLogger(f"tensorflow_tts.{name}") for name in _TECHNICAL_LOGS]
+    for logger in loggers:
+        logger.addHandler(handler)
+        logger.propagate = False
     try:
-        nearest = min(BaseModel.open(base).speakers[:_MAX_BASE_SPEAKERS], key=distortion)
-        return _score(dump, base, samples, nearest)
-    except TextError:
-        return None
-
-
-def _score(dump: Dump, voice: Path, samples: Path, speaker: str | None = None) -> Evaluation | None:
-    """Say and score the held-out sentences, or if there are none, only say one of the others."""
-    with atomic_folder(samples) as out:
-        if dump.split("valid"):
-            return evaluate(voice, corpus=dump.path, speaker=speaker, out_dir=out, recognize=False)
-        say(dump.clips[0].text, out=out / "0001.wav", voice=voice, speaker=dump.clips[0].speaker)
-    return None
-
-
-def _check_destination(folder: Path) -> None:
-    if folder.is_file():
-        raise StoredError(f"{folder} is a file. Name a new folder for the voice.")
-    names = [path.name for path in folder.glob("*") if not path.name.startswith(".")]
-    ours = (folder / "work" / "dump").is_dir() or names == ["work"]
-    if names and not ours:
-        raise StoredError(
-            f"{folder} holds {listing(sorted(names))}, and no earlier work of make-voice. "
-            "Name a new or empty folder for the voice, after the corpus."
-        )
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeHandler(handler)
+            logger.propagate = True
+        handler.close()

@@ -1,8 +1,7 @@
 """What `make_voice` starts each model from."""
 
-import itertools
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,15 @@ from typing import Any
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.locating import BUNDLED, model_folder
+from tensorflow_tts.core.locating import BUNDLED, expand_bundled, model_folder
+from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.synthesis.exported import weights_crc32
 from tensorflow_tts.text.frontends import make_frontend
-
-SCRATCH = "scratch"
+from tensorflow_tts.workflows.voice_folder import RECORD, Unfinished, VoiceFolder, read_record
+from tensorflow_tts.workflows.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
 
 _SMALL_MINUTES = 30
 # About forty passes over the corpus.
@@ -34,6 +35,67 @@ class Bases:
     vocoder: Path | None = None
 
 
+@dataclass(frozen=True)
+class Plan:
+    """Where a job starts.
+
+    Attributes:
+        base: What the result must beat: the voice as it stands, or else the pretrained one.
+        resumed: The models of the `unfinished` job, from which training goes on.
+        record: The record so far, without this job's recordings.
+        like: The model whose features and front end the dump must have.
+    """
+
+    base: Bases
+    resumed: Bases
+    unfinished: Unfinished | None
+    record: VoiceRecord
+    like: PathLike | None
+
+
+def make_plan(
+    folder: VoiceFolder,
+    base: PathLike | None,
+    like: PathLike | None,
+    settings_like: Callable[[PathLike | None], PrepareSettings],
+    training: Mapping[str, Any],
+) -> Plan:
+    """Prefer an interrupted job's models, then the voice's own, and then the base's."""
+    unfinished, own, resumed = folder.unfinished(), folder.model("acoustic"), Bases()
+    record = unfinished.record if unfinished else folder.record()
+    if unfinished:
+        acoustic, vocoder = (folder.trained_model(unfinished, r) for r in ("acoustic", "vocoder"))
+        resumed = Bases(None, acoustic, vocoder)
+    # A voice that is trained further keeps the features and tables with which it began.
+    like = resumed.acoustic or own or like
+    named = None if base is None else named_bases(base, folder.path)
+    if record and named:
+        record.check_base(_identity(named), folder.path)
+    if own:
+        bases = Bases(folder.path, own, folder.model("vocoder"))
+    else:
+        bases = named or default_bases(settings_like(like), training)
+    if record:
+        log.info("Training %s further.", folder.path)
+    else:
+        record = VoiceRecord(_identity(named), _is_pretrained(bases), {})
+    return Plan(bases, resumed, unfinished, record, resumed.acoustic or bases.acoustic or like)
+
+
+def _identity(named: Bases | None) -> str:
+    if named is None or named.acoustic == BUNDLED / "acoustic":
+        return BUNDLED_BASE
+    return SCRATCH if named.acoustic is None else f"crc32 {weights_crc32(named.acoustic):08x}"
+
+
+def _is_pretrained(bases: Bases) -> bool:
+    """Tell a base that knows a whole language from a voice that began with its own recordings."""
+    if bases.voice is None or not (bases.voice / RECORD).is_file():
+        return bases.acoustic is not None
+    record = read_record(bases.voice)
+    return record is None or record.pretrained
+
+
 def named_bases(base: PathLike, voice: Path) -> Bases:
     """Return the models of what `--from` names."""
     if str(base) == SCRATCH:
@@ -43,7 +105,8 @@ def named_bases(base: PathLike, voice: Path) -> Bases:
         raise SettingsError(f"{base} is a vocoder. Give --from a voice or an acoustic model.")
     if acoustic.path.resolve().is_relative_to(voice.resolve()):
         raise StoredError(f"{base} would be written over. Name a new folder for the tuned voice.")
-    return Bases(Path(base), acoustic.path, model_folder(Path(base) / "vocoder"))
+    folder = expand_bundled(Path(base))
+    return Bases(folder, acoustic.path, model_folder(folder / "vocoder"))
 
 
 def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bases:
@@ -62,37 +125,14 @@ def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bas
     return Bases(vocoder=BUNDLED / "vocoder")
 
 
-def going_on(voice: Path, bases: Bases) -> Bases:
-    """Prefer what earlier calls have trained. A new run then has a whole schedule of its own."""
-    acoustic = earlier_model(voice, "acoustic")
-    if acoustic is None:
-        return bases
-    log.info("Going on from %s.", acoustic)
-    before = voice if model_folder(voice / "acoustic") else bases.voice
-    return Bases(before, acoustic, earlier_model(voice, "vocoder") or bases.vocoder)
-
-
-def earlier_model(voice: Path, role: str) -> Path | None:
-    """Return the model of the last run for a role that has one."""
-    runs = itertools.takewhile(Path.exists, _runs(voice, role))
-    return next(filter(None, map(model_folder, reversed(list(runs)))), None)
-
-
-def new_run(voice: Path, role: str) -> Path:
-    """Return a folder for the next run of a role."""
-    return next(run for run in _runs(voice, role) if not run.exists())
-
-
-def _runs(voice: Path, role: str) -> Iterator[Path]:
-    return (voice / "work" / f"{role}-{number}" for number in itertools.count(1))
-
-
 def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
     """Keep a model from unlearning speech on a corpus that is small enough to learn by heart.
 
     A few minutes hold too few of a language's sounds in context. The encoder would forget the
     others, so it is held, and the rest is stopped while it still gains on held-out clips.
     """
+    from tensorflow_tts.models.folder import StoredModel
+
     seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
     model, text = BaseModel.open(base), dump.info.text
     known = model.text and (model.text.frontend, model.text.language) == (
@@ -106,7 +146,9 @@ def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
     ):
         return {}
     steps = max(_LEAST_STEPS, round(_STEPS_A_MINUTE * seconds / 60))
-    return {"train.freeze": ["text"], "train.steps": steps, "train.validate_every": 100}
+    architecture = find_architecture(StoredModel.open(base).architecture, str(base))
+    freeze = ["text"] if architecture.model_class().text_layers else []
+    return {"train.freeze": freeze, "train.steps": steps, "train.validate_every": 100}
 
 
 def vocoder_changes(features: Features) -> dict[str, Any]:

@@ -117,5 +117,5 @@ def test_scores_may_lie_in_the_corpus_but_replace_none_of_it(tmp_path):
     corpus = make_corpus(tmp_path / "corpus", 1)
     for _ in range(2):
         evaluate(corpus=corpus, json=corpus / "scores.json", recognize=False)
-    with pytest.raises(InputError, match="belongs to the corpus"):
+    with pytest.raises(InputError, match="would overwrite"):
         evaluate(corpus=corpus, json=corpus / "metadata.csv")

@@ -1,4 +1,4 @@
-"""The whole row, as a user runs it."""
+"""The whole pipeline, as a user runs it."""
 
 import json
 import re
@@ -18,10 +18,10 @@ from support.training import checkpoint_steps, tiny_config
 from tensorflow_tts import Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.locating import BUNDLED
+from tensorflow_tts.core.registry import presets
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.preprocessing.dump import Dump
-from tensorflow_tts.trainers.budget import Budget
-from tensorflow_tts.trainers.keeper import Keeper
+from tensorflow_tts.trainers.start import read_start
 from tensorflow_tts.workflows.voice_plan import default_bases, tuning_changes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -47,24 +47,21 @@ def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsy
     assert speech.sample_rate == 16000 and np.isfinite(speech.audio).all() and speech.audio.any()
 
 
-def test_an_english_voice_starts_from_the_bundled_one_and_is_scored(tmp_path, capsys, monkeypatch):
+@pytest.mark.slow
+def test_an_english_voice_starts_from_the_nearest_bundled_speaker(tmp_path, capsys):
     corpus, voice = make_corpus(tmp_path / "corpus", 3), tmp_path / "voice"
-    # Steps and conversion are the other test's work.
-    monkeypatch.setattr("tensorflow_tts.workflows.voice_making.export", lambda *_: None)
-    monkeypatch.setattr(Budget, "last_step", lambda *_: 0)
-    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
-    command = ["make-voice", str(corpus), str(voice), "--speaker", "eva"]
+    command = ["make-voice", str(corpus), str(voice), "--speaker", "eva", "--minutes", "0.01"]
     assert main([*command, "--from", "bundled/vocoder"]) == 2
-    for _ in range(2):
-        assert main([*command, "--set", "valid_fraction=0.3"]) == 0
-        assert re.search(r"distortion +[\d.]+ dB +[\d.]+ dB", capsys.readouterr().out)
+    assert main(command) == 0
+    assert re.search(r"distortion +[\d.]+ dB +[\d.]+ dB", capsys.readouterr().out)
     assert main([*command, "--from", str(voice)]) == 2
-
     assert {path.parent.name for path in voice.glob("samples/*/0001.wav")} == {"before", "after"}
-    made, bundled = Voice.load(voice), Voice.load()
-    assert made.speakers == ("eva", "female", "male")
-    same = (each.synthesize("Hello.", speaker="male").audio for each in (made, bundled))
-    np.testing.assert_allclose(*same, atol=5e-3)
+    assert Voice.load(voice).speakers == ("eva",)
+
+
+def test_no_preset_drops_the_long_clips_that_the_corpus_settings_allow():
+    for name in presets():
+        assert "max_seconds" not in read_start(name).settings.get("data", {})
 
 
 @pytest.mark.parametrize(
@@ -93,7 +90,7 @@ def test_a_folder_with_other_things_is_not_taken_for_the_voice(tmp_path, capsys)
     first, second = (make_corpus(tmp_path / name, 2) for name in ("first", "second"))
     assert main(["make-voice", str(first), str(second)]) == 2
     assert "holds metadata.csv, wavs" in capsys.readouterr().err
-    assert not (second / "work").exists()
+    assert not (tmp_path / "second.work").exists()
 
 
 @pytest.mark.slow
