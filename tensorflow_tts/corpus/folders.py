@@ -9,10 +9,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-# In order of preference. Those from .m4a on have no decoder, but a row should be told so.
+# In order of preference. The last are videos, whose sound is read.
 AUDIO_EXTENSIONS = (
     ".wav", ".wave", ".flac", ".aiff", ".aif", ".aifc", ".w64", ".rf64", ".caf", ".au", ".sph",
     ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr", ".wv",
+    ".m4b", ".mka", ".mkv", ".mov", ".m4v", ".3gp", ".avi",
 )  # fmt: skip
 AUDIO_FOLDERS = ("wavs", "wav", "wave", "audio", "audios", "clips", "flac", "mp3")
 
