@@ -59,7 +59,8 @@ def nearest_speakers(
     nearest = dict.fromkeys(wanted, candidates[0])
     if len(candidates) == 1 or not wanted:
         return nearest
-    pairs, items = {}, []
+    pairs: dict[str, tuple[str, str]] = {}
+    items: list[Item] = []
     for name in wanted:
         clips = [clip for clip in dump.clips if clip.speaker == name][:_AUDITION_CLIPS]
         for item in _items(dump, clips):
@@ -118,7 +119,7 @@ def write_page(path: Path, name: str, dump: Dump, before: Scored | None, after: 
     for clip in _compared(dump)[:_PAGE_CLIPS]:
         sounds = {
             "Recording": dump.load(clip, "audio"),
-            "Before": before and before.speech.get(clip.id),
+            "Before": before.speech.get(clip.id) if before else None,
             "New voice": after.speech.get(clip.id),
         }
         players = "".join(
