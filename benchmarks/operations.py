@@ -13,8 +13,8 @@ from presets import build, usual_inputs
 from training import make_job, timed_step
 
 from tensorflow_tts.core.yaml_files import parse_assignments
-from tensorflow_tts.models.backend import KerasBackend
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.modeling.backend import KerasBackend
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.trainers.devices import quick_tracing
 

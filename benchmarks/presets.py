@@ -16,10 +16,10 @@ import numpy as np
 
 from tensorflow_tts.core.registry import architectures, find_architecture, presets
 from tensorflow_tts.export import export
-from tensorflow_tts.models.base import Model
-from tensorflow_tts.models.folder import save_model
-from tensorflow_tts.models.weights import named_weights
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.modeling.base import Model
+from tensorflow_tts.modeling.folder import save_model
+from tensorflow_tts.modeling.weights import named_weights
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.synthesis.backend import Backend, run_one
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.trainers.run_folder import new_config

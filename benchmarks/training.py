@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from tensorflow_tts.preprocessing.dump import ARRAYS, MANIFEST, Dump, array_name
+from tensorflow_tts.store.dump import ARRAYS, MANIFEST, Dump, array_name
 from tensorflow_tts.trainers import step
 from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
 from tensorflow_tts.trainers.job import Job

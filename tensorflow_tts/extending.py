@@ -7,7 +7,7 @@ from tensorflow_tts.layers.durations import Timing, whole_durations
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.layers.randomness import dropout, next_seed
 from tensorflow_tts.losses.masked import masked_l1
-from tensorflow_tts.models.base import AcousticModel, Vocoder
+from tensorflow_tts.modeling.base import AcousticModel, Vocoder
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
 from tensorflow_tts.trainers.base import BaseTrainer
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings

@@ -37,7 +37,7 @@ def importer(folder: str) -> Any:
 
 
 def model(name: str, folder: str) -> Any:
-    from tensorflow_tts.models.backend import KerasBackend
+    from tensorflow_tts.modeling.backend import KerasBackend
 
     backend, given = KerasBackend.load(Path(folder, "imported")), np.load(f"{folder}/input.npy")
     noise = np.random.default_rng(0).normal(size=(1, given.shape[1], backend.info.features.hop))
@@ -67,7 +67,7 @@ def matmul() -> Any:
 
 
 def trainer(name: str, dump: str, batch_size: str) -> Any:
-    from tensorflow_tts.preprocessing.dump import Dump
+    from tensorflow_tts.store.dump import Dump
     from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
     from tensorflow_tts.trainers.job import Job
     from tensorflow_tts.trainers.run_folder import new_config

@@ -1,15 +1,25 @@
 """Architectures by name. Other packages join through the `tensorflow_tts.models` entry point."""
 
+import functools
 import pkgutil
 from dataclasses import dataclass
-from importlib import metadata
+from importlib import import_module, metadata, resources
 from pathlib import Path
 from typing import Any
 
 from tensorflow_tts.core.errors import SettingsError, suggest
 
 ENTRY_POINT_GROUP = "tensorflow_tts.models"
-_PRESETS = Path(__file__).parent.parent / "presets"
+# The folders in `models/`. Each one's `__init__.py` lists its `ARCHITECTURES`.
+FAMILIES = (
+    "fastspeech",
+    "tacotron",
+    "glow_tts",
+    "melgan",
+    "hifigan",
+    "parallel_wavegan",
+    "source_filter",
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,12 @@ class Architecture:
     trainer: str
     presets: Path
 
+    @classmethod
+    def in_package(cls, package: str, model: str, trainer: str) -> "Architecture":
+        """Describe classes in a package's own modules, with presets in its `presets/` folder."""
+        folder = Path(str(resources.files(package)))
+        return cls(f"{package}.{model}", f"{package}.{trainer}", folder / "presets")
+
     def model_class(self) -> Any:
         """Import the model class."""
         return pkgutil.resolve_name(self.model)
@@ -35,39 +51,21 @@ class Architecture:
         return pkgutil.resolve_name(self.trainer)
 
 
-_BUILT_IN = {
-    name: Architecture(
-        f"tensorflow_tts.models.{model}", f"tensorflow_tts.trainers.{trainer}", _PRESETS
-    )
-    for name, model, trainer in [
-        ("fastspeech", "fastspeech:FastSpeech", "fastspeech:FastSpeechTrainer"),
-        ("fastspeech2", "fastspeech2:FastSpeech2", "fastspeech:FastSpeech2Trainer"),
-        ("speedyspeech", "speedyspeech:SpeedySpeech", "speedyspeech:SpeedySpeechTrainer"),
-        ("glow-tts", "glow_tts:GlowTTS", "glow_tts:GlowTTSTrainer"),
-        ("tacotron", "tacotron:Tacotron", "tacotron:TacotronTrainer"),
-        ("tacotron2", "tacotron2:Tacotron2", "tacotron2:Tacotron2Trainer"),
-        ("melgan", "melgan:MelGAN", "melgan:MelGANTrainer"),
-        ("mb-melgan", "melgan:MultiBandMelGAN", "melgan:MultiBandMelGANTrainer"),
-        ("source-filter", "source_filter:SourceFilter", "source_filter:SourceFilterTrainer"),
-        ("hifigan", "hifigan:HiFiGAN", "hifigan:HiFiGANTrainer"),
-        (
-            "parallel-wavegan",
-            "parallel_wavegan:ParallelWaveGAN",
-            "parallel_wavegan:ParallelWaveGANTrainer",
-        ),
-    ]
-}
+@functools.cache
+def _built_in() -> dict[str, Architecture]:
+    families = (import_module(f"tensorflow_tts.models.{name}") for name in FAMILIES)
+    return {name: each for family in families for name, each in family.ARCHITECTURES.items()}
 
 
 def architectures() -> dict[str, Architecture]:
     """Return every installed architecture."""
     added = {point.name: point.load() for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
-    return added | _BUILT_IN
+    return added | _built_in()
 
 
 def find_architecture(name: str, where: str) -> Architecture:
     """Return the architecture that a file names."""
-    known = _BUILT_IN if name in _BUILT_IN else architectures()
+    known = _built_in() if name in _built_in() else architectures()
     if name not in known:
         raise SettingsError(f"{where}: architecture {name!r} is unknown. {suggest(name, known)}")
     return known[name]

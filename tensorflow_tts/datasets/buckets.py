@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tensorflow_tts.preprocessing.dump import Clip
+from tensorflow_tts.store.dump import Clip
 
 # The ratio of the longest to the shortest clip in a bucket, for about 4% of padding.
 TIGHT = 1.08

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.core.speakers import speaker_inputs
 from tensorflow_tts.datasets.selection import MELS, NPY_HEADER_BYTES, is_per_token, row_values
-from tensorflow_tts.preprocessing.dump import Clip, Dump, Statistics, array_name
+from tensorflow_tts.store.dump import Clip, Dump, Statistics, array_name
 
 
 class ArrayLoader:

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.datasets.buckets import LOOSE, TIGHT, make_buckets
 from tensorflow_tts.datasets.loading import ArrayLoader
-from tensorflow_tts.preprocessing.dump import Clip, Dump, Statistics
+from tensorflow_tts.store.dump import Clip, Dump, Statistics
 
 # oneDNN keeps a kernel for each shape that it meets, so lengths are rounded up to fewer of them.
 _LENGTH_STEP = 8

@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import require_positive
-from tensorflow_tts.preprocessing.dump import Clip, Dump, array_name
+from tensorflow_tts.store.dump import Clip, Dump, array_name
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import CorpusError, TextError, listing
 from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.settings import PrepareSettings
-from tensorflow_tts.preprocessing.dump import METADATA, Clip, Dump
+from tensorflow_tts.store.dump import METADATA, Clip, Dump
 from tensorflow_tts.text.settings import TextSettings
 
 # More would not move the scores, and would take long.

@@ -8,7 +8,7 @@ import numpy as np
 
 from tensorflow_tts.core.errors import RunError, VoiceError
 from tensorflow_tts.core.speakers import speaker_inputs
-from tensorflow_tts.models.backend import KerasBackend
+from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.synthesis.backend import Backend, run_one
 
 # Tokens or frames, through one interpreter. Long, short, long shows a length that got stuck.

@@ -16,7 +16,7 @@ from tensorflow_tts.synthesis.exported import Graph, Manifest, config_crc32, wei
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice, require_tensorflow
 
 if TYPE_CHECKING:
-    from tensorflow_tts.models.backend import KerasBackend
+    from tensorflow_tts.modeling.backend import KerasBackend
 
 Runtime = Literal["tflite", "savedmodel"]
 FORMATS = ("tflite", "savedmodel")
@@ -89,7 +89,7 @@ def _write_export(
 ) -> list[ExportedModel]:
     require_tensorflow("Exporting")
     with silenced_stderr():
-        from tensorflow_tts.layers.routes import on_cpu
+        from tensorflow_tts.layers.conv_ops import on_cpu
 
     # Recent GPUs round a product's inputs to TF32, which is far more than the self-check allows.
     with on_cpu():

@@ -14,7 +14,7 @@ from tensorflow_tts.inference.tracing import CheckedFunction, as_array
 from tensorflow_tts.legacy.checkpoints import load_weights, save_weights
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import inspect_weights
-from tensorflow_tts.models.base import Model
+from tensorflow_tts.modeling.base import Model
 
 # The rank and type of each old argument. Mels and noise are added for each model.
 _ARGUMENTS = {

@@ -13,7 +13,7 @@ from tensorflow_tts.legacy.checkpoints import build_model, load_weights
 from tensorflow_tts.legacy.importing import NO_WORDS
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights
 from tensorflow_tts.legacy.provenance import choose_features, typical_statistics
-from tensorflow_tts.models.base import DataSpec
+from tensorflow_tts.modeling.base import DataSpec
 
 _WRAPPERS: dict[str, type[Pretrained]] = {
     "tacotron2": acoustic.Tacotron2,

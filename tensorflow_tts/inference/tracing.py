@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import VoiceError
-from tensorflow_tts.layers.routes import Purpose, tracing_for
+from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
 
 _LAYOUTS = {1: "[batch]", 2: "[batch, symbols]", 3: "[batch, time, channels]"}
 

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.layers.routes import convolve, uses_gpu
+from tensorflow_tts.layers.conv_ops import convolve, uses_gpu
 
 Padding = Literal["zeros", "reflect", "symmetric"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tensorflow_tts.core.errors import StoredError
-from tensorflow_tts.preprocessing.dump import ARRAYS
+from tensorflow_tts.store.dump import ARRAYS
 
 # For each of `ARRAYS`, the file of each clip.
 Found = dict[str, dict[str, Path]]

@@ -15,9 +15,9 @@ from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.h5 import open_groups, write_groups
 from tensorflow_tts.legacy.inspection import check_counts, misfit
 from tensorflow_tts.legacy.layouts import layout
-from tensorflow_tts.legacy.slots import Slot, Spare
-from tensorflow_tts.models.base import DataSpec, Model
-from tensorflow_tts.models.weights import assign_weights, named_weights, read_weights
+from tensorflow_tts.legacy.weight_map import Slot, Spare
+from tensorflow_tts.modeling.base import DataSpec, Model
+from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights
 
 _MAX_POSITIONS = 1_000_000
 

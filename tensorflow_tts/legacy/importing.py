@@ -21,13 +21,13 @@ from tensorflow_tts.legacy.provenance import (
     read_statistics,
     typical_statistics,
 )
-from tensorflow_tts.preprocessing.dump import Statistics
+from tensorflow_tts.store.dump import Statistics
 from tensorflow_tts.text.legacy.datasets import DATASETS
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 
 if TYPE_CHECKING:
-    from tensorflow_tts.models.base import Model
+    from tensorflow_tts.modeling.base import Model
 
 Words = tuple[TextSettings, tuple[str, ...], tuple[str, ...]]
 
@@ -86,8 +86,8 @@ def import_model(
 
     # TensorFlow is slow to import, so every check that does not need it comes first.
     with silenced_stderr(InputError):
-        from tensorflow_tts.models.base import Vocoder
-        from tensorflow_tts.models.folder import save_model
+        from tensorflow_tts.modeling.base import Vocoder
+        from tensorflow_tts.modeling.folder import save_model
     built = make()
     with staging_folder(folder) as stage:
         save_model(built, stage)
@@ -134,7 +134,7 @@ def _old(
 
     def make() -> "Model":
         from tensorflow_tts.legacy.checkpoints import build_model, load_weights
-        from tensorflow_tts.models.base import DataSpec
+        from tensorflow_tts.modeling.base import DataSpec
 
         with silenced_stderr(InputError):
             built = build_model(config, DataSpec(features, statistics, *words))
@@ -221,8 +221,8 @@ def _official(
 
     def make() -> "Model":
         from tensorflow_tts.legacy.checkpoints import build
-        from tensorflow_tts.models.base import DataSpec
-        from tensorflow_tts.models.weights import assign_weights, named_weights
+        from tensorflow_tts.modeling.base import DataSpec
+        from tensorflow_tts.modeling.weights import assign_weights, named_weights
 
         with silenced_stderr(InputError):
             built = build(

@@ -8,7 +8,7 @@ from typing import Any
 
 from tensorflow_tts.legacy import parameters as old
 from tensorflow_tts.legacy.configs import OldConfig
-from tensorflow_tts.legacy.slots import (
+from tensorflow_tts.legacy.weight_map import (
     Slot,
     Slots,
     conv,

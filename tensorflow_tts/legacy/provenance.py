@@ -13,7 +13,7 @@ from tensorflow_tts.audio.spectra import mel_frequencies
 from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.legacy.configs import OldConfig
-from tensorflow_tts.preprocessing.dump import Statistics
+from tensorflow_tts.store.dump import Statistics
 
 _22K = Features(22050, 1024, 256, 1024, 80, 80.0, 7600.0, "center", "10", 1e-10)
 _24K = replace(_22K, sample_rate=24000, fft_size=2048, hop=300, window=1200)

@@ -10,9 +10,9 @@ from tensorflow_tts.core.errors import SettingsError, listing
 from tensorflow_tts.core.settings import from_dict, merge, require
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.layouts import layout
-from tensorflow_tts.legacy.slots import Slot
 from tensorflow_tts.legacy.translation import activation
-from tensorflow_tts.preprocessing.dump import DumpInfo
+from tensorflow_tts.legacy.weight_map import Slot
+from tensorflow_tts.store.dump import DumpInfo
 
 Settings = dict[str, Any]
 

@@ -18,10 +18,10 @@ from tensorflow_tts.legacy.dumps import OldDump, stand_in
 from tensorflow_tts.legacy.inspection import inspect_weights
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.recipes import USUAL_STEPS, run_settings
-from tensorflow_tts.preprocessing.dump import Dump, is_old_dump
+from tensorflow_tts.store.dump import Dump, is_old_dump
 
 if TYPE_CHECKING:
-    from tensorflow_tts.models.folder import StoredModel
+    from tensorflow_tts.modeling.folder import StoredModel
     from tensorflow_tts.trainers.launch import TrainResult
     from tensorflow_tts.trainers.start import Start
 
@@ -102,7 +102,7 @@ def _start(
 ) -> Iterator["Start"]:
     import tensorflow as tf
 
-    from tensorflow_tts.models.folder import StoredModel
+    from tensorflow_tts.modeling.folder import StoredModel
     from tensorflow_tts.trainers.start import Start, read_start
 
     if config is None:
@@ -150,8 +150,8 @@ def _convert(
 ) -> "StoredModel":
     """Store old weights as a model of ours. As ever, they are taken to fit the dump's data."""
     from tensorflow_tts.legacy.checkpoints import build_model, load_weights
-    from tensorflow_tts.models.base import DataSpec
-    from tensorflow_tts.models.folder import StoredModel, save_model
+    from tensorflow_tts.modeling.base import DataSpec
+    from tensorflow_tts.modeling.folder import StoredModel, save_model
 
     path, spec = pretrained.path, DataSpec.of(dump)
     advice = "Make a model of it with `tensorflow-tts import`, and give that folder."

@@ -1,1 +1,1 @@
-"""The architectures, and the folders that store them."""
+"""One folder for each model family: its networks, its trainer and its presets."""

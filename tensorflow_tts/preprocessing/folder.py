@@ -20,7 +20,7 @@ from tensorflow_tts.core.files import (
 )
 from tensorflow_tts.core.stored import read_metadata
 from tensorflow_tts.corpus.rows import Skip
-from tensorflow_tts.preprocessing.dump import ARRAYS, FORMAT, JOURNAL, METADATA, Clip, array_name
+from tensorflow_tts.store.dump import ARRAYS, FORMAT, JOURNAL, METADATA, Clip, array_name
 
 SKIPPED = "skipped.tsv"
 

@@ -26,7 +26,11 @@ from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.corpus.validation import validate_text
 from tensorflow_tts.preprocessing import folder as files
-from tensorflow_tts.preprocessing.dump import (
+from tensorflow_tts.preprocessing.durations import add_timings
+from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
+from tensorflow_tts.preprocessing.normalization import normalize_dump
+from tensorflow_tts.preprocessing.split import held_out
+from tensorflow_tts.store.dump import (
     ARRAYS,
     FORMAT,
     MANIFEST,
@@ -37,10 +41,6 @@ from tensorflow_tts.preprocessing.dump import (
     Split,
     array_name,
 )
-from tensorflow_tts.preprocessing.durations import add_timings
-from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
-from tensorflow_tts.preprocessing.normalization import normalize_dump
-from tensorflow_tts.preprocessing.split import held_out
 from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 

@@ -60,7 +60,7 @@ class ModelSource:
                 return LiteRTBackend(self.path, self.info)
             require_tensorflow(str(self.path))
             check_tensorflow_process(str(self.path))
-            from tensorflow_tts.models.backend import KerasBackend, SavedModelBackend
+            from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 
             if self.info:
                 return SavedModelBackend(self.path, self.info)

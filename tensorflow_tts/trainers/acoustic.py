@@ -7,8 +7,8 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.audio.griffin_lim import griffin_lim
-from tensorflow_tts.models.base import Model
-from tensorflow_tts.preprocessing.dump import DumpInfo
+from tensorflow_tts.modeling.base import Model
+from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Preview

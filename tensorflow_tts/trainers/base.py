@@ -10,9 +10,9 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.datasets.pipeline import Batches
-from tensorflow_tts.models.base import Model
+from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
-from tensorflow_tts.preprocessing.dump import DumpInfo
+from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.settings import RunSettings
 
 

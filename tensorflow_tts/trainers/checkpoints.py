@@ -15,7 +15,7 @@ import safetensors.numpy
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_bytes
 from tensorflow_tts.core.stored import check_format
-from tensorflow_tts.models.weights import assign_weights, read_weights
+from tensorflow_tts.modeling.weights import assign_weights, read_weights
 
 log = logging.getLogger(__name__)
 

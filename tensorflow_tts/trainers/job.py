@@ -11,8 +11,8 @@ import keras
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.datasets.pipeline import Batches, Batching, Element
 from tensorflow_tts.datasets.selection import select_clips, verify_clips
-from tensorflow_tts.models.base import DataSpec
-from tensorflow_tts.preprocessing.dump import Clip, Dump
+from tensorflow_tts.modeling.base import DataSpec
+from tensorflow_tts.store.dump import Clip, Dump
 from tensorflow_tts.trainers.base import BaseTrainer, Batch
 from tensorflow_tts.trainers.devices import Devices
 from tensorflow_tts.trainers.settings import RunSettings

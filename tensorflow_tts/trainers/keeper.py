@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from tensorflow_tts.core.errors import RunError, listing
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.trainers.checkpoints import Checkpoints, Position
 from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.monitor import Means, Monitor

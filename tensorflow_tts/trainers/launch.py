@@ -14,9 +14,9 @@ import tensorflow as tf
 from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike, claimed, reading, remove_partials
 from tensorflow_tts.core.locating import enclosing_run
-from tensorflow_tts.models.base import Vocoder
-from tensorflow_tts.preprocessing.dump import Dump
-from tensorflow_tts.trainers import tuning
+from tensorflow_tts.modeling.base import Vocoder
+from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.trainers import finetuning
 from tensorflow_tts.trainers.budget import Budget
 from tensorflow_tts.trainers.devices import Devices, choose_devices, quick_tracing
 from tensorflow_tts.trainers.job import Job
@@ -137,7 +137,7 @@ def _result(loop: Loop) -> TrainResult:
     position, trainer = loop.position, loop.job.trainer
     trained = {clip.speaker for clip in loop.job.batches.clips}
     tuned = loop.config.origin.tuned
-    scores = tuning.base_and_last_scores(loop.folder, trainer.score) if tuned else None
+    scores = finetuning.base_and_last_scores(loop.folder, trainer.score) if tuned else None
     if scores and scores[1] > scores[0]:
         log.warning(
             "The tuned model is worse than its base on held-out clips. Use %s, or tune again with "
@@ -181,7 +181,7 @@ def _prepare(
     spec = config.origin.spec
     # Speakers reach the model by name, so its table may be another than the dump's.
     dump = replace(dump, info=spec.relabel(dump.info))
-    job = Job(tuning.expand_freeze(config.settings, spec), spec, dump, devices)
+    job = Job(finetuning.expand_freeze(config.settings, spec), spec, dump, devices)
     only_timed = budget.seconds is not None and budget.steps is None
     config = config.with_open_length(only_timed and (config.origin.length_open or not resuming))
     loop = Loop(job, folder, config, budget)
@@ -191,7 +191,7 @@ def _prepare(
                 f"{folder} was to fine-tune a model, but has no checkpoint. "
                 "Name that model again as the first argument."
             )
-        tuning.begin_tuning(source, source.base, job, config.settings)
+        finetuning.begin_tuning(source, source.base, job, config.settings)
     elif resuming and source is not None and source.base is not None and not config.origin.tuned:
         raise StoredError(
             f"{folder} holds a run that did not start from a model, so {source.base.path} "
@@ -210,7 +210,7 @@ def _read(start: PathLike | Start, folder: Path, dump: Dump) -> tuple[Start | No
     own = enclosing_run(Path(start))
     if own is not None and own.resolve() == folder.resolve():
         return None, str(start)
-    return tuning.for_tuning(read_start(start), dump), str(start)
+    return finetuning.for_tuning(read_start(start), dump), str(start)
 
 
 def _announce(job: Job, config: RunConfig) -> None:

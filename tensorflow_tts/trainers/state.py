@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import keras
 
 from tensorflow_tts.core.errors import SettingsError, listing
-from tensorflow_tts.models.weights import named_weights, walk
+from tensorflow_tts.modeling.weights import named_weights, walk
 from tensorflow_tts.optimizers.optimizer import make_optimizer
 from tensorflow_tts.trainers.base import Part
 

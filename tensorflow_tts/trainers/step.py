@@ -11,8 +11,8 @@ import tensorflow as tf
 
 from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.datasets.pipeline import Element
+from tensorflow_tts.layers.conv_ops import tracing_for
 from tensorflow_tts.layers.randomness import derive_seed, seeded
-from tensorflow_tts.layers.routes import tracing_for
 from tensorflow_tts.trainers.base import BaseTrainer, Batch
 from tensorflow_tts.trainers.devices import Devices
 from tensorflow_tts.trainers.state import TrainingState

@@ -15,8 +15,8 @@ from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import differences, to_dict
 from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
-from tensorflow_tts.preprocessing.dump import FORMAT, METADATA, Clip, Dump, array_name
 from tensorflow_tts.preprocessing.folder import require_unused, store_array
+from tensorflow_tts.store.dump import FORMAT, METADATA, Clip, Dump, array_name
 
 KINDS = ("durations", "mels")
 
@@ -55,7 +55,7 @@ def extract(kind: str, model: PathLike, dump: PathLike) -> Extraction:
             f"Prepare the corpus with `preprocess --like {model}`."
         )
     with silenced_stderr():
-        from tensorflow_tts.trainers.teacher import Teacher
+        from tensorflow_tts.trainers.teacher_forcing import Teacher
 
     with locked(data.path):
         teacher = Teacher(base.path, data, own_durations=kind == "durations")

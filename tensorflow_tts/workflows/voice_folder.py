@@ -17,7 +17,7 @@ from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.core.stored import read_metadata, stored_kind, write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.export.destination import earlier_files
-from tensorflow_tts.preprocessing.dump import JOURNAL, Dump
+from tensorflow_tts.store.dump import JOURNAL, Dump
 from tensorflow_tts.synthesis.exported import weights_crc32
 from tensorflow_tts.workflows.voice_record import (
     SCRATCH,

@@ -24,7 +24,7 @@ from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.workflows import voice_scoring
 from tensorflow_tts.workflows.extraction import extract
 from tensorflow_tts.workflows.voice_folder import VoiceFolder, partial_result, write_record
@@ -216,8 +216,8 @@ class _VoiceJob:
         return {name: found[name] for name in self.speakers}
 
     def _with_speakers(self, model: Path, sources: Mapping[str, str], name: str) -> Path:
-        from tensorflow_tts.models.folder import save_model
-        from tensorflow_tts.models.transfer import with_speakers
+        from tensorflow_tts.modeling.folder import save_model
+        from tensorflow_tts.modeling.transfer import with_speakers
 
         save_model(with_speakers(model, sources), self.scratch / name)
         return self.scratch / name
@@ -286,7 +286,7 @@ def _copy_model(source: Path, target: Path) -> None:
 
 def _vocoder_for(acoustic: Path, base: Path | None) -> PathLike | None:
     """Return the vocoder or preset to train, if there is one whose needs the model meets."""
-    from tensorflow_tts.models.folder import load_model
+    from tensorflow_tts.modeling.folder import load_model
 
     model: Any = load_model(acoustic)
     vocoder: Any = base and load_model(base)

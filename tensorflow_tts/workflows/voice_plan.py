@@ -13,7 +13,7 @@ from tensorflow_tts.core.locating import BUNDLED, expand_bundled, model_folder
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import PrepareSettings
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.synthesis.exported import weights_crc32
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.workflows.voice_folder import RECORD, Unfinished, VoiceFolder, read_record
@@ -131,7 +131,7 @@ def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
     A few minutes hold too few of a language's sounds in context. The encoder would forget the
     others, so it is held, and the rest is stopped while it still gains on held-out clips.
     """
-    from tensorflow_tts.models.folder import StoredModel
+    from tensorflow_tts.modeling.folder import StoredModel
 
     seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
     model, text = BaseModel.open(base), dump.info.text

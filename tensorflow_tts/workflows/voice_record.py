@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import SettingsError, listing
 from tensorflow_tts.corpus.reading import DEFAULT_SPEAKER
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 
 SCRATCH, BUNDLED_BASE, UNKNOWN_BASE = "scratch", "bundled", "unknown"
 

@@ -21,7 +21,7 @@ from tensorflow_tts.core.files import write_text
 from tensorflow_tts.evaluation.evaluating import score_items
 from tensorflow_tts.evaluation.material import Item, dump_items
 from tensorflow_tts.evaluation.scores import Evaluation
-from tensorflow_tts.preprocessing.dump import Clip, Dump
+from tensorflow_tts.store.dump import Clip, Dump
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.voice import Voice

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tensorflow_tts.datasets.buckets import TIGHT, make_buckets
 from tensorflow_tts.datasets.pipeline import Batches, Batching
 from tensorflow_tts.datasets.selection import DataSettings, select_clips
-from tensorflow_tts.preprocessing.dump import Clip, Dump
+from tensorflow_tts.store.dump import Clip, Dump
 
 
 @pytest.fixture(scope="module")

@@ -18,9 +18,9 @@ from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import RunError
 from tensorflow_tts.export import export, graphs
-from tensorflow_tts.models.backend import KerasBackend, SavedModelBackend
-from tensorflow_tts.models.base import Vocoder
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
+from tensorflow_tts.modeling.base import Vocoder
+from tensorflow_tts.modeling.folder import save_model
 
 GRAPHS = [
     pytest.param(acoustic, role, architecture, marks=marks_for(acoustic))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from tensorflow_tts.layers.conv_ops import tracing_for
 from tensorflow_tts.layers.convolution import Conv, DepthwiseConv, Upsample, pad_time
-from tensorflow_tts.layers.pqmf import Pqmf, PqmfSettings
-from tensorflow_tts.layers.routes import tracing_for
+from tensorflow_tts.models.melgan.pqmf import Pqmf, PqmfSettings
 
 MODES = {"zeros": "constant", "reflect": "reflect", "symmetric": "symmetric"}
 SHAPES = [

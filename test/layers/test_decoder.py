@@ -6,12 +6,12 @@ import pytest
 import scipy.stats
 import tensorflow as tf
 
-from tensorflow_tts.layers.attention import AttentionSettings
-from tensorflow_tts.layers.decoder import Decoder, DecoderSettings, Memory
-from tensorflow_tts.layers.generation import Step, Stepping, StopSettings, generate
 from tensorflow_tts.layers.randomness import portable_dropout, portable_normal
 from tensorflow_tts.layers.recurrent import GRU, LSTM, Bidirectional
-from tensorflow_tts.models.weights import named_weights
+from tensorflow_tts.modeling.weights import named_weights
+from tensorflow_tts.models.tacotron.attention import AttentionSettings
+from tensorflow_tts.models.tacotron.decoder import Decoder, DecoderSettings, Memory
+from tensorflow_tts.models.tacotron.generation import Step, Stepping, StopSettings, generate
 
 BANDS, UNITS, TOKENS, WIDTH = 5, 6, 14, 21
 VALID = tf.sequence_mask([TOKENS, 9])

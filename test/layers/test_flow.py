@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 from tensorflow_tts.layers.embeddings import Speakers
-from tensorflow_tts.layers.flow import Flow, FlowSettings
+from tensorflow_tts.models.glow_tts.flow import Flow, FlowSettings
 
 SPEAKER = tf.constant([1, 0])
 

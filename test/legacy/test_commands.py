@@ -9,7 +9,7 @@ from support.corpora import speech, write_audio, write_file
 
 from tensorflow_tts.core.console import run_command
 from tensorflow_tts.legacy.commands import normalize_main, preprocess_main, statistics_main
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 
 CONFIG = "sampling_rate: 22050\nfft_size: 1024\nhop_size: 256\nnum_mels: 80\nwin_length: null\n"
 

@@ -18,8 +18,8 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.export import export
 from tensorflow_tts.inference import AutoConfig, AutoProcessor, TFAutoModel
 from tensorflow_tts.legacy import import_model
-from tensorflow_tts.models.backend import KerasBackend
-from tensorflow_tts.models.folder import StoredModel, save_model
+from tensorflow_tts.modeling.backend import KerasBackend
+from tensorflow_tts.modeling.folder import StoredModel, save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.synthesis.loading import find_voice

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tensorflow_tts.inference import AutoConfig, TFAutoModel
-from tensorflow_tts.models.weights import named_weights
+from tensorflow_tts.modeling.weights import named_weights
 
 NAMES = (
     *("tacotron2", "fastspeech", "fastspeech2"),

@@ -21,7 +21,7 @@ from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.dumps import OldDump, stand_in
 from tensorflow_tts.legacy.recipes import run_settings
 from tensorflow_tts.legacy.scripts import train_main
-from tensorflow_tts.models.folder import load_model
+from tensorflow_tts.modeling.folder import load_model
 from tensorflow_tts.trainers.keeper import Keeper
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -196,7 +196,7 @@ def test_every_script_takes_the_old_flags_yaml_and_weights(
         document["hop_size"], document["melgan_generator_params"]["upsample_scales"] = 256, [16, 16]
         more = ["--generator_mixed_precision", 1]
     (tmp_path / "old.yml").write_text(yaml.safe_dump(document))
-    monkeypatch.setattr("tensorflow_tts.trainers.fastspeech.prepare_aligner", lambda *_: None)
+    monkeypatch.setattr("tensorflow_tts.models.fastspeech.trainer.prepare_aligner", lambda *_: None)
     script = str(EXAMPLES / name / f"train_{name}.py")
     words = flags(dump, tmp_path / "run", tmp_path / "old.yml", "--resume", "", "--steps", 0, *more)
     monkeypatch.setattr(sys, "argv", [script, *words])

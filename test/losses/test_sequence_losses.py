@@ -3,8 +3,12 @@ import pytest
 import tensorflow as tf
 from scipy.ndimage import gaussian_filter
 
-from tensorflow_tts.losses.attention import alignment_score, guided_attention_loss, stop_loss
 from tensorflow_tts.losses.structural import differential_loss, ssim_loss
+from tensorflow_tts.models.tacotron.attention_losses import (
+    alignment_score,
+    guided_attention_loss,
+    stop_loss,
+)
 
 STEPS, TOKENS = 80, 40
 PATHS = {

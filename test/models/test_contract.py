@@ -10,8 +10,8 @@ from support.models import ACOUSTIC, FEATURES, SETTINGS, VOCODERS, lively_model,
 from support.tacotron import CAPACITRON, STYLE_TOKENS
 
 from tensorflow_tts.core.errors import StoredError
-from tensorflow_tts.models.folder import load_model, save_model
-from tensorflow_tts.models.weights import named_weights
+from tensorflow_tts.modeling.folder import load_model, save_model
+from tensorflow_tts.modeling.weights import named_weights
 
 VARIANTS = [(name, {}) for name in ACOUSTIC] + [
     ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2}),

@@ -9,9 +9,9 @@ from support.models import FEATURES, lively_model, tiny_model
 from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.export import export
 from tensorflow_tts.layers.convolution import Upsample
-from tensorflow_tts.models.backend import KerasBackend
-from tensorflow_tts.models.discriminators import MultiPeriodSettings, PeriodDiscriminator
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.backend import KerasBackend
+from tensorflow_tts.modeling.discriminators import MultiPeriodSettings, PeriodDiscriminator
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.synthesis.vocoding import vocode
 
 RANDOM = np.random.default_rng(0)

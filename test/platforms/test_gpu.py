@@ -21,16 +21,16 @@ from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.export import export
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.recurrent import GRU, LSTM, Bidirectional
-from tensorflow_tts.models.backend import KerasBackend
-from tensorflow_tts.models.base import DataSpec
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.backend import KerasBackend
+from tensorflow_tts.modeling.base import DataSpec
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import devices, launch, train
 from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.run_folder import new_config
 from tensorflow_tts.trainers.start import read_start
-from tensorflow_tts.trainers.teacher import Teacher
+from tensorflow_tts.trainers.teacher_forcing import Teacher
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS

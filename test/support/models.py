@@ -8,9 +8,9 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge
 from tensorflow_tts.core.speakers import pack
-from tensorflow_tts.models.base import DataSpec
-from tensorflow_tts.models.weights import named_weights
-from tensorflow_tts.preprocessing.dump import Statistics
+from tensorflow_tts.modeling.base import DataSpec
+from tensorflow_tts.modeling.weights import named_weights
+from tensorflow_tts.store.dump import Statistics
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
 

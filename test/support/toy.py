@@ -11,7 +11,7 @@ from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.normalization import BatchNorm
 from tensorflow_tts.layers.randomness import dropout, next_seed
 from tensorflow_tts.losses.masked import masked_l2
-from tensorflow_tts.models.base import Model
+from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.trainers.base import BaseTrainer
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 

@@ -12,7 +12,7 @@ import safetensors.numpy
 from support.models import SETTINGS
 from tensorflow_tts.core.settings import merge
 from tensorflow_tts.core.yaml_files import write_yaml
-from tensorflow_tts.preprocessing.dump import Dump, array_name
+from tensorflow_tts.store.dump import Dump, array_name
 
 _MULTI_SCALE = {"scales": 1, "channels": 8, "max_channels": 16, "strides": [4], "span": 2}
 _MULTI_PERIOD = {"periods": [3], "channels": [8], "strides": [3]}

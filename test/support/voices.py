@@ -8,8 +8,8 @@ from pathlib import Path
 
 from support.models import lively_model, tiny_spec
 from tensorflow_tts.export import export
-from tensorflow_tts.models.backend import KerasBackend
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.backend import KerasBackend
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.text.settings import TextSettings
 
 # Each acoustic model with its vocoder. Parallel WaveGAN's export is tested with its noise.

@@ -15,7 +15,7 @@ from support.models import FEATURES, lively_model, tiny_spec
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.audio.spectra import log_mel
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.synthesis.resynthesis import resynthesize
 
 SCRIPT = Path(__file__).parents[2] / "examples" / "vocoder_alone" / "resynthesize.py"

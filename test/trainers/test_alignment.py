@@ -5,7 +5,7 @@ import pytest
 from support.corpora import write_audio, write_file
 from support.training import metrics, tiny_config
 
-from tensorflow_tts.models.folder import load_model
+from tensorflow_tts.modeling.folder import load_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.acoustic import AcousticTrainer

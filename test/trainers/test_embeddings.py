@@ -16,7 +16,7 @@ from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.core.speakers import unpack
 from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.export import export
-from tensorflow_tts.models.folder import load_model, save_model
+from tensorflow_tts.modeling.folder import load_model, save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.synthesis import say as say_to_file
 from tensorflow_tts.trainers import train

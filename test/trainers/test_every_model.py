@@ -12,9 +12,9 @@ from support.training import assert_same, checkpoint, metrics, rewrite, tiny_con
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tensorflow_tts.core import registry
-from tensorflow_tts.models.folder import load_model
+from tensorflow_tts.modeling.folder import load_model
+from tensorflow_tts.models.source_filter.trainer import SourceFilterTrainer
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.source_filter import SourceFilterTrainer
 from tensorflow_tts.trainers.step import Stepper
 
 STEPS = 30

@@ -7,9 +7,9 @@ from support.voices import exported_voice
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.models.folder import save_model
+from tensorflow_tts.modeling.folder import save_model
+from tensorflow_tts.models.glow_tts.trainer import GlowTTSTrainer
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.glow_tts import GlowTTSTrainer
 from tensorflow_tts.trainers.keeper import Keeper
 
 SCALE = "model/flow/norms/0/log_scale"

@@ -5,8 +5,8 @@ import pytest
 from support.training import assert_same, checkpoint, checkpoint_steps, metrics, rewrite
 
 from tensorflow_tts.core.errors import RunError, SettingsError
-from tensorflow_tts.models.folder import load_model
-from tensorflow_tts.preprocessing.dump import Dump, array_name
+from tensorflow_tts.modeling.folder import load_model
+from tensorflow_tts.store.dump import Dump, array_name
 from tensorflow_tts.trainers import train
 
 EVERY_STEP = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100}

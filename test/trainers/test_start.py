@@ -11,7 +11,7 @@ from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.registry import presets
 from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.preprocessing import preprocess
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.devices import choose_devices
 from tensorflow_tts.trainers.job import Job

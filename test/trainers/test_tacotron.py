@@ -12,8 +12,8 @@ from support.voices import exported_voice
 from tensorflow_tts import Voice
 from tensorflow_tts.audio.griffin_lim import griffin_lim
 from tensorflow_tts.audio.spectra import log_mel, magnitudes
+from tensorflow_tts.models.tacotron.tacotron1_trainer import log_magnitudes
 from tensorflow_tts.synthesis import vocoding
-from tensorflow_tts.trainers.tacotron import log_magnitudes
 
 AUDIO = speech("Fresh bread.", FEATURES.sample_rate)[: 60 * FEATURES.hop].astype(np.float32)
 

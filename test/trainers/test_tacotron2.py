@@ -14,12 +14,13 @@ from support.training import assert_same, checkpoint, metrics, tiny_config
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.export import export
-from tensorflow_tts.layers.decoder import Decoded, Memory
-from tensorflow_tts.layers.style import MAX_LOG_VARIANCE
-from tensorflow_tts.models.folder import load_model, save_model
-from tensorflow_tts.models.weights import named_weights
+from tensorflow_tts.modeling.folder import load_model, save_model
+from tensorflow_tts.modeling.weights import named_weights
+from tensorflow_tts.models.tacotron import auxiliary_losses
+from tensorflow_tts.models.tacotron.decoder import Decoded, Memory
+from tensorflow_tts.models.tacotron.style import MAX_LOG_VARIANCE
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
-from tensorflow_tts.trainers import aids, train
+from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.base import Batch
 
 PLAIN = {"aids.aligner": None, "model.postnet.layers": 0, "model.encoder.layers": 0}
@@ -91,7 +92,7 @@ def test_capacitron_stays_finite_at_extreme_variances(precision, extreme):
     try:
         model, capacity = (
             tiny_model("tacotron2", None, CAPACITRON),
-            aids.Capacity(aids.CapacitySettings()),
+            auxiliary_losses.Capacity(auxiliary_losses.CapacitySettings()),
         )
     finally:
         keras.config.set_dtype_policy("float32")
@@ -102,7 +103,7 @@ def test_capacitron_stays_finite_at_extreme_variances(precision, extreme):
         output = model(
             BATCH.ids, BATCH.speaker, BATCH.mel, BATCH.mel_lengths, reduction=7, training=True
         )
-        terms = capacity.losses(aids.Attempt(BATCH, output, 7))
+        terms = capacity.losses(auxiliary_losses.Attempt(BATCH, output, 7))
         loss = tf.reduce_mean(tf.abs(output["mel"] - BATCH.mel)) + terms["kl"] + terms["capacity"]
     sources = [weight.value for weight in (*model.trainable_weights, log_beta)]
     gradients = [
@@ -162,15 +163,15 @@ def diagonal(reduction):
 @pytest.mark.parametrize(
     ("kind", "term", "output"),
     [
-        (aids.DoubleDecoder, "coarse_consistency", "alignments"),
-        (aids.BackwardDecoder, "backward_consistency", "coarse_mel"),
+        (auxiliary_losses.DoubleDecoder, "coarse_consistency", "alignments"),
+        (auxiliary_losses.BackwardDecoder, "backward_consistency", "coarse_mel"),
     ],
 )
 def test_consistency_is_zero_only_where_both_decoders_agree_in_time(kind, term, output):
     aid = kind(tiny_model("tacotron2").settings.decoder, (4, 20, 4), OptimizerSettings())
     aid.decoder = Oracle()
     memory = Memory(tf.zeros([1, 6, 4]), tf.ones([1, 6], tf.bool))
-    agreeing = aids.Attempt(
+    agreeing = auxiliary_losses.Attempt(
         BATCH, {"memory": memory, "alignments": diagonal(2), "coarse_mel": BATCH.mel}, 2
     )
     turned = replace(agreeing, output=agreeing.output | {output: agreeing.output[output][:, ::-1]})

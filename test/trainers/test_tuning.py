@@ -13,20 +13,20 @@ from support.training import assert_same, checkpoint, metrics, tiny_config
 
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import InputError
-from tensorflow_tts.models.base import DataSpec
-from tensorflow_tts.models.folder import load_model, save_model
-from tensorflow_tts.models.weights import named_weights, read_weights
+from tensorflow_tts.modeling.base import DataSpec
+from tensorflow_tts.modeling.folder import load_model, save_model
+from tensorflow_tts.modeling.weights import named_weights, read_weights
 from tensorflow_tts.preprocessing import preprocess
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.devices import choose_devices
+from tensorflow_tts.trainers.finetuning import expand_freeze
 from tensorflow_tts.trainers.job import Job
 from tensorflow_tts.trainers.keeper import Keeper
 from tensorflow_tts.trainers.run_folder import new_config
 from tensorflow_tts.trainers.start import read_start
-from tensorflow_tts.trainers.tuning import expand_freeze
 
 LETTERS = (*SPECIALS, *PUNCTUATION, *"abcdefghijklmnopqrstuvwxyz")
 SEVEN = ["Grüße aus Köln", "Café à côté", "El niño", "Grüße, niño", "Köln à côté"]

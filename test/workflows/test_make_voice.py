@@ -20,7 +20,7 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.core.registry import presets
 from tensorflow_tts.corpus.settings import load_settings
-from tensorflow_tts.preprocessing.dump import Dump
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers.start import read_start
 from tensorflow_tts.workflows.voice_plan import default_bases, tuning_changes
 

@@ -1,0 +1,1 @@
+"""What all models share: base classes, saving and loading, and discriminators."""

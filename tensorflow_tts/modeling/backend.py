@@ -1,0 +1,111 @@
+"""The back ends that run on TensorFlow: a Keras model, and a SavedModel export."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from google.protobuf.message import DecodeError
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+from tensorflow.python.framework import op_def_registry
+
+from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.windows_paths import tensorflow_path
+from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
+from tensorflow_tts.modeling.base import AcousticModel, Model, Vocoder
+from tensorflow_tts.modeling.folder import load_model
+from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo, Tensor, Vocabulary
+
+# Operations that TensorFlow marks as having effects, but that reach nothing outside the graph.
+_HARMLESS = (
+    *("VarHandleOp", "VarIsInitializedOp", "ReadVariableOp", "AssignVariableOp", "ResourceGather"),
+    *("DisableCopyOnRead", "StatefulPartitionedCall", "While", "If", "Assert", "RestoreV2"),
+)
+
+
+class KerasBackend:
+    """Runs a live model's `infer`. It is traced once, and sees later changes to the weights.
+
+    Attributes:
+        function: The traced graph, which is also what a SavedModel export holds.
+    """
+
+    def __init__(self, model: Model, name: str | None = None) -> None:
+        self.model = model
+        specs, spec = model.input_specs(), model.spec
+        self.function = self.trace("inference")
+        speaks = isinstance(model, AcousticModel)
+        words = Vocabulary(spec.text, spec.symbols, spec.speakers, spec.speaker_embeddings)
+        self.info = ModelInfo(
+            name=name or model.architecture,
+            features=spec.features,
+            inputs=_describe(specs),
+            outputs=_describe(self.function.structured_outputs),
+            vocabulary=words if speaks else None,
+            context_frames=model.context_frames if isinstance(model, Vocoder) else None,
+            controls=dict(model.controls) if speaks else {},
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "KerasBackend":
+        """Build the model that a model folder holds."""
+        return cls(load_model(folder), str(folder))
+
+    def trace(self, purpose: Purpose) -> Any:
+        """Return a new graph of the model's `infer`."""
+        function = tf.function(lambda **inputs: self.model.infer(**inputs), autograph=False)
+        with tracing_for(purpose):
+            return function.get_concrete_function(**self.model.input_specs())
+
+    def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        return _run(self.function, inputs)
+
+
+class SavedModelBackend:
+    """Runs one SavedModel of an export."""
+
+    def __init__(self, folder: Path, info: ModelInfo) -> None:
+        self.info = info
+        try:
+            _refuse_effects(folder)
+            # The signature holds its variables only weakly.
+            self._loaded = tf.saved_model.load(tensorflow_path(folder))
+            self._function = self._loaded.signatures[SIGNATURE]
+        except (OSError, DecodeError, LookupError, ValueError, RuntimeError, tf.errors.OpError):
+            raise StoredError(
+                f"{folder} is not a complete SavedModel. Copy it again, or export again."
+            ) from None
+
+    def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        return _run(self._function, inputs)
+
+
+def _describe(tensors: dict[str, Any]) -> dict[str, Tensor]:
+    return {name: Tensor(item.dtype.name, tuple(item.shape)) for name, item in tensors.items()}
+
+
+def _run(function: Any, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    outputs = function(**{name: tf.constant(value) for name, value in inputs.items()})
+    return {name: value.numpy() for name, value in outputs.items()}
+
+
+def _refuse_effects(folder: Path) -> None:
+    """Refuse a graph that could write files or call Python, which none of our exports does."""
+    saved = SavedModel.FromString((folder / "saved_model.pb").read_bytes())
+    used = set()
+    for graph in (meta.graph_def for meta in saved.meta_graphs):
+        used |= {node.op for node in graph.node}
+        for function in graph.library.function:
+            # Every SavedModel has this function to write its own variables. Loading skips it.
+            if not function.signature.name.startswith("__inference__traced_save_"):
+                used |= {node.op for node in function.node_def}
+    effects = sorted(
+        name
+        for name in used.difference(_HARMLESS)
+        if "PyFunc" in name or getattr(op_def_registry.get(name), "is_stateful", False)
+    )
+    if effects:
+        raise StoredError(
+            f"{folder} uses {listing(effects)}, which can act outside the model, so it was not "
+            "loaded. Export it again from its model folder."
+        )

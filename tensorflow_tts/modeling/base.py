@@ -1,0 +1,172 @@
+"""What a model declares, so that training, export and synthesis need no case for it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import Any, ClassVar
+
+import numpy as np
+import tensorflow as tf
+
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.core.controls import Control
+from tensorflow_tts.core.settings import require
+from tensorflow_tts.core.speakers import Embeddings, check_embeddings, embedding_size
+from tensorflow_tts.layers.base import Layer
+from tensorflow_tts.layers.embeddings import Speakers
+from tensorflow_tts.store.dump import Dump, DumpInfo, Statistics
+from tensorflow_tts.text.settings import TextSettings
+
+
+@dataclass(frozen=True)
+class DataSpec:
+    """What a model knows of its data. A symbol's or speaker's id is its index.
+
+    Attributes:
+        keeps_speaker_table: Whether a model with one speaker has speaker tables all the same, as
+            it does when its other speakers were removed.
+    """
+
+    features: Features
+    statistics: Statistics
+    text: TextSettings
+    symbols: tuple[str, ...]
+    speakers: tuple[str, ...]
+    speaker_embeddings: Embeddings = field(default_factory=dict)
+    keeps_speaker_table: bool = False
+
+    def __post_init__(self) -> None:
+        check_embeddings(self.speaker_embeddings, self.speakers)
+
+    @property
+    def has_speaker_table(self) -> bool:
+        """Whether each speaker has weights of their own."""
+        return not self.speaker_embeddings and (len(self.speakers) > 1 or self.keeps_speaker_table)
+
+    @property
+    def speaker_kind(self) -> Speakers:
+        """What a `SpeakerTerm` needs to know."""
+        rows = len(self.speakers) if self.has_speaker_table else 0
+        return Speakers(rows, embedding_size(self.speaker_embeddings))
+
+    @classmethod
+    def of(cls, dump: Dump) -> "DataSpec":
+        """Describe a dump, less the speakers that it only names, as after `preprocess --like`."""
+        info, present = dump.info, {clip.speaker for clip in dump.clips}
+        speakers = tuple(name for name in info.speakers if name in present) or info.speakers
+        words = info.text, info.symbols, speakers
+        return cls(info.features, dump.statistics, *words, info.speaker_embeddings)
+
+    def relabel(self, info: DumpInfo) -> DumpInfo:
+        """Return a dump's description with these symbols and speakers."""
+        tables = {
+            name: getattr(self, name) for name in ("symbols", "speakers", "speaker_embeddings")
+        }
+        return replace(info, **tables)
+
+
+class Model(Layer):
+    """A network with its settings and the description of its data.
+
+    `call` is the forward pass of training, on normalised mels. `infer` is the one function behind
+    Python, SavedModel and TFLite. Its mels are plain natural logarithms, so any two models with
+    the same features fit together whatever their statistics and log base.
+
+    Attributes:
+        architecture: The name under which the class is registered.
+        settings_class: The frozen dataclass of its `model` settings.
+        text_layers: The attributes that read the text, which `train.freeze=[text]` holds.
+    """
+
+    architecture: ClassVar[str]
+    settings_class: ClassVar[type]
+    text_layers: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, settings: Any, spec: DataSpec, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.settings, self.spec = settings, spec
+        factor = spec.features.to_natural_log
+        self._mel_mean = factor * np.array(spec.statistics.mel_mean, np.float32)
+        self._mel_std = factor * np.array(spec.statistics.mel_std, np.float32)
+
+    def input_specs(self) -> dict[str, tf.TensorSpec]:
+        """Return the arguments of `infer`, for a batch of one and any length."""
+        raise NotImplementedError
+
+    def infer(self, *args: Any, **inputs: Any) -> dict[str, tf.Tensor]:
+        """Compute the named outputs from the inputs that `input_specs` lists."""
+        raise NotImplementedError
+
+    def normalize_mel(self, mel: tf.Tensor) -> tf.Tensor:
+        """Turn natural-log mels into the scale on which this model trained."""
+        return (mel - self._mel_mean) / self._mel_std
+
+    def denormalize_mel(self, mel: tf.Tensor) -> tf.Tensor:
+        """Turn mels on this model's own scale into natural-log ones."""
+        return mel * self._mel_std + self._mel_mean
+
+
+class AcousticModel(Model):
+    """Turns token ids into `mel` `[batch, frames, bands]` and `durations` `[batch, tokens]`.
+
+    Attributes:
+        controls: Float `[batch]` inputs beside `ids` and `speaker`, such as `speed` (2 is twice as
+            fast) and `pitch` (in semitones).
+        samples: Whether it also takes an int32 `[batch]` `seed`.
+        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced. `linear` holds
+            natural-log magnitudes for Griffin-Lim. `cut` is 1 where a decoder had to be stopped.
+    """
+
+    controls: Mapping[str, Control] = MappingProxyType({})
+    samples = False
+    gives: tuple[str, ...] = ("mel", "durations")
+
+    def input_specs(self) -> dict[str, tf.TensorSpec]:
+        size = self.spec.speaker_kind.embedding_size
+        kinds = {
+            "ids": ([1, None], tf.int32),
+            "speaker": ([1, size], tf.float32) if size else ([1], tf.int32),
+            **dict.fromkeys(self.controls, ([1], tf.float32)),
+            **({"seed": ([1], tf.int32)} if self.samples else {}),
+        }
+        return {name: tf.TensorSpec(*kind, name) for name, kind in kinds.items()}
+
+    def speak(self, ids: tf.Tensor, speaker: tf.Tensor, **inputs: Any) -> dict[str, tf.Tensor]:
+        """Call `infer`, with every input that is not given at its default."""
+        for name, spec in self.input_specs().items():
+            if name not in ("ids", "speaker", *inputs):
+                shape = [tf.shape(ids)[0], *(size or 1 for size in spec.shape[1:])]
+                value = self.controls[name].default if name in self.controls else 0
+                inputs[name] = tf.fill(shape, tf.constant(value, spec.dtype))
+        return self.infer(ids=ids, speaker=speaker, **inputs)
+
+
+class Vocoder(Model):
+    """Turns frames into `audio` `[batch, frames * hop]`.
+
+    Attributes:
+        needs: The outputs of an acoustic model that it takes.
+    """
+
+    needs: tuple[str, ...] = ("mel",)
+
+    @property
+    def context_frames(self) -> int:
+        """How many frames on either side can change a frame's audio."""
+        raise NotImplementedError
+
+    def input_specs(self) -> dict[str, tf.TensorSpec]:
+        shapes = {"mel": [1, None, self.spec.features.bands], "f0": [1, None]}
+        return {name: tf.TensorSpec(shapes[name], tf.float32, name) for name in self.needs}
+
+
+def require_hop(key: str, scales: tuple[int, ...], hop: int, subbands: int = 1) -> None:
+    """Refuse a generator that would not make one hop of samples from each frame."""
+    product = subbands * math.prod(scales)
+    also = f" and model.subbands ({subbands})" if subbands > 1 else ""
+    require(
+        product == hop,
+        f"{key} {list(scales)}{also} multiply to {product}, "
+        f"but the features have a hop of {hop}. Choose scales that multiply to the hop.",
+    )

@@ -1,0 +1,171 @@
+"""Starting a model from the weights of another, for fine-tuning."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tensorflow_tts.core.errors import SettingsError, StoredError, listing
+from tensorflow_tts.core.registry import find_architecture
+from tensorflow_tts.core.settings import differences, require
+from tensorflow_tts.core.speakers import Embeddings, embedding_size
+from tensorflow_tts.corpus.base_model import extend_speakers
+from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
+from tensorflow_tts.modeling.base import DataSpec, Model
+from tensorflow_tts.modeling.folder import StoredModel
+from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights, walk
+
+log = logging.getLogger(__name__)
+
+Values = dict[str, np.ndarray]
+
+# A speaker term is a softplus, which is never zero. From here it adds 2e-5 and can still learn.
+_SILENT_BIAS = -11.0
+# Large rows make up for that start: they scale both the gradient and the effect of each update.
+_NEW_ROW_SCALE = 4.0
+
+
+def extend_spec(base: DataSpec, data: DataSpec) -> DataSpec:
+    """Describe a model that has learned from `base` and goes on with `data`.
+
+    The data's symbols keep their ids, since its arrays hold them. The statistics stay the base's,
+    which its weights depend on, converted to the data's logarithm.
+    """
+    factor, statistics = (
+        base.features.to_natural_log / data.features.to_natural_log,
+        base.statistics,
+    )
+    mean, std = (
+        tuple(factor * value for value in values)
+        for values in (statistics.mel_mean, statistics.mel_std)
+    )
+    return replace(
+        data,
+        statistics=replace(statistics, mel_mean=mean, mel_std=std),
+        symbols=tuple(dict.fromkeys(data.symbols + base.symbols)),
+        speakers=extend_speakers(base.speakers, data.speakers),
+        speaker_embeddings=extend_embeddings(base, data),
+        keeps_speaker_table=base.keeps_speaker_table,
+    )
+
+
+def extend_embeddings(base: DataSpec, data: DataSpec) -> Embeddings:
+    """Return the embeddings with which a model meets new data: none if it knows only names."""
+    known, given = base.speaker_embeddings, data.speaker_embeddings
+    if not known:
+        return {}
+    advice = "Run `tensorflow-tts preprocess` again with --set speaker_embeddings=FILE"
+    size = embedding_size(known)
+    require(
+        embedding_size(given) in (0, size),
+        f"The dump's speaker embeddings have {embedding_size(given)} values, and the model's have "
+        f"{size}. {advice}, from the encoder that made the model's.",
+    )
+    lacking = [name for name in data.speakers if name not in known and name not in given]
+    require(
+        not lacking,
+        f"The model takes speaker embeddings, and there is none for {listing(lacking)}. {advice}.",
+    )
+    return known | given
+
+
+def check_same_features(base: StoredModel, data: DataSpec) -> None:
+    """Refuse data from which the base cannot learn."""
+    changed = differences(base.spec.features, data.features, "features")
+    changed.pop("features.log_base", None)
+    if faults := [f"{key} is {new}, not {old}" for key, (old, new) in changed.items()]:
+        raise SettingsError(
+            f"The dump has other features than {base.path} learned from: {'; '.join(faults)}. "
+            f"Run `tensorflow-tts preprocess CORPUS NEW_DUMP --like {base.path}`."
+        )
+
+
+def transfer_weights(base: StoredModel, model: Model) -> None:
+    """Copy a stored model's weights. Rows of symbols and speakers follow their names."""
+    values, weights, layers = base.weights(), named_weights(model), dict(walk(model))
+    terms: Values = {}
+    follow_names(values, layers, base, model.spec)
+    for name, layer in layers.items():
+        if isinstance(layer, SpeakerTerm) and layer.table and not base.spec.has_speaker_table:
+            terms |= _silent_term(layer, name)
+    try:
+        assign_weights(weights, _exchange_parts(base, model, terms | values), str(base.path))
+    except StoredError as error:
+        if changed := differences(base.settings, model.settings, "model"):
+            faults = str(error).removesuffix(" Use the config.yaml that was written with them.")
+            raise SettingsError(f"{faults} Leave {listing(list(changed))} as it was.") from None
+        raise
+    for index in sorted({layer.index for layer in layers.values() if isinstance(layer, Table)}):
+        added = [key for key in getattr(model.spec, index) if key not in getattr(base.spec, index)]
+        if added:
+            log.info("New %s (%d): %s.", index, len(added), listing(added, 100))
+
+
+def follow_names(values: Values, layers: dict[str, Any], base: StoredModel, now: DataSpec) -> None:
+    """Put the stored rows of every table among `layers` in the order of `now`."""
+    for name, layer in layers.items():
+        rows = f"{name}/rows"
+        if isinstance(layer, Table) and rows in values:
+            old, new = (getattr(spec, layer.index) for spec in (base.spec, now))
+            if len(values[rows]) != len(old):
+                raise StoredError(
+                    f"{rows} in {base.path} has {len(values[rows])} rows for {len(old)} "
+                    f"{layer.index}. Use the config.yaml that was written with the weights."
+                )
+            values[rows] = _reindex(values[rows], old, new)
+
+
+def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
+    """Load a model with only the speakers in `sources`, each a copy of the stored one it names."""
+    stored = StoredModel.open(folder)
+    old, values = stored.spec, stored.weights()
+    embeddings = old.speaker_embeddings
+    spec = replace(
+        old,
+        speakers=tuple(sources),
+        speaker_embeddings={name: embeddings[of] for name, of in sources.items() if embeddings},
+        keeps_speaker_table=old.has_speaker_table,
+    )
+    model_class = find_architecture(stored.architecture, str(folder)).model_class()
+    model: Model = model_class(stored.settings, spec)
+    order = [old.speakers.index(source) for source in sources.values()]
+    for name, layer in walk(model):
+        if isinstance(layer, SpeakerTerm) and layer.table and not old.has_speaker_table:
+            values |= _silent_term(layer, name)
+        elif isinstance(layer, Table) and layer.index == "speakers" and old.has_speaker_table:
+            values[f"{name}/rows"] = values[f"{name}/rows"][order]
+    assign_weights(named_weights(model), values, str(folder))
+    return model
+
+
+def _exchange_parts(base: StoredModel, model: Model, values: Values) -> Values:
+    """Follow the optional parts, each named like its setting, that were turned on or off."""
+    weights = named_weights(model)
+    for part, (old, new) in differences(base.settings, model.settings).items():
+        prefix = f"{part}/"
+        added = {name: weight for name, weight in weights.items() if name.startswith(prefix)}
+        if old is None and added:
+            log.warning("%s has no %s, so that part starts from random weights.", base.path, part)
+            values = values | read_weights(added)
+        elif new is None and any(name.startswith(prefix) for name in values):
+            log.info("The base's %s is left out.", part)
+            values = {name: value for name, value in values.items() if not name.startswith(prefix)}
+    return values
+
+
+def _silent_term(term: SpeakerTerm, name: str) -> Values:
+    """Return weights with which a new speaker term changes nothing, for any speaker."""
+    values = read_weights(named_weights(term, f"{name}/"))
+    values[f"{name}/table/rows"] *= _NEW_ROW_SCALE
+    values[f"{name}/projection/kernel"].fill(0)
+    values[f"{name}/projection/bias"].fill(_SILENT_BIAS)
+    return values
+
+
+def _reindex(rows: np.ndarray, old: Sequence[str], new: Sequence[str]) -> np.ndarray:
+    """Order rows by name. A new one starts as the mean of those that were learned."""
+    known, mean = dict(zip(old, rows, strict=True)), rows.mean(0)
+    return np.stack([known.get(name, mean) for name in new])

@@ -1,0 +1,149 @@
+"""FastSpeech: encode tokens, repeat each for its duration, and decode all frames at once."""
+
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, ClassVar
+
+import tensorflow as tf
+
+from tensorflow_tts.core.controls import SPEED
+from tensorflow_tts.core.settings import require_positive
+from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
+from tensorflow_tts.layers.base import clear_padding
+from tensorflow_tts.layers.blocks import Stack, StackSettings
+from tensorflow_tts.layers.convolution import Conv
+from tensorflow_tts.layers.durations import Timing, token_progress, whole_durations
+from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
+from tensorflow_tts.layers.postnet import Postnet, PostnetSettings
+from tensorflow_tts.layers.predictor import Predictor, PredictorSettings
+from tensorflow_tts.modeling.base import AcousticModel, DataSpec
+
+
+@dataclass(frozen=True)
+class FastSpeechSettings:
+    """The architecture.
+
+    Attributes:
+        aligner: Learns durations during training. `null` leaves it out; the dump must then
+            have durations.
+        min_duration: The fewest frames that a token gets in synthesis.
+    """
+
+    encoder: StackSettings = StackSettings()
+    decoder: StackSettings = StackSettings()
+    predictor: PredictorSettings = PredictorSettings()
+    postnet: PostnetSettings = PostnetSettings()
+    aligner: AlignerSettings | None = AlignerSettings()
+    min_duration: int = 1
+
+    def __post_init__(self) -> None:
+        require_positive(self, "min_duration", or_zero=True)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Token vectors `[batch, tokens, channels]`, their boolean mask, and `[batch]` speakers."""
+
+    values: tf.Tensor
+    valid: tf.Tensor
+    speaker: tf.Tensor
+
+
+class FastSpeech(AcousticModel):
+    """FastSpeech (arXiv 1905.09263), with an aligner in place of a teacher."""
+
+    architecture = "fastspeech"
+    settings_class: ClassVar[type] = FastSpeechSettings
+    text_layers = ("symbols", "encoder")
+    controls = MappingProxyType({"speed": SPEED})
+    # Whether the predictors have speaker terms of their own.
+    _predictors_know_speaker = False
+
+    def __init__(self, settings: FastSpeechSettings, spec: DataSpec, **kwargs: Any) -> None:
+        super().__init__(settings, spec, **kwargs)
+        symbols, speakers, bands = len(spec.symbols), spec.speaker_kind, spec.features.bands
+        narrow, wide = settings.encoder.channels, settings.decoder.channels
+        self.symbols = Table("symbols", symbols, narrow)
+        self.encoder_speaker = SpeakerTerm(speakers, narrow)
+        self.encoder = Stack(settings.encoder)
+        self.duration_predictor = self._predictor(1)
+        self.bridge = Conv(narrow, wide) if narrow != wide else None
+        # Without position codes, the middle frames of a long token would all look alike.
+        self.progress = Conv(3, wide) if settings.decoder.block != "attention" else None
+        self.decoder_speaker = SpeakerTerm(speakers, wide)
+        self.decoder = Stack(settings.decoder)
+        self.mel_head = Conv(wide, bands, dtype="float32")
+        self.postnet = Postnet(settings.postnet, bands, bands) if settings.postnet.layers else None
+        self.aligner = settings.aligner and Aligner(settings.aligner, symbols, speakers, bands)
+
+    def _predictor(self, outputs: int) -> Predictor:
+        speakers = self.spec.speaker_kind if self._predictors_know_speaker else None
+        return Predictor(self.settings.predictor, self.settings.encoder.channels, outputs, speakers)
+
+    def call(
+        self,
+        ids: tf.Tensor,
+        speaker: tf.Tensor,
+        durations: tf.Tensor,
+        frames: tf.Tensor,
+        training: bool = False,
+    ) -> dict[str, tf.Tensor]:
+        """Decode `frames` frames from given durations.
+
+        Args:
+            ids: Int32 `[batch, tokens]`, 0 on padding.
+            speaker: Int32 `[batch]` ids, or `[batch, size]` embeddings.
+            durations: Int32 `[batch, tokens]`.
+            frames: Int32 scalar, the padded length of the result.
+            training: Whether to apply dropout and use batch statistics.
+
+        Returns:
+            Normalised `mel`, `coarse_mel` if there is a post-net, and `log_durations`.
+        """
+        encoded, timing = self.encode(ids, speaker, training), Timing.of(durations, frames)
+        hidden = self.decode(timing.expand(encoded.values), timing, speaker, training)
+        return {
+            **self.refine(self.mel_head(hidden), timing, training),
+            "log_durations": self.predict(self.duration_predictor, encoded, training),
+        }
+
+    def infer(self, ids: tf.Tensor, speaker: tf.Tensor, speed: tf.Tensor) -> dict[str, tf.Tensor]:
+        encoded = self.encode(ids, speaker, False)
+        timing = self.plan(encoded, speed)
+        hidden = self.decode(timing.expand(encoded.values), timing, speaker, False)
+        mel = self.refine(self.mel_head(hidden), timing, False)["mel"]
+        return {"mel": self.denormalize_mel(mel), "durations": timing.durations}
+
+    def encode(self, ids: tf.Tensor, speaker: tf.Tensor, training: bool) -> Encoded:
+        """Give each token a vector that reflects its context."""
+        valid = tf.not_equal(ids, 0)
+        values = self.encoder_speaker(self.symbols(ids), speaker)
+        return Encoded(self.encoder(values, valid, training=training), valid, speaker)
+
+    def predict(self, predictor: Predictor, encoded: Encoded, training: bool) -> tf.Tensor:
+        """Return a predictor's one number per token, `[batch, tokens]`."""
+        return tf.squeeze(
+            predictor(encoded.values, encoded.valid, encoded.speaker, training=training), -1
+        )
+
+    def plan(self, encoded: Encoded, speed: tf.Tensor) -> Timing:
+        """Predict whole-frame durations at `[batch]` speeds."""
+        logs = self.predict(self.duration_predictor, encoded, False)
+        return Timing.of(whole_durations(logs, encoded.valid, speed, self.settings.min_duration))
+
+    def decode(
+        self, frames: tf.Tensor, timing: Timing, speaker: tf.Tensor, training: bool
+    ) -> tf.Tensor:
+        """Run the decoder on expanded token vectors."""
+        if self.bridge is not None:
+            frames = self.bridge(frames)
+        if self.progress is not None:
+            frames += self.progress(token_progress(timing.durations, timing.owners))
+        return self.decoder(self.decoder_speaker(frames, speaker), timing.valid, training=training)
+
+    def refine(self, mel: tf.Tensor, timing: Timing, training: bool) -> dict[str, tf.Tensor]:
+        """Clear the mel's padding and apply the post-net, if there is one."""
+        mel = clear_padding(mel, timing.valid)
+        if self.postnet is None:
+            return {"mel": mel}
+        return {"coarse_mel": mel, "mel": mel + self.postnet(mel, timing.valid, training=training)}

@@ -1,0 +1,169 @@
+"""Trainers for FastSpeech, FastSpeech 2 and SpeedySpeech."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import tensorflow as tf
+
+from tensorflow_tts.core.settings import require
+from tensorflow_tts.datasets.pipeline import Batches
+from tensorflow_tts.layers.durations import frame_owners
+from tensorflow_tts.losses.masked import (
+    masked_deviance,
+    masked_huber,
+    masked_l1,
+    masked_l2,
+    masked_mean,
+)
+from tensorflow_tts.losses.structural import ssim_loss
+from tensorflow_tts.modeling.base import Model
+from tensorflow_tts.models.fastspeech.aligner_pretraining import prepare_aligner
+from tensorflow_tts.models.fastspeech.fastspeech2 import FastSpeech2Settings
+from tensorflow_tts.models.fastspeech.model import FastSpeechSettings
+from tensorflow_tts.models.fastspeech.speedyspeech import SpeedySpeechSettings
+from tensorflow_tts.store.dump import DumpInfo
+from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
+from tensorflow_tts.trainers.base import Batch, Past
+from tensorflow_tts.trainers.settings import LossWeights, RunSettings
+
+Tensors = dict[str, tf.Tensor]
+
+
+@dataclass(frozen=True)
+class FastSpeechLoss(LossWeights):
+    mel: float = 1.0
+    coarse_mel: float = 1.0
+    duration: float = 1.0
+    alignment: float = 1.0
+
+
+@dataclass(frozen=True)
+class FastSpeechRun(RunSettings):
+    model: FastSpeechSettings = FastSpeechSettings()
+    loss: FastSpeechLoss = FastSpeechLoss()
+
+
+@dataclass(frozen=True)
+class FastSpeech2Loss(FastSpeechLoss):
+    pitch: float = 0.1
+    voicing: float = 0.1
+    energy: float = 0.1
+
+
+@dataclass(frozen=True)
+class FastSpeech2Run(RunSettings):
+    model: FastSpeech2Settings = FastSpeech2Settings()
+    loss: FastSpeech2Loss = FastSpeech2Loss()
+
+
+class FastSpeechTrainer(AcousticTrainer):
+    """Fits mel frames and token durations, which are the dump's own or else the aligner's."""
+
+    settings_class: ClassVar[Any] = FastSpeechRun
+    takes_durations = True
+    arrays: tuple[str, ...] = ("ids", "mel")
+    duration_loss = staticmethod(masked_deviance)
+
+    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+        super().__init__(model, settings, dump)
+        if dump.has_durations:
+            self.arrays += ("durations",)
+        require(
+            dump.has_durations or settings.model.aligner is not None,
+            "model.aligner is null and the dump has no durations. Keep the aligner, or run "
+            "`tensorflow-tts preprocess CORPUS DUMP --durations DIR`.",
+        )
+
+    @classmethod
+    def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
+        lacking = past.settings["model"]["aligner"] is None and not dump.has_durations
+        return {"model.aligner": {}} if lacking else {}
+
+    def initialize(self, batches: Batches, tuning: bool) -> None:
+        if tuning and not self.dump.has_durations:
+            prepare_aligner(self.model, batches, self.settings.train.seed)
+
+    def compute_losses(self, batch: Batch, training: bool, phase: Any) -> Tensors:
+        durations, losses = self._align(batch)
+        output = self._forward(batch, durations, training)
+        frames = tf.sequence_mask(batch.mel_lengths, tf.shape(batch.mel)[1])
+        tokens = tf.not_equal(batch.ids, 0)
+        for name in ("mel", "coarse_mel"):
+            if name in output:
+                losses[name] = masked_l1(output[name], batch.mel, frames)
+        log_durations = tf.math.log1p(tf.cast(durations, tf.float32))
+        losses["duration"] = self.duration_loss(output["log_durations"], log_durations, tokens)
+        return losses | self.further_losses(batch, output, frames, tokens)
+
+    def teacher_forced(self, batch: Batch) -> Forced:
+        durations, figures = self._align(batch)
+        mel = self._forward(batch, durations, False)["mel"]
+        score = figures.get("alignment_score", tf.ones(tf.shape(mel)[:1]))
+        return Forced(mel, frame_owners(durations, tf.shape(mel)[1]), score)
+
+    def _align(self, batch: Batch) -> tuple[tf.Tensor, Tensors]:
+        if self.dump.has_durations:
+            return batch.durations, {}
+        aligned = self.model.aligner(
+            batch.ids, batch.token_lengths, batch.speaker, batch.mel, batch.mel_lengths
+        )
+        return aligned.durations, {"alignment": aligned.loss, "alignment_score": aligned.score}
+
+    def _forward(self, batch: Batch, durations: tf.Tensor, training: bool) -> Tensors:
+        frames = tf.shape(batch.mel)[1]
+        return self.model(batch.ids, batch.speaker, durations, frames, training=training)
+
+    def further_losses(
+        self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
+    ) -> Tensors:
+        """Return a subclass's own terms, given the boolean masks of frames and tokens."""
+        return {}
+
+
+class FastSpeech2Trainer(FastSpeechTrainer):
+    """Also fits pitch and energy."""
+
+    settings_class = FastSpeech2Run
+    arrays = ("ids", "mel", "f0", "energy")
+
+    def _forward(self, batch: Batch, durations: tf.Tensor, training: bool) -> Tensors:
+        return self.model(
+            batch.ids, batch.speaker, durations, batch.f0, batch.energy, training=training
+        )
+
+    def further_losses(
+        self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
+    ) -> Tensors:
+        losses = {"energy": masked_l2(output["energy"], output["energy_target"], tokens)}
+        if "voicing" not in output:
+            return losses | {"pitch": masked_l2(output["pitch"], output["pitch_target"], tokens)}
+        voiced = batch.f0 > 0
+        labels = tf.cast(voiced, tf.float32)
+        surprise = tf.nn.sigmoid_cross_entropy_with_logits(labels, output["voicing"])
+        return losses | {
+            "pitch": masked_l2(output["pitch"], output["pitch_target"], voiced),
+            "voicing": masked_mean(surprise, frames),
+        }
+
+
+@dataclass(frozen=True)
+class SpeedySpeechLoss(FastSpeechLoss):
+    ssim: float = 1.0
+
+
+@dataclass(frozen=True)
+class SpeedySpeechRun(RunSettings):
+    model: SpeedySpeechSettings = SpeedySpeechSettings()
+    loss: SpeedySpeechLoss = SpeedySpeechLoss()
+
+
+class SpeedySpeechTrainer(FastSpeechTrainer):
+    """Fits mels by L1 and structural similarity, and log-durations by the Huber loss."""
+
+    settings_class = SpeedySpeechRun
+    duration_loss = staticmethod(masked_huber)
+
+    def further_losses(
+        self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
+    ) -> Tensors:
+        return {"ssim": ssim_loss(output["mel"], batch.mel, frames)}

@@ -1,0 +1,30 @@
+"""The trainer for HiFi-GAN."""
+
+from dataclasses import dataclass
+
+import keras
+
+from tensorflow_tts.modeling.discriminators import (
+    HiFiGANDiscriminator,
+    HiFiGANDiscriminatorSettings,
+)
+from tensorflow_tts.models.hifigan.model import HiFiGANSettings
+from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer
+
+
+@dataclass(frozen=True)
+class HiFiGANRun(GanRun):
+    """The paper sums its terms over 8 networks and all their layers, where we take means."""
+
+    model: HiFiGANSettings = HiFiGANSettings()
+    discriminator: HiFiGANDiscriminatorSettings = HiFiGANDiscriminatorSettings()
+    loss: GanLoss = GanLoss(mel=45.0, adversarial=8.0, feature_matching=86.0)
+
+
+class HiFiGANTrainer(GanTrainer):
+    """Trains against the multi-period and multi-scale discriminators."""
+
+    settings_class = HiFiGANRun
+
+    def make_discriminator(self) -> keras.layers.Layer:
+        return HiFiGANDiscriminator(self.settings.discriminator)
