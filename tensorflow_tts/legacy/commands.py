@@ -26,7 +26,7 @@ from tensorflow_tts.preprocessing.pipeline import prepare
 from tensorflow_tts.store.dump import array_name
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.legacy.datasets import DATASETS, as_table
-from tensorflow_tts.text.tokens import Framing, TokenWriter
+from tensorflow_tts.text.tokens import TokenWriter
 
 # For the datasets with no layout of ours: the index in the corpus's folder, and its columns.
 _INDEXES = {
@@ -62,6 +62,7 @@ class _Transcribed(Frontend):
     """Takes the phones that the old LibriTTS index has in place of text."""
 
     symbols: tuple[str, ...] = as_table(DATASETS["libritts"].symbols)
+    opening = closing = ()
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         tokens = [f"@{phone}" for phone in text.split()]
@@ -69,7 +70,7 @@ class _Transcribed(Frontend):
             raise TextError(f"The LibriTTS table has no phone {listing(unknown)}. Write ARPAbet.")
         if len(tokens) > 1:
             last = "@END" if tokens[-1] == "@SIL" else tokens[-1]
-            writer.word(text, Framing((), (last,), spaced=False).of(tokens[:-1]))
+            writer.word(text, [*tokens[:-1], last])
 
 
 def preprocess_main(argv: Sequence[str] | None = None) -> int:

@@ -13,7 +13,7 @@ from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.lexicon import read_lexicon
 from tensorflow_tts.text.sentences import split_sentences
 from tensorflow_tts.text.symbols import SymbolTable, describe
-from tensorflow_tts.text.tokens import PUNCTUATION, Pronunciation, TokenWriter
+from tensorflow_tts.text.tokens import Pronunciation, Word
 
 # Seconds of silence, beside what the model leaves at the edges of an utterance.
 CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.1, 0.3, 0.7
@@ -60,15 +60,6 @@ class Origin:
         return f"{self.name}, line {self.first_line + number}"
 
 
-@dataclass(frozen=True)
-class _Word:
-    """A word's tokens, and the punctuation token after it, if any."""
-
-    text: str
-    tokens: tuple[str, ...]
-    mark: str
-
-
 class TextChunker:
     """Turns the text of one request into utterances.
 
@@ -87,7 +78,7 @@ class TextChunker:
         return cls(make_frontend(vocabulary.text), SymbolTable(vocabulary.symbols))
 
     def for_request(self, lexicon: LexiconLike | None, strict: bool) -> "TextChunker":
-        """Return a fresh chunker, whose lexicon is laid over this one's."""
+        """Return a fresh chunker, in which `lexicon` overrides the voice's own entries."""
         frontend = self._frontend
         if lexicon is not None:
             added = lexicon if isinstance(lexicon, Mapping) else read_lexicon(lexicon)
@@ -100,7 +91,7 @@ class TextChunker:
         """Whether there is anything to say. If `strict`, any fault in the text is raised now."""
         origin = origin or Origin()
         text, found = self._strip_braces(text, origin), False
-        for part, _ in _parts(text):
+        for part, _ in _sentence_parts(text):
             words, unknown = self._pronounce(part)
             found = found or bool(words)
             if self._strict:
@@ -110,7 +101,7 @@ class TextChunker:
         return found
 
     def nothing_to_say(self, where: str = "The text") -> TextError:
-        """Return the refusal of a text for which `has_words` was false."""
+        """Return the error for a text for which `has_words` was false."""
         if self._unknown:
             return TextError(
                 f"{where} has nothing to say: this voice cannot say {describe(self._unknown)}. "
@@ -121,25 +112,20 @@ class TextChunker:
     def utterances(
         self, text: str, speed: float = 1.0, origin: Origin | None = None
     ) -> Iterator[Utterance]:
-        """Yield the utterances in order. Slow speech gets shorter ones, for as many frames."""
+        """Yield the utterances in order. Slow speech gets shorter ones, to bound the frames."""
         origin = origin or Origin()
         text = self._strip_braces(text, origin)
         limit = max(_MIN_TOKENS, round(MAX_TOKENS * min(speed, 1.0)))
         pause: float | None = None
-        for part, closing in _parts(text):
+        for part, pause_after in _sentence_parts(text):
             words, unknown = self._pronounce(part)
             self._check(part, unknown, text, origin)
-            for group in _groups(words, limit):
-                writer = TokenWriter()
-                for word in group:
-                    writer.word(word.text, word.tokens)
-                    if word.mark:
-                        writer.pause(word.mark)
-                spoken = writer.finish()
-                yield Utterance(spoken, self._table.encode(spoken.tokens), (pause or 0.0) / speed)
-                pause = CLAUSE_PAUSE if group[-1].mark else 0.0
+            for group in _split_into_runs(words, limit):
+                spoken, ids = self._frontend.encode(group, self._table)
+                yield Utterance(spoken, ids, (pause or 0.0) / speed)
+                pause = CLAUSE_PAUSE if group[-1].punctuation else 0.0
             if pause is not None:
-                pause = max(pause, closing)
+                pause = max(pause, pause_after)
 
     def _strip_braces(self, text: str, origin: Origin) -> str:
         """Leave only the braces that hold a valid pronunciation, and report near misses."""
@@ -153,16 +139,15 @@ class TextChunker:
 
         return self._frontend.strip_braces(text, self._table, report)
 
-    def _pronounce(self, text: str) -> tuple[list[_Word], list[str]]:
-        """Return the words as far as the table can spell them, and what was left out."""
+    def _pronounce(self, text: str) -> tuple[list[Word], list[str]]:
+        """Return the words without the tokens that the voice lacks, and what was left out."""
         whole, table = self._frontend.pronounce(text), self._table
         words, unknown = [], list(whole.unknown)
         for word in whole.words:
-            tokens, after = whole.tokens[word.start : word.end], whole.tokens[word.end]
-            unknown += table.missing(tokens)
-            if known := tuple(token for token in tokens if token in table):
-                mark = after if after in PUNCTUATION and after in table else ""
-                words.append(_Word(word.text, known, mark))
+            unknown += table.missing(word.phonemes)
+            if phonemes := tuple(filter(table.__contains__, word.phonemes)):
+                punctuation = tuple(filter(table.__contains__, word.punctuation))
+                words.append(Word(word.text, phonemes, punctuation))
         self._unknown.update(dict.fromkeys(unknown))
         return words, list(dict.fromkeys(unknown))
 
@@ -206,18 +191,18 @@ def _quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def _parts(text: str) -> Iterator[tuple[str, float]]:
-    """Yield sentences, or stretches of a huge one, each with the pause that closes it."""
+def _sentence_parts(text: str) -> Iterator[tuple[str, float]]:
+    """Yield sentences, or parts of a very long one, each with the pause that follows it."""
     for sentence in split_sentences(text):
         whole, start = sentence.text, 0
         while len(whole) - start > _MAX_CHARACTERS:
-            end = _stretch_end(whole, start)
+            end = _part_end(whole, start)
             yield whole[start:end], 0.0
             start = end
         yield whole[start:], PARAGRAPH_PAUSE if sentence.ends_paragraph else SENTENCE_PAUSE
 
 
-def _stretch_end(text: str, start: int) -> int:
+def _part_end(text: str, start: int) -> int:
     window = text[start : start + _MAX_CHARACTERS]
     # Spaces inside a pronunciation in braces are no place to cut.
     window = re.sub(r"\{[^{}]*(?:\}|$)", lambda match: "_" * len(match[0]), window)
@@ -227,20 +212,20 @@ def _stretch_end(text: str, start: int) -> int:
     return start + _MAX_CHARACTERS
 
 
-def _groups(words: Iterable[_Word], limit: int) -> Iterator[list[_Word]]:
+def _split_into_runs(words: Iterable[Word], limit: int) -> Iterator[list[Word]]:
     """Cut words into runs of at most `limit` tokens, at punctuation where that is possible."""
     pending = [part for word in words for part in _split_word(word, limit - 3)]
-    # Each word is followed by one token, and `START` and `END` enclose the run.
-    remaining, start = sum(len(word.tokens) + 1 for word in pending), 0
+    # One token is allowed for after each word, and one at each end of the run.
+    remaining, start = sum(len(word.phonemes) + 1 for word in pending), 0
     while remaining + 2 > limit:
-        # Even shares, so that the last run is not a stray word or two.
+        # The runs are of similar length, so that the last run is not a stray word or two.
         target = remaining / -(-remaining // (limit - 2))
         choices, size = [], 0
         for index in range(start, len(pending)):
-            size += len(pending[index].tokens) + 1
+            size += len(pending[index].phonemes) + 1
             if size + 2 > limit:
                 break
-            at_clause = bool(pending[index].mark) and min(size, remaining - size) >= limit // 8
+            at_clause = pending[index].punctuation and min(size, remaining - size) >= limit // 8
             choices.append((not at_clause, abs(size - target), index + 1, size))
         *_, end, size = min(choices)
         yield pending[start:end]
@@ -249,10 +234,10 @@ def _groups(words: Iterable[_Word], limit: int) -> Iterator[list[_Word]]:
         yield pending[start:]
 
 
-def _split_word(word: _Word, limit: int) -> Iterator[_Word]:
-    """Share out a word that is longer than any utterance, as in a script without spaces."""
-    count, letters = len(word.tokens), len(word.text)
+def _split_word(word: Word, limit: int) -> Iterator[Word]:
+    """Split a word that is longer than any utterance, as in a script without spaces."""
+    count, letters = len(word.phonemes), len(word.text)
     for start in range(0, count, limit):
         end = min(start + limit, count)
         text = word.text[letters * start // count : letters * end // count]
-        yield _Word(text, word.tokens[start:end], word.mark if end == count else "")
+        yield Word(text, word.phonemes[start:end], word.punctuation if end == count else ())

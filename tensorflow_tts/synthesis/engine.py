@@ -59,19 +59,10 @@ class Engine:
         self, utterance: Utterance, durations: np.ndarray, offset: int
     ) -> list[TimedWord]:
         samples = offset + self.features.hop * np.cumsum([0, *durations], dtype=np.int64)
-        times, tokens = (
-            (samples / self.features.sample_rate).tolist(),
-            utterance.pronunciation.tokens,
-        )
-        return [
-            TimedWord(
-                word.text,
-                times[word.start],
-                times[word.end],
-                tuple(
-                    TimedPhoneme(tokens[index], times[index], times[index + 1])
-                    for index in range(word.start, word.end)
-                ),
-            )
-            for word in utterance.pronunciation.words
-        ]
+        times = (samples / self.features.sample_rate).tolist()
+        words = []
+        for word in utterance.pronunciation.words:
+            edges = [times[edge] for edge in word.edges]
+            phonemes = tuple(map(TimedPhoneme, word.phonemes, edges, edges[1:]))
+            words.append(TimedWord(word.text, edges[0], edges[-1], phonemes))
+        return words

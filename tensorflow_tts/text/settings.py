@@ -1,23 +1,9 @@
 """How text becomes tokens. Stored with every dump and acoustic model."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
-FrontendName = Literal[
-    "auto",
-    "english",
-    "characters",
-    "espeak",
-    "phonemes",
-    "legacy-ljspeech",
-    "legacy-ljspeechu",
-    "legacy-libritts",
-    "legacy-kss",
-    "legacy-baker",
-    "legacy-thorsten",
-    "legacy-synpaflex",
-    "legacy-jsut",
-]
+from tensorflow_tts.core.errors import SettingsError, suggest
+from tensorflow_tts.text.registry import FRONTENDS
 
 
 @dataclass(frozen=True)
@@ -31,9 +17,14 @@ class TextSettings:
         lexicon: The user's pronunciations: a word, and its tokens separated by spaces.
     """
 
-    frontend: FrontendName = "auto"
+    frontend: str = "auto"
     language: str = "en"
     lexicon: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.frontend not in (known := ["auto", *FRONTENDS]):
+            advice = suggest(self.frontend, known)
+            raise SettingsError(f"frontend cannot be {self.frontend!r:.60}. {advice}")
 
     @property
     def is_english(self) -> bool:

@@ -1,13 +1,8 @@
-"""The token sequence that every front end gives.
+"""Words, and the token sequence that a front end makes of them."""
 
-A sequence runs from `START` to `END`, which take the silence at the edges of a clip. Between two
-words stands exactly one token: `SPACE`, or a punctuation token in its place. One more punctuation
-token may follow the last word. Only the front ends of imported voices differ, by a `Framing`.
-"""
-
-import functools
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 PAD = "<pad>"
 START = "<start>"
@@ -26,46 +21,29 @@ def is_pause(token: str) -> bool:
     return token in _PAUSES
 
 
-@dataclass(frozen=True)
-class Framing:
-    """What stands around the words of a voice that was trained under other conventions.
+class Word(NamedTuple):
+    """A word as it is spoken.
 
     Attributes:
-        opening: In place of `START`.
-        closing: In place of `END`. It has at least one token.
-        spaced: Whether `SPACE` parts every two words, after punctuation too, or else none.
+        phonemes: Its sounds, or its letters. There is at least one.
+        punctuation: The punctuation tokens that follow it.
+        edges: Set by `Frontend.arrange`. Phoneme `i` spans the tokens `edges[i]:edges[i + 1]`.
     """
 
-    opening: tuple[str, ...]
-    closing: tuple[str, ...]
-    spaced: bool
-
-    def of(self, tokens: Iterable[str]) -> list[str]:
-        """Return a word's tokens, marked so that any `TokenWriter` frames them in this way.
-
-        Synthesis cuts long text into runs of words and writes each run anew, from tokens alone.
-        """
-        return [_framed(token, self) for token in tokens]
-
-
-class _Framed(str):
-    framing: Framing
-
-
-@functools.cache
-def _framed(token: str, framing: Framing) -> str:
-    marked = _Framed(token)
-    marked.framing = framing
-    return marked
-
-
-@dataclass(frozen=True)
-class Word:
-    """A word as it is spoken, which owns `tokens[start:end]`."""
-
     text: str
-    start: int
-    end: int
+    phonemes: tuple[str, ...]
+    punctuation: tuple[str, ...] = ()
+    edges: Sequence[int] = ()
+
+    @property
+    def start(self) -> int:
+        """The index of the word's first token."""
+        return self.edges[0]
+
+    @property
+    def end(self) -> int:
+        """The index after the word's last token, not counting its punctuation."""
+        return self.edges[-1]
 
 
 @dataclass(frozen=True)
@@ -85,50 +63,30 @@ class Pronunciation:
     removed: tuple[str, ...] = ()
 
 
+@dataclass
 class TokenWriter:
-    """Builds a `Pronunciation` that keeps to the conventions above."""
+    """Collects the words of a text as a front end reads it, and what had to be left out."""
 
-    def __init__(self) -> None:
-        self.unknown: list[str] = []
-        self.removed: list[str] = []
-        self._tokens = [START]
-        self._words: list[Word] = []
-        self._framing: Framing | None = None
+    words: list[Word] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
 
     def word(self, text: str, tokens: Iterable[str]) -> None:
         """Add a word, unless it has no tokens."""
-        sounds = list(tokens)
-        if not sounds:
-            return
-        if not self._words and isinstance(sounds[0], _Framed):
-            self._framing = sounds[0].framing
-            self._tokens = list(self._framing.opening)
-        elif self._framing.spaced if self._framing else not is_pause(self._tokens[-1]):
-            self._tokens.append(SPACE)
-        start = len(self._tokens)
-        self._tokens += sounds
-        self._words.append(Word(text, start, len(self._tokens)))
+        if phonemes := tuple(tokens):
+            self.words.append(Word(text, phonemes))
 
     def pause(self, mark: str) -> None:
-        """Add one of `PUNCTUATION`. Of a run of marks, the strongest is kept."""
-        last = self._tokens[-1]
-        if last in PUNCTUATION and not self._framing:
-            self._tokens[-1] = max(last, mark, key=PUNCTUATION.index)
-        elif last != START:
-            self._tokens.append(mark)
-
-    def finish(self) -> Pronunciation:
-        """Return everything that was added."""
-        tokens = (*self._tokens, *(self._framing.closing if self._framing else [END]))
-        return Pronunciation(tokens, tuple(self._words), tuple(self.unknown), tuple(self.removed))
+        """Put one of `PUNCTUATION` after the last word. Of several, the strongest is kept."""
+        if self.words:
+            strongest = max([*self.words[-1].punctuation, mark], key=PUNCTUATION.index)
+            self.words[-1] = self.words[-1]._replace(punctuation=(strongest,))
 
 
 def show(pronunciation: Pronunciation) -> str:
     """Return a line for each word: its text, then its tokens as they are written inline."""
-    tokens = pronunciation.tokens
     width = min(max((len(word.text) for word in pronunciation.words), default=0), 24)
-    lines = []
-    for word in pronunciation.words:
-        mark = tokens[word.end] if tokens[word.end] in PUNCTUATION else ""
-        lines.append(f"{word.text:<{width}}  {{{' '.join(tokens[word.start : word.end])}}}{mark}")
-    return "\n".join(lines)
+    return "\n".join(
+        f"{word.text:<{width}}  {{{' '.join(word.phonemes)}}}{''.join(word.punctuation)}"
+        for word in pronunciation.words
+    )

@@ -11,6 +11,8 @@ from support.backends import FEATURES, HoldVocoder, IdAcoustic
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.synthesis.chunking import MAX_TOKENS
+from tensorflow_tts.text.frontends.english import EnglishFrontend
+from tensorflow_tts.text.tokens import PAD, Pronunciation
 
 RATE = FEATURES.sample_rate
 
@@ -40,6 +42,27 @@ def test_timings_point_at_the_audio_of_each_phoneme():
             heard = speech.audio[round(phoneme.start * RATE) : round(phoneme.end * RATE)]
             index = acoustic.info.vocabulary.symbols.index(phoneme.symbol)
             np.testing.assert_allclose(heard, np.full(4 * FEATURES.hop, index / 200), rtol=1e-6)
+
+
+def test_a_front_end_may_put_a_blank_after_every_token(monkeypatch):
+    arrange = EnglishFrontend.arrange
+
+    def with_blanks(self, words):
+        plain = arrange(self, words)
+        tokens = tuple(each for token in plain.tokens for each in (token, PAD))
+        spread = (word._replace(edges=[2 * edge for edge in word.edges]) for word in plain.words)
+        return Pronunciation(tokens, tuple(spread))
+
+    text, plain_model, model = "Red, green and blue " * 30, IdAcoustic(), IdAcoustic()
+    plain = Voice(plain_model, HoldVocoder()).synthesize(text)
+    monkeypatch.setattr(EnglishFrontend, "arrange", with_blanks)
+    speech = Voice(model, HoldVocoder()).synthesize(text)
+    assert len(model.calls) > 1
+    assert [ids[::2] for ids in model.calls] == plain_model.calls
+    assert not any(any(ids[1::2]) for ids in model.calls)
+    assert phonemes(speech) == phonemes(plain)
+    for word, reference in zip(speech.words, plain.words, strict=True):
+        assert word.end - word.start == pytest.approx(2 * (reference.end - reference.start))
 
 
 @pytest.mark.parametrize(

@@ -176,6 +176,11 @@ def test_espeak_speaks_for_test_corpora():
     assert 0.1 < abs(long).max() <= 1
 
 
+def test_an_unknown_front_end_is_refused_with_the_nearest_name():
+    with pytest.raises(SettingsError, match=r"cannot be 'espeek'\. Did you mean 'espeak'"):
+        TextSettings("espeek")
+
+
 def test_symbol_table():
     table = SymbolTable.build(frontend("characters", "de"), ["b", "ä", START, "b"])
     assert (table.symbols[0], table.symbols[-2:], "?" in table) == (PAD, ("b", "ä"), True)

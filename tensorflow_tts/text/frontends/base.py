@@ -1,8 +1,9 @@
-"""What all front ends share: pronunciations that the user gave, inline or in a lexicon."""
+"""The base class of front ends: the layout of tokens, and the user's own pronunciations."""
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from tensorflow_tts.core.errors import TextError
@@ -11,7 +12,8 @@ from tensorflow_tts.text.language import Language, other_language
 from tensorflow_tts.text.lexicon import Lexicon
 from tensorflow_tts.text.marks import GIVEN, compose, tidy
 from tensorflow_tts.text.settings import TextSettings
-from tensorflow_tts.text.tokens import Pronunciation, TokenWriter, is_pause
+from tensorflow_tts.text.symbols import SymbolTable
+from tensorflow_tts.text.tokens import END, SPACE, START, Pronunciation, TokenWriter, Word, is_pause
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
@@ -24,14 +26,22 @@ class Given(NamedTuple):
 
 
 class Frontend(ABC):
-    """Turns text into tokens. One instance may serve several threads.
+    """Turns text into a model's tokens and ids. One instance may serve several threads.
+
+    A subclass finds the phonemes of words in `_write`. `arrange` then lays the words out as the
+    model expects them. Synthesis cuts long text between words and has each part encoded here, so
+    it needs to know nothing of that layout.
 
     Attributes:
         settings: Its settings, with `auto` resolved.
         symbols: The fixed inventory, or None if the table is built from a corpus.
+        opening: The tokens before the first word, which take the silence at a clip's start.
+        closing: The tokens after the last word and its punctuation.
     """
 
     symbols: tuple[str, ...] | None = None
+    opening: tuple[str, ...] = (START,)
+    closing: tuple[str, ...] = (END,)
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
@@ -55,7 +65,25 @@ class Frontend(ABC):
         writer = TokenWriter()
         rest, given = self._take_given(self.strip_braces(text), writer.removed)
         self._write(rest, iter(given), writer)
-        return writer.finish()
+        spoken = self.arrange(writer.words)
+        return replace(spoken, unknown=tuple(writer.unknown), removed=tuple(writer.removed))
+
+    def arrange(self, words: Iterable[Word]) -> Pronunciation:
+        """Lay words out as one sequence of tokens, and give each word its span."""
+        tokens = list(self.opening)
+        placed: list[Word] = []
+        for text, phonemes, punctuation, _ in words:
+            if placed:
+                tokens += self._separator(placed[-1])
+            edges = range(len(tokens), len(tokens) + len(phonemes) + 1)
+            placed.append(Word(text, phonemes, punctuation, edges))
+            tokens += phonemes + punctuation
+        return Pronunciation((*tokens, *self.closing), tuple(placed))
+
+    def encode(self, words: Iterable[Word], table: SymbolTable) -> tuple[Pronunciation, list[int]]:
+        """Return the words as one utterance, and the final ids that their spans point into."""
+        spoken = self.arrange(words)
+        return spoken, table.encode(spoken.tokens)
 
     def strip_braces(
         self,
@@ -92,6 +120,10 @@ class Frontend(ABC):
             return None
         rest, _ = self._take_given(text, [])
         return other_language(rest, self.settings.language)
+
+    def _separator(self, previous: Word) -> tuple[str, ...]:
+        """Return the tokens between a word, with its punctuation, and the next word."""
+        return () if previous.punctuation else (SPACE,)
 
     def _take_given(self, text: str, removed: list[str]) -> tuple[str, list[Given]]:
         """Return tidied text with `GIVEN` for each word whose tokens the user chose, and those."""
