@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tensorflow_tts.core.files import atomic_folder
-from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.export import export
-from tensorflow_tts.synthesis.exported import Manifest
+from tensorflow_tts.store.export import Manifest
+from tensorflow_tts.store.locating import BUNDLED
 
 MAX_BYTES = 25_000_000
 

@@ -11,9 +11,9 @@ import safetensors
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.locating import model_folder
 from tensorflow_tts.core.settings import differences, from_dict, to_dict
-from tensorflow_tts.core.stored import MODEL_FORMAT, read_metadata
+from tensorflow_tts.store.locating import model_folder
+from tensorflow_tts.store.metadata import MODEL_FORMAT, read_metadata
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.symbols import describe
 

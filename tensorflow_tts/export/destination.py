@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tensorflow_tts.core.errors import InputError, StoredError, listing
-from tensorflow_tts.synthesis.exported import MANIFEST, Manifest
+from tensorflow_tts.store.export import MANIFEST, Manifest
 
 # The files that TensorFlow puts in a SavedModel's folder.
 _SAVED_MODEL = ("saved_model.pb", "fingerprint.pb", "variables/variables.*")

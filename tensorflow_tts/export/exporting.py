@@ -11,8 +11,8 @@ from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.export.destination import earlier_files
 from tensorflow_tts.export.text_kit import write_text_kit
+from tensorflow_tts.store.export import Graph, Manifest, config_crc32, weights_crc32
 from tensorflow_tts.synthesis.backend import check_pair
-from tensorflow_tts.synthesis.exported import Graph, Manifest, config_crc32, weights_crc32
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice, require_tensorflow
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import write_bytes, write_text
+from tensorflow_tts.store.export import Example, Rules
 from tensorflow_tts.synthesis.backend import Vocabulary
 from tensorflow_tts.synthesis.chunking import (
     MAX_TOKENS,
@@ -12,7 +13,6 @@ from tensorflow_tts.synthesis.chunking import (
     SENTENCE_PAUSE,
     TextChunker,
 )
-from tensorflow_tts.synthesis.exported import Example, Rules
 from tensorflow_tts.text.english.dictionary import look_up, package_file
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.marks import PAUSES

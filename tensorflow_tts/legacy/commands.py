@@ -20,10 +20,10 @@ from tensorflow_tts.legacy.arrays import find_arrays, open_array
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.provenance import read_statistics
-from tensorflow_tts.preprocessing.folder import store_array
 from tensorflow_tts.preprocessing.normalization import write_statistics
 from tensorflow_tts.preprocessing.pipeline import prepare
 from tensorflow_tts.store.dump import array_name
+from tensorflow_tts.store.dump_writing import store_array
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.legacy.datasets import DATASETS, as_table
 from tensorflow_tts.text.tokens import TokenWriter

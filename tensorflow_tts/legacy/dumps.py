@@ -22,8 +22,8 @@ from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.legacy.arrays import Found, find_arrays, open_array
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.provenance import PRESETS, read_statistics
-from tensorflow_tts.preprocessing.folder import array_bytes
 from tensorflow_tts.store.dump import Clip, Dump, DumpInfo, Split, Statistics, array_name
+from tensorflow_tts.store.dump_writing import array_bytes
 from tensorflow_tts.text.legacy.datasets import DATASETS
 
 _HEADER_BYTES = 128

@@ -11,12 +11,12 @@ from typing import Any
 
 from tensorflow_tts.core.console import run_command
 from tensorflow_tts.core.errors import StoredError
-from tensorflow_tts.core.locating import enclosing_run
 from tensorflow_tts.core.yaml_files import parse_assignments
 from tensorflow_tts.legacy.commands import read_preparation
 from tensorflow_tts.legacy.dumps import OldDump
 from tensorflow_tts.legacy.training import Pretrained, train_old_or_new
 from tensorflow_tts.store.dump import METADATA
+from tensorflow_tts.store.locating import enclosing_run
 
 _FOLDERS = ("--train-dir", "--dev-dir", "--outdir")
 _PRECISIONS = ("mixed_precision", "generator_mixed_precision", "discriminator_mixed_precision")

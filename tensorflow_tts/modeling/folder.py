@@ -11,9 +11,9 @@ from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_bytes
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, to_dict
-from tensorflow_tts.core.stored import MODEL_FORMAT, read_metadata, write_metadata
 from tensorflow_tts.modeling.base import DataSpec, Model
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights
+from tensorflow_tts.store.metadata import MODEL_FORMAT, read_metadata, write_metadata
 
 CONFIG = "config.yaml"
 WEIGHTS = "model.safetensors"

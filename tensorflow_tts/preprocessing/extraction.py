@@ -14,9 +14,9 @@ from tensorflow_tts.core.files import write_bytes
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.corpus.validation import validate_audio
-from tensorflow_tts.preprocessing.folder import array_bytes
 from tensorflow_tts.preprocessing.timing import TimingError, TokenTimes, fit_timing
 from tensorflow_tts.store.dump import Split, array_name
+from tensorflow_tts.store.dump_writing import array_bytes
 from tensorflow_tts.text.tokens import Pronunciation
 
 # The arrays that depend on nothing but a clip's own audio.

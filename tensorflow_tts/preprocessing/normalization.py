@@ -7,8 +7,8 @@ import numpy as np
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.preprocessing.folder import store_array
 from tensorflow_tts.store.dump import Clip, array_name
+from tensorflow_tts.store.dump_writing import store_array
 
 # Far below any spread in speech. They keep a constant feature from being divided by zero, and a
 # nearly constant one from having its noise blown up.

@@ -17,7 +17,6 @@ from tensorflow_tts.core.files import PathLike, write_text
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import require, to_dict
-from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel, extend_speakers
 from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.corpus.overview import validate_corpus
@@ -25,11 +24,11 @@ from tensorflow_tts.corpus.reading import read_corpora
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.corpus.validation import validate_text
-from tensorflow_tts.preprocessing import folder as files
 from tensorflow_tts.preprocessing.durations import add_timings
 from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
 from tensorflow_tts.preprocessing.normalization import normalize_dump
 from tensorflow_tts.preprocessing.split import held_out
+from tensorflow_tts.store import dump_writing as files
 from tensorflow_tts.store.dump import (
     ARRAYS,
     FORMAT,
@@ -41,6 +40,7 @@ from tensorflow_tts.store.dump import (
     Split,
     array_name,
 )
+from tensorflow_tts.store.metadata import write_metadata
 from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 

@@ -12,7 +12,7 @@ from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.core.speakers import Embeddings, check_embeddings
-from tensorflow_tts.core.stored import read_metadata
+from tensorflow_tts.store.metadata import read_metadata
 from tensorflow_tts.text.settings import TextSettings
 
 FORMAT = 1

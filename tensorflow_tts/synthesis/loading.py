@@ -9,10 +9,11 @@ from typing import Literal
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.locating import BUNDLED, enclosing_run, expand_bundled, model_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import from_dict
-from tensorflow_tts.core.stored import MODEL_FORMAT, read_metadata
+from tensorflow_tts.store.export import MANIFEST, Graph, Manifest, config_crc32, weights_crc32
+from tensorflow_tts.store.locating import BUNDLED, enclosing_run, expand_bundled, model_folder
+from tensorflow_tts.store.metadata import MODEL_FORMAT, read_metadata
 from tensorflow_tts.synthesis.backend import (
     Backend,
     ModelInfo,
@@ -20,7 +21,6 @@ from tensorflow_tts.synthesis.backend import (
     check_features,
     not_acoustic,
 )
-from tensorflow_tts.synthesis.exported import MANIFEST, Graph, Manifest, config_crc32, weights_crc32
 from tensorflow_tts.synthesis.forking import check_tensorflow_process
 
 GRIFFIN_LIM = "griffin-lim"

@@ -14,8 +14,8 @@ import safetensors.numpy
 
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_bytes
-from tensorflow_tts.core.stored import check_format
 from tensorflow_tts.modeling.weights import assign_weights, read_weights
+from tensorflow_tts.store.metadata import check_format
 
 log = logging.getLogger(__name__)
 

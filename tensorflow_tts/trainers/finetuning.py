@@ -9,7 +9,6 @@ from typing import Any
 import safetensors.numpy
 
 from tensorflow_tts.core.errors import StoredError, listing
-from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge, require
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
@@ -18,6 +17,7 @@ from tensorflow_tts.modeling.folder import StoredModel
 from tensorflow_tts.modeling.transfer import follow_names, transfer_weights
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, walk
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers.base import Past
 from tensorflow_tts.trainers.checkpoints import Checkpoints
 from tensorflow_tts.trainers.job import Job

@@ -13,9 +13,9 @@ import tensorflow as tf
 
 from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike, claimed, reading, remove_partials
-from tensorflow_tts.core.locating import enclosing_run
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.locating import enclosing_run
 from tensorflow_tts.trainers import finetuning
 from tensorflow_tts.trainers.budget import Budget
 from tensorflow_tts.trainers.devices import Devices, choose_devices, quick_tracing

@@ -11,10 +11,10 @@ from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.files import LOCK_NAME
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
-from tensorflow_tts.core.stored import read_metadata, write_metadata
 from tensorflow_tts.modeling.base import AcousticModel, DataSpec
 from tensorflow_tts.modeling.transfer import check_same_features, extend_spec
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.metadata import read_metadata, write_metadata
 from tensorflow_tts.trainers.settings import RunSettings
 from tensorflow_tts.trainers.start import Start
 

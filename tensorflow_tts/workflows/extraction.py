@@ -13,10 +13,10 @@ from tensorflow_tts.core.files import PathLike, locked
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import differences, to_dict
-from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
-from tensorflow_tts.preprocessing.folder import require_unused, store_array
 from tensorflow_tts.store.dump import FORMAT, METADATA, Clip, Dump, array_name
+from tensorflow_tts.store.dump_writing import require_unused, store_array
+from tensorflow_tts.store.metadata import write_metadata
 
 KINDS = ("durations", "mels")
 

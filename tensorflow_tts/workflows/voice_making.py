@@ -25,9 +25,10 @@ from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.voice import VoiceFolder, partial_result, write_record
+from tensorflow_tts.store.voice_record import VoiceRecord, clip_checksums
 from tensorflow_tts.workflows import voice_scoring
 from tensorflow_tts.workflows.extraction import extract
-from tensorflow_tts.workflows.voice_folder import VoiceFolder, partial_result, write_record
 from tensorflow_tts.workflows.voice_plan import (
     Bases,
     Plan,
@@ -35,7 +36,6 @@ from tensorflow_tts.workflows.voice_plan import (
     tuning_changes,
     vocoder_changes,
 )
-from tensorflow_tts.workflows.voice_record import VoiceRecord, clip_checksums
 from tensorflow_tts.workflows.voice_scoring import Scored
 
 log = logging.getLogger(__name__)

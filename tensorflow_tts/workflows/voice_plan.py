@@ -9,15 +9,15 @@ from typing import Any
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.locating import BUNDLED, expand_bundled, model_folder
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.synthesis.exported import weights_crc32
+from tensorflow_tts.store.export import weights_crc32
+from tensorflow_tts.store.locating import BUNDLED, expand_bundled, model_folder
+from tensorflow_tts.store.voice import RECORD, Unfinished, VoiceFolder, read_record
+from tensorflow_tts.store.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
 from tensorflow_tts.text.frontends import make_frontend
-from tensorflow_tts.workflows.voice_folder import RECORD, Unfinished, VoiceFolder, read_record
-from tensorflow_tts.workflows.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
 
 _SMALL_MINUTES = 30
 # About forty passes over the corpus.

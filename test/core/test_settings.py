@@ -8,9 +8,9 @@ import pytest
 
 from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
-from tensorflow_tts.core.stored import read_metadata, write_metadata
 from tensorflow_tts.core.yaml_files import parse_assignments, read_yaml
 from tensorflow_tts.corpus.settings import load_settings
+from tensorflow_tts.store.metadata import read_metadata, write_metadata
 
 
 @dataclass(frozen=True)

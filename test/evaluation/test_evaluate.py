@@ -9,8 +9,8 @@ from support.corpora import make_corpus, write_file
 
 from tensorflow_tts import InputError
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.evaluation import evaluate, recognition
+from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.synthesis import say
 
 TEXTS = ["The weather will be fine on Sunday.", "I have 3 apples."]

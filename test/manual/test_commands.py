@@ -13,9 +13,9 @@ from support.corpora import SENTENCES, write_file
 from support.manual import PAGES, ROOT, blocks
 
 from tensorflow_tts import Voice
-from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.legacy import import_model
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers import train
 
 ELSEWHERE = {

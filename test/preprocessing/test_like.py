@@ -9,11 +9,11 @@ from support.corpora import make_corpus
 from support.models import FEATURES, tiny_model, tiny_spec
 
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.store.metadata import write_metadata
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 

@@ -13,8 +13,8 @@ from tensorflow_tts.core.files import locked
 from tensorflow_tts.corpus.rows import Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.preprocessing import extraction, pipeline, preprocess
-from tensorflow_tts.preprocessing.folder import write_skipped
 from tensorflow_tts.store.dump import Dump, array_name
+from tensorflow_tts.store.dump_writing import write_skipped
 from tensorflow_tts.text.frontends import make_frontend
 
 TEXTS = ["Nobody came.", "Who is it?", "Yes, please.", "Good night!"]

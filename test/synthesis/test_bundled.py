@@ -14,11 +14,11 @@ from support.deploying import example_program
 from tensorflow_tts import Voice
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.pitch import track_pitch
-from tensorflow_tts.core.locating import BUNDLED, model_folder
 from tensorflow_tts.export.text_kit import write_text_kit
+from tensorflow_tts.store.export import Manifest, weights_crc32
+from tensorflow_tts.store.locating import BUNDLED, model_folder
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.synthesis.chunking import TextChunker
-from tensorflow_tts.synthesis.exported import Manifest, weights_crc32
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.synthesis.vocoding import vocode
 

@@ -15,8 +15,8 @@ from support.models import FEATURES, VOCODERS, tiny_model, tiny_spec
 from support.voices import PAIRS, backend, exported_voice
 
 from tensorflow_tts import InputError, Voice
-from tensorflow_tts.core.stored import write_metadata
 from tensorflow_tts.modeling.folder import save_model
+from tensorflow_tts.store.metadata import write_metadata
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.synthesis.vocoding import vocode

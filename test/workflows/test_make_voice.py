@@ -17,10 +17,10 @@ from support.training import checkpoint_steps, tiny_config
 
 from tensorflow_tts import Voice
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.core.locating import BUNDLED
 from tensorflow_tts.core.registry import presets
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers.start import read_start
 from tensorflow_tts.workflows.voice_plan import default_bases, tuning_changes
 

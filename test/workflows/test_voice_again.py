@@ -20,9 +20,9 @@ from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.yaml_files import read_yaml
 from tensorflow_tts.modeling.transfer import with_speakers
+from tensorflow_tts.store.voice import VoiceFolder, read_record
+from tensorflow_tts.store.voice_record import VoiceRecord
 from tensorflow_tts.workflows import make_voice, voice_making
-from tensorflow_tts.workflows.voice_folder import VoiceFolder, read_record
-from tensorflow_tts.workflows.voice_record import VoiceRecord
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 RATE = FEATURES.sample_rate

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tensorflow_tts.core.stored import stored_kind
+from tensorflow_tts.store.metadata import stored_kind
 
 BUNDLED = Path(__file__).parent.parent / "voices" / "en"
 _BUNDLED_NAME = "bundled"

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import InputError, StoredError, listing
 from tensorflow_tts.core.files import write_text
-from tensorflow_tts.core.locating import BUNDLED, model_folder
 from tensorflow_tts.core.outputs import check_replaceable, is_our_audio
 from tensorflow_tts.core.settings import from_dict, to_dict
-from tensorflow_tts.core.stored import read_metadata, stored_kind, write_metadata
 from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.export.destination import earlier_files
 from tensorflow_tts.store.dump import JOURNAL, Dump
-from tensorflow_tts.synthesis.exported import weights_crc32
-from tensorflow_tts.workflows.voice_record import (
+from tensorflow_tts.store.export import weights_crc32
+from tensorflow_tts.store.locating import BUNDLED, model_folder
+from tensorflow_tts.store.metadata import read_metadata, stored_kind, write_metadata
+from tensorflow_tts.store.voice_record import (
     SCRATCH,
     UNKNOWN_BASE,
     VoiceRecord,

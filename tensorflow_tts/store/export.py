@@ -13,7 +13,7 @@ from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import write_text
 from tensorflow_tts.core.settings import from_dict, require, to_dict
 from tensorflow_tts.core.speakers import Embeddings, check_embeddings
-from tensorflow_tts.core.stored import check_format
+from tensorflow_tts.store.metadata import check_format
 from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo, Tensor, Vocabulary
 from tensorflow_tts.text.settings import TextSettings
 

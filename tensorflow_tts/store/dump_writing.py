@@ -18,9 +18,9 @@ from tensorflow_tts.core.files import (
     write_bytes,
     write_text,
 )
-from tensorflow_tts.core.stored import read_metadata
 from tensorflow_tts.corpus.rows import Skip
 from tensorflow_tts.store.dump import ARRAYS, FORMAT, JOURNAL, METADATA, Clip, array_name
+from tensorflow_tts.store.metadata import read_metadata
 
 SKIPPED = "skipped.tsv"
 
