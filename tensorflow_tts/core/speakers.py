@@ -1,18 +1,31 @@
-"""Speakers as vectors from an outside encoder, and how those are stored."""
+"""Speakers by name or as embeddings from an outside encoder, and how embeddings are stored."""
 
 import base64
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tensorflow_tts.core.errors import InputError, listing
 from tensorflow_tts.core.settings import require
 
+DEFAULT_SPEAKER = "default"
 MAX_EMBEDDING_SIZE = 4096
 
 # By speaker, little-endian float32 values in base64. YAML would take minutes over plain numbers.
 Embeddings = dict[str, str]
+
+
+class Speakers(NamedTuple):
+    """How a model tells its speakers apart.
+
+    Attributes:
+        rows: The rows of its speaker tables, or 0 if it has none.
+        embedding_size: The size of its speaker embeddings, or 0 if it takes none.
+    """
+
+    rows: int = 0
+    embedding_size: int = 0
 
 
 def unit_vector(values: Any, where: str) -> np.ndarray:

@@ -11,7 +11,7 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.corpus.base_model import BaseModel
+from tensorflow_tts.corpus.base_model import log_additions
 from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.corpus.overview import validate_corpus
 from tensorflow_tts.corpus.page import write_page
@@ -20,6 +20,7 @@ from tensorflow_tts.corpus.report import Report
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.corpus.validation import validate_audio, validate_text
+from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.tokens import Pronunciation
 
@@ -48,7 +49,7 @@ def check(
     Raises:
         InputError: The settings are wrong, or the corpus as a whole cannot be used.
     """
-    base = None if like is None else BaseModel.open(like)
+    base = None if like is None else StoredModel.find(like)
     settings = load_settings(config, overrides, base)
     mel_filters(settings.features)  # Refuses empty bands.
     frontend = make_frontend(settings.text)
@@ -84,7 +85,7 @@ def check(
     warnings = validate_corpus(clips, skipped, settings)
     if base is not None:
         symbols = (symbol for _, facts in clips for symbol in facts.symbols.split())
-        base.announce(symbols, (row.speaker for row, _ in clips))
+        log_additions(base, symbols, (row.speaker for row, _ in clips))
     report = Report(clips, skipped, rejected, list(listing.notices), warnings)
     if json is not None:
         report.write_json(json)

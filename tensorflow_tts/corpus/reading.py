@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import CorpusError, listing, suggest
 from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.speakers import DEFAULT_SPEAKER
 from tensorflow_tts.corpus.discovery import Corpus, TranscriptFile, find_corpus
 from tensorflow_tts.corpus.entries import Notices, TranscriptEntry
 from tensorflow_tts.corpus.folders import clip_name, fold
@@ -22,8 +23,6 @@ from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.corpus.tables import ONLY_PHONEMES, TableReader
 from tensorflow_tts.corpus.transcripts import read_entries
 from tensorflow_tts.text.language import other_language
-
-DEFAULT_SPEAKER = "default"
 
 _LANGUAGE_SAMPLE_ROWS = 200
 _MIXED = (

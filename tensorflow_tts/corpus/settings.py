@@ -16,7 +16,8 @@ from tensorflow_tts.core.settings import (
     require_positive,
 )
 from tensorflow_tts.core.yaml_files import read_yaml
-from tensorflow_tts.corpus.base_model import BaseModel
+from tensorflow_tts.corpus.base_model import check_inherited_features, inherit_settings
+from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.text.settings import TextSettings
 
 LayoutName = Literal[
@@ -96,7 +97,7 @@ class PrepareSettings:
 def load_settings(
     config: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
-    like: BaseModel | None = None,
+    like: StoredModel | None = None,
 ) -> PrepareSettings:
     """Lay `overrides`, whose keys may be dotted, over a YAML file, a model and the defaults."""
     data = {} if config is None else read_yaml(Path(config))
@@ -110,6 +111,6 @@ def load_settings(
     where = " with ".join(sources)
     if like is None:
         return from_dict(PrepareSettings, data, where)
-    settings = from_dict(PrepareSettings, like.fill(data), where or str(like.path))
-    like.check_features(settings.features, where)
+    settings = from_dict(PrepareSettings, inherit_settings(like, data), where or str(like.path))
+    check_inherited_features(like, settings.features, where)
     return settings

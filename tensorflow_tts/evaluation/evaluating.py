@@ -18,7 +18,7 @@ from tensorflow_tts.evaluation import recognition
 from tensorflow_tts.evaluation.distances import compare
 from tensorflow_tts.evaluation.material import Item, read_recordings, read_sentences
 from tensorflow_tts.evaluation.scores import Evaluation, SentenceScore
-from tensorflow_tts.synthesis.backend import Backend
+from tensorflow_tts.synthesis.backend import Backend, check_pair
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice
 from tensorflow_tts.synthesis.mastering import master
 from tensorflow_tts.synthesis.resynthesis import analyse
@@ -90,9 +90,10 @@ def score_items(
 ) -> Evaluation:
     """Say or resynthesise each item with the models that `find_voice` found, and score it."""
     first, second = open_models(*sources)
-    features, vocabulary = first.info.features, first.info.vocabulary
-    if vocabulary is not None:
-        maker, english = _speaking(Voice(first, second), speaker), vocabulary.text.is_english
+    features = first.info.features
+    if first.info.role != "vocoder":
+        maker = _speaking(Voice(first, second), speaker)
+        english = check_pair(first.info).text.is_english
     elif items[0].recording is None:
         raise InputError(
             f"{first.info.name} is a vocoder, which cannot read text. Give it --corpus."

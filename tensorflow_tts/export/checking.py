@@ -2,16 +2,18 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tensorflow_tts.core.errors import RunError, VoiceError
 from tensorflow_tts.core.speakers import speaker_inputs
-from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.synthesis.backend import Backend, run_one
 
-# Tokens or frames, through one interpreter. Long, short, long shows a length that got stuck.
+if TYPE_CHECKING:
+    from tensorflow_tts.modeling.backend import KerasBackend
+
+# In tokens or frames. Long, short and long again shows an interpreter that keeps an earlier size.
 LENGTHS = (90, 3, 130)
 MAX_ERROR = 1e-3
 # Quantised weights are held to a share of the signal: root mean square against its deviation.
@@ -45,7 +47,7 @@ class _Mismatch(Exception):
     """How an export differs from its source."""
 
 
-def check_export(source: KerasBackend, exported: Backend, quantize: str | None) -> Check:
+def check_export(source: "KerasBackend", exported: Backend, quantize: str | None) -> Check:
     """Compare at several lengths, and raise `RunError` if the export is not faithful."""
     try:
         return _measure(source, exported, quantize)
@@ -57,9 +59,9 @@ def check_export(source: KerasBackend, exported: Backend, quantize: str | None) 
         ) from None
 
 
-def _measure(source: KerasBackend, exported: Backend, quantize: str | None) -> Check:
+def _measure(source: "KerasBackend", exported: Backend, quantize: str | None) -> Check:
     random, features = np.random.default_rng(0), source.info.features
-    main = "mel" if source.info.vocabulary else "audio"
+    main = "mel" if source.info.role == "acoustic" else "audio"
     pairs, speed = [], 0.0
     for length in LENGTHS:
         for _ in range(_ATTEMPTS):
@@ -95,7 +97,7 @@ def _measure(source: KerasBackend, exported: Backend, quantize: str | None) -> C
     return Check(float(np.abs(difference).max()), relative, speed)
 
 
-def _probe(source: KerasBackend, length: int, random: np.random.Generator) -> dict[str, Any]:
+def _probe(source: "KerasBackend", length: int, random: np.random.Generator) -> dict[str, Any]:
     """Draw inputs in the range of real ones, with every control away from neutral."""
     spec = source.model.spec
     mean, deviation = np.array(spec.statistics.mel_mean), np.array(spec.statistics.mel_std)

@@ -12,7 +12,7 @@ import tensorflow as tf
 from tensorflow_tts.core.errors import RunError, listing
 from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.modeling.backend import KerasBackend
-from tensorflow_tts.synthesis.backend import SIGNATURE
+from tensorflow_tts.store.export import SIGNATURE
 
 
 def write_saved_model(source: KerasBackend, folder: Path) -> None:

@@ -59,7 +59,9 @@ class TFAutoModel:
             words = words[0], _numbered(rows), _numbered(config.n_speakers)
         # The old calls take and give standardised mels, so these describe nothing that is used.
         features, _ = choose_features(old, None)
-        model = build_model(old, DataSpec(features, typical_statistics(features), *words))
+        model = build_model(
+            old, DataSpec(*words, features=features, statistics=typical_statistics(features))
+        )
         if path:
             load_weights(path, old, model)
         else:

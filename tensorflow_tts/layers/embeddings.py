@@ -1,11 +1,12 @@
 """Vectors for symbols, speakers and positions."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import keras
 import numpy as np
 import tensorflow as tf
 
+from tensorflow_tts.core.speakers import Speakers
 from tensorflow_tts.layers.base import Layer, softplus
 from tensorflow_tts.layers.convolution import Conv
 
@@ -23,18 +24,6 @@ class Table(Layer):
     def call(self, ids: tf.Tensor) -> tf.Tensor:
         """Look up integer ids of any shape."""
         return self.cast(tf.gather(tf.convert_to_tensor(self.rows), ids))
-
-
-class Speakers(NamedTuple):
-    """How a model tells its speakers apart.
-
-    Attributes:
-        rows: The rows of its speaker tables, or 0 if it has none.
-        embedding_size: The size of its speaker embeddings, or 0 if it takes none.
-    """
-
-    rows: int = 0
-    embedding_size: int = 0
 
 
 class SpeakerTerm(Layer):

@@ -75,7 +75,14 @@ def stand_in(old: OldDump) -> Iterator[Dump]:
     has_durations = _has_durations(clips, splits)
     predicted = all(clip.id in splits[clip.split]["predicted_mel"] for clip in clips)
     speakers = mapper.speaker_names(max(mapper.speakers.values(), default=0) + 1)
-    info = DumpInfo(features, mapper.text, mapper.table, speakers, has_durations, predicted)
+    info = DumpInfo(
+        mapper.text,
+        mapper.table,
+        speakers,
+        features=features,
+        has_durations=has_durations,
+        has_predicted_mels=predicted,
+    )
     wanted = ["mel", "audio", "ids", "f0", "energy"]
     wanted += ["durations"] * has_durations + ["predicted_mel"] * predicted
     with tempfile.TemporaryDirectory(prefix="old-dump-") as folder:

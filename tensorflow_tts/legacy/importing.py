@@ -137,7 +137,7 @@ def _old(
         from tensorflow_tts.modeling.base import DataSpec
 
         with silenced_stderr(InputError):
-            built = build_model(config, DataSpec(features, statistics, *words))
+            built = build_model(config, DataSpec(*words, features=features, statistics=statistics))
         load_weights(weights, config, built)
         return built
 
@@ -226,7 +226,10 @@ def _official(
 
         with silenced_stderr(InputError):
             built = build(
-                "hifigan", config.model, DataSpec(features, statistics, *NO_WORDS), str(path)
+                "hifigan",
+                config.model,
+                DataSpec(*NO_WORDS, features=features, statistics=statistics),
+                str(path),
             )
         ours = named_weights(built)
         shapes = {name: tuple(weight.shape) for name, weight in ours.items()}

@@ -11,7 +11,6 @@ from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge, to_dict
-from tensorflow_tts.corpus.base_model import find_model
 from tensorflow_tts.legacy.configs import OldConfig, is_old_config
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.dumps import OldDump, stand_in
@@ -19,9 +18,10 @@ from tensorflow_tts.legacy.inspection import inspect_weights
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.recipes import USUAL_STEPS, run_settings
 from tensorflow_tts.store.dump import Dump, is_old_dump
+from tensorflow_tts.store.locating import find_model
+from tensorflow_tts.store.model import StoredModel
 
 if TYPE_CHECKING:
-    from tensorflow_tts.modeling.folder import StoredModel
     from tensorflow_tts.trainers.launch import TrainResult
     from tensorflow_tts.trainers.start import Start
 
@@ -102,7 +102,6 @@ def _start(
 ) -> Iterator["Start"]:
     import tensorflow as tf
 
-    from tensorflow_tts.modeling.folder import StoredModel
     from tensorflow_tts.trainers.start import Start, read_start
 
     if config is None:
@@ -151,7 +150,7 @@ def _convert(
     """Store old weights as a model of ours. As ever, they are taken to fit the dump's data."""
     from tensorflow_tts.legacy.checkpoints import build_model, load_weights
     from tensorflow_tts.modeling.base import DataSpec
-    from tensorflow_tts.modeling.folder import StoredModel, save_model
+    from tensorflow_tts.modeling.folder import save_model
 
     path, spec = pretrained.path, DataSpec.of(dump)
     advice = "Make a model of it with `tensorflow-tts import`, and give that folder."

@@ -14,12 +14,22 @@ from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
 from tensorflow_tts.modeling.base import AcousticModel, Model, Vocoder
 from tensorflow_tts.modeling.folder import load_model
-from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo, Tensor, Vocabulary
+from tensorflow_tts.store.export import SIGNATURE, Tensor
+from tensorflow_tts.synthesis.backend import ModelInfo
 
 # Operations that TensorFlow marks as having effects, but that reach nothing outside the graph.
 _HARMLESS = (
-    *("VarHandleOp", "VarIsInitializedOp", "ReadVariableOp", "AssignVariableOp", "ResourceGather"),
-    *("DisableCopyOnRead", "StatefulPartitionedCall", "While", "If", "Assert", "RestoreV2"),
+    "Assert",
+    "AssignVariableOp",
+    "DisableCopyOnRead",
+    "If",
+    "ReadVariableOp",
+    "ResourceGather",
+    "RestoreV2",
+    "StatefulPartitionedCall",
+    "VarHandleOp",
+    "VarIsInitializedOp",
+    "While",
 )
 
 
@@ -32,18 +42,16 @@ class KerasBackend:
 
     def __init__(self, model: Model, name: str | None = None) -> None:
         self.model = model
-        specs, spec = model.input_specs(), model.spec
         self.function = self.trace("inference")
-        speaks = isinstance(model, AcousticModel)
-        words = Vocabulary(spec.text, spec.symbols, spec.speakers, spec.speaker_embeddings)
         self.info = ModelInfo(
             name=name or model.architecture,
-            features=spec.features,
-            inputs=_describe(specs),
+            role=model.role,
+            features=model.spec.features,
+            inputs=_describe(model.input_specs()),
             outputs=_describe(self.function.structured_outputs),
-            vocabulary=words if speaks else None,
+            vocabulary=None if model.role == "vocoder" else model.spec,
             context_frames=model.context_frames if isinstance(model, Vocoder) else None,
-            controls=dict(model.controls) if speaks else {},
+            controls=dict(model.controls) if isinstance(model, AcousticModel) else {},
         )
 
     @classmethod

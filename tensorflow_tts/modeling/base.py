@@ -2,68 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.controls import Control
 from tensorflow_tts.core.settings import require
-from tensorflow_tts.core.speakers import Embeddings, check_embeddings, embedding_size
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.layers.embeddings import Speakers
-from tensorflow_tts.store.dump import Dump, DumpInfo, Statistics
-from tensorflow_tts.text.settings import TextSettings
-
-
-@dataclass(frozen=True)
-class DataSpec:
-    """What a model knows of its data. A symbol's or speaker's id is its index.
-
-    Attributes:
-        keeps_speaker_table: Whether a model with one speaker has speaker tables all the same, as
-            it does when its other speakers were removed.
-    """
-
-    features: Features
-    statistics: Statistics
-    text: TextSettings
-    symbols: tuple[str, ...]
-    speakers: tuple[str, ...]
-    speaker_embeddings: Embeddings = field(default_factory=dict)
-    keeps_speaker_table: bool = False
-
-    def __post_init__(self) -> None:
-        check_embeddings(self.speaker_embeddings, self.speakers)
-
-    @property
-    def has_speaker_table(self) -> bool:
-        """Whether each speaker has weights of their own."""
-        return not self.speaker_embeddings and (len(self.speakers) > 1 or self.keeps_speaker_table)
-
-    @property
-    def speaker_kind(self) -> Speakers:
-        """What a `SpeakerTerm` needs to know."""
-        rows = len(self.speakers) if self.has_speaker_table else 0
-        return Speakers(rows, embedding_size(self.speaker_embeddings))
-
-    @classmethod
-    def of(cls, dump: Dump) -> "DataSpec":
-        """Describe a dump, less the speakers that it only names, as after `preprocess --like`."""
-        info, present = dump.info, {clip.speaker for clip in dump.clips}
-        speakers = tuple(name for name in info.speakers if name in present) or info.speakers
-        words = info.text, info.symbols, speakers
-        return cls(info.features, dump.statistics, *words, info.speaker_embeddings)
-
-    def relabel(self, info: DumpInfo) -> DumpInfo:
-        """Return a dump's description with these symbols and speakers."""
-        tables = {
-            name: getattr(self, name) for name in ("symbols", "speakers", "speaker_embeddings")
-        }
-        return replace(info, **tables)
+from tensorflow_tts.store.model import DataSpec, Interface, Role
 
 
 class Model(Layer):
@@ -75,11 +23,15 @@ class Model(Layer):
 
     Attributes:
         architecture: The name under which the class is registered.
+        role: Its place in a voice. It is stored, with the names of the inputs and outputs.
+        gives: The names of the outputs of `infer`.
         settings_class: The frozen dataclass of its `model` settings.
-        text_layers: The attributes that read the text, which `train.freeze=[text]` holds.
+        text_layers: The layers that read the text, which `train.freeze=[text]` holds.
     """
 
     architecture: ClassVar[str]
+    role: ClassVar[Role]
+    gives: tuple[str, ...]
     settings_class: ClassVar[type]
     text_layers: ClassVar[tuple[str, ...]] = ()
 
@@ -97,6 +49,10 @@ class Model(Layer):
     def infer(self, *args: Any, **inputs: Any) -> dict[str, tf.Tensor]:
         """Compute the named outputs from the inputs that `input_specs` lists."""
         raise NotImplementedError
+
+    def interface(self) -> Interface:
+        """Return what a model folder stores of the model's role, inputs and outputs."""
+        return Interface(self.role, tuple(self.input_specs()), tuple(self.gives))
 
     def normalize_mel(self, mel: tf.Tensor) -> tf.Tensor:
         """Turn natural-log mels into the scale on which this model trained."""
@@ -118,6 +74,7 @@ class AcousticModel(Model):
             natural-log magnitudes for Griffin-Lim. `cut` is 1 where a decoder had to be stopped.
     """
 
+    role = "acoustic"
     controls: Mapping[str, Control] = MappingProxyType({})
     samples = False
     gives: tuple[str, ...] = ("mel", "durations")
@@ -149,6 +106,8 @@ class Vocoder(Model):
         needs: The outputs of an acoustic model that it takes.
     """
 
+    role = "vocoder"
+    gives = ("audio",)
     needs: tuple[str, ...] = ("mel",)
 
     @property

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
-from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences, require
 from tensorflow_tts.core.speakers import Embeddings, embedding_size
-from tensorflow_tts.corpus.base_model import extend_speakers
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.modeling.base import DataSpec, Model
-from tensorflow_tts.modeling.folder import StoredModel
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights, walk
+from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.store.vocabulary import extend_speakers
 
 log = logging.getLogger(__name__)
 
@@ -29,22 +28,17 @@ _NEW_ROW_SCALE = 4.0
 
 
 def extend_spec(base: DataSpec, data: DataSpec) -> DataSpec:
-    """Describe a model that has learned from `base` and goes on with `data`.
+    """Describe a model that was trained on `base` and is fine-tuned on `data`.
 
     The data's symbols keep their ids, since its arrays hold them. The statistics stay the base's,
     which its weights depend on, converted to the data's logarithm.
     """
-    factor, statistics = (
-        base.features.to_natural_log / data.features.to_natural_log,
-        base.statistics,
-    )
-    mean, std = (
-        tuple(factor * value for value in values)
-        for values in (statistics.mel_mean, statistics.mel_std)
-    )
+    factor = base.features.to_natural_log / data.features.to_natural_log
+    mean = tuple(factor * value for value in base.statistics.mel_mean)
+    std = tuple(factor * value for value in base.statistics.mel_std)
     return replace(
         data,
-        statistics=replace(statistics, mel_mean=mean, mel_std=std),
+        statistics=replace(base.statistics, mel_mean=mean, mel_std=std),
         symbols=tuple(dict.fromkeys(data.symbols + base.symbols)),
         speakers=extend_speakers(base.speakers, data.speakers),
         speaker_embeddings=extend_embeddings(base, data),
@@ -53,7 +47,7 @@ def extend_spec(base: DataSpec, data: DataSpec) -> DataSpec:
 
 
 def extend_embeddings(base: DataSpec, data: DataSpec) -> Embeddings:
-    """Return the embeddings with which a model meets new data: none if it knows only names."""
+    """Return a model's speaker embeddings with the data's, or none if it knows only names."""
     known, given = base.speaker_embeddings, data.speaker_embeddings
     if not known:
         return {}
@@ -73,7 +67,7 @@ def extend_embeddings(base: DataSpec, data: DataSpec) -> Embeddings:
 
 
 def check_same_features(base: StoredModel, data: DataSpec) -> None:
-    """Refuse data from which the base cannot learn."""
+    """Refuse data whose features differ from the base's in more than the logarithm's base."""
     changed = differences(base.spec.features, data.features, "features")
     changed.pop("features.log_base", None)
     if faults := [f"{key} is {new}, not {old}" for key, (old, new) in changed.items()]:
@@ -129,8 +123,7 @@ def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
         speaker_embeddings={name: embeddings[of] for name, of in sources.items() if embeddings},
         keeps_speaker_table=old.has_speaker_table,
     )
-    model_class = find_architecture(stored.architecture, str(folder)).model_class()
-    model: Model = model_class(stored.settings, spec)
+    model: Model = stored.model_class(stored.settings, spec)
     order = [old.speakers.index(source) for source in sources.values()]
     for name, layer in walk(model):
         if isinstance(layer, SpeakerTerm) and layer.table and not old.has_speaker_table:
@@ -142,7 +135,7 @@ def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
 
 
 def _exchange_parts(base: StoredModel, model: Model, values: Values) -> Values:
-    """Follow the optional parts, each named like its setting, that were turned on or off."""
+    """Add or drop the weights of optional parts, each named like the setting that enables it."""
     weights = named_weights(model)
     for part, (old, new) in differences(base.settings, model.settings).items():
         prefix = f"{part}/"

@@ -1,5 +1,10 @@
-"""Weights under names that follow from the code's attributes, never from Keras's counters."""
+"""The names under which weights are stored, which never depend on Keras's counters.
 
+A name is the path of attributes that leads to the weight. To rename an attribute and keep the
+stored models working, give its class `stored_names = {"new_attribute": "stored name"}`.
+"""
+
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,9 +16,12 @@ from tensorflow_tts.core.errors import StoredError, listing
 
 def walk(layer: keras.layers.Layer, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield every layer and weight below `layer`, named like `encoder/blocks/0/mix/kernel`."""
+    declared = ChainMap(*(vars(cls).get("stored_names", {}) for cls in type(layer).__mro__))
     for attribute, value in vars(layer).items():
+        if attribute in declared:
+            yield from _walk_value(value, prefix + declared[attribute])
         # Keras's own layers keep some weights behind a property, such as `_kernel`.
-        if isinstance(value, keras.Variable) or not attribute.startswith("_"):
+        elif isinstance(value, keras.Variable) or not attribute.startswith("_"):
             yield from _walk_value(value, prefix + attribute.lstrip("_"))
 
 
@@ -34,10 +42,14 @@ def named_weights(layer: keras.layers.Layer, prefix: str = "") -> dict[str, kera
     for name, value in walk(layer, prefix):
         if isinstance(value, keras.Variable):
             names.setdefault(id(value), (name, value))
-    lost = [weight.path for weight in layer.weights if id(weight) not in names]
-    if lost:
-        raise TypeError(f"{listing(lost)} would not be saved: keep layers in public attributes.")
-    return dict(names.values())
+    weights = dict(names.values())
+    saved = {id(weight) for weight in weights.values()}
+    if lost := [weight.path for weight in layer.weights if id(weight) not in saved]:
+        raise TypeError(
+            f"{listing(lost)} would not be saved: keep layers in public attributes, "
+            "and give no two the same stored name."
+        )
+    return weights
 
 
 def read_weights(weights: Mapping[str, keras.Variable]) -> dict[str, np.ndarray]:

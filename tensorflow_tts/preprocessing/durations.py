@@ -17,7 +17,7 @@ from tensorflow_tts.corpus.folders import fold
 from tensorflow_tts.corpus.overview import by_reason
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import CorpusSettings
-from tensorflow_tts.preprocessing.extraction import Job
+from tensorflow_tts.preprocessing.extraction import ClipJob
 from tensorflow_tts.preprocessing.grid_tokens import UNKNOWN_WORD_LABELS, grid_timing, spoken
 from tensorflow_tts.preprocessing.textgrid import parse_textgrid
 from tensorflow_tts.preprocessing.timing import TimingError, TokenTimes
@@ -32,8 +32,8 @@ _log = logging.getLogger(__name__)
 
 
 def add_timings(
-    jobs: Sequence[Job], folder: Path, frontend: Frontend, settings: CorpusSettings
-) -> tuple[list[Job], list[Skip]]:
+    jobs: Sequence[ClipJob], folder: Path, frontend: Frontend, settings: CorpusSettings
+) -> tuple[list[ClipJob], list[Skip]]:
     """Give each job its timing from `folder`, or skip it. Refuse if too many are skipped."""
     files = _Files(folder, [job.row for job in jobs])
     # The voice will be given the front end's tokens, so it must not learn any others.

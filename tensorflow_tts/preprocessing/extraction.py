@@ -27,7 +27,7 @@ _REVISION = 1
 
 
 @dataclass(frozen=True)
-class Job:
+class ClipJob:
     """A row to work on, its timing from outside, and the digest that an earlier run recorded."""
 
     row: Row
@@ -37,7 +37,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Extracted:
+class ExtractedClip:
     """A clip whose `AUDIO_ARRAYS` are on disk, for now in the folder of `split`."""
 
     row: Row
@@ -50,8 +50,8 @@ class Extracted:
     reused: bool
 
 
-def extract(folder: Path, settings: PrepareSettings, job: Job) -> Extracted | Skip:
-    """Judge a clip's audio and write its features, unless the dump has them already."""
+def extract(folder: Path, settings: PrepareSettings, job: ClipJob) -> ExtractedClip | Skip:
+    """Validate a clip's audio and write its features, unless the dump has them already."""
     row, features = job.row, settings.features
     usable = validate_audio(row, job.pronunciation, settings)
     if isinstance(usable, Skip):
@@ -65,7 +65,7 @@ def extract(folder: Path, settings: PrepareSettings, job: Job) -> Extracted | Sk
         tokens = job.timing.tokens
     audio = np.ascontiguousarray(usable.audio[slice(*bounds)])
 
-    # The split is not known until every clip is judged, so the files stay where they were.
+    # The split is not known until every clip is validated, so the files stay where they were.
     was_valid = (folder / array_name("valid", row.id, "audio")).exists()
     split: Split = "valid" if was_valid else "train"
     paths = [folder / array_name(split, row.id, array) for array in AUDIO_ARRAYS]
@@ -81,7 +81,7 @@ def extract(folder: Path, settings: PrepareSettings, job: Job) -> Extracted | Sk
             write_bytes(path, data)
         digest = _digest(source, files)
     frames = frame_count(len(audio), features)
-    return Extracted(row, usable.facts, tokens, durations, frames, split, digest, reused)
+    return ExtractedClip(row, usable.facts, tokens, durations, frames, split, digest, reused)
 
 
 def _analyse(audio: np.ndarray, features: Features) -> tuple[np.ndarray, ...]:

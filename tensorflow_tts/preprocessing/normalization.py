@@ -7,7 +7,7 @@ import numpy as np
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.store.dump import Clip, array_name
+from tensorflow_tts.store.dump import STATISTICS, Clip, array_name
 from tensorflow_tts.store.dump_writing import store_array
 
 # Far below any spread in speech. They keep a constant feature from being divided by zero, and a
@@ -47,8 +47,8 @@ def write_statistics(
         mel.add(frames)
         f0.add(pitch[pitch > 0].reshape(-1, 1))
         energy.add(norms.reshape(-1, 1))
-    for name, moments in (("stats", mel), ("stats_f0", f0), ("stats_energy", energy)):
-        store_array(folder / f"{name}.npy", moments.result())
+    for name, moments in zip(STATISTICS, (mel, f0, energy), strict=True):
+        store_array(folder / name, moments.result())
     return mel.result()
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import json
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from tensorflow_tts.audio.spectra import mel_filters
-from tensorflow_tts.core.files import PathLike, write_text
+from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.core.settings import require, to_dict
-from tensorflow_tts.corpus.base_model import BaseModel, extend_speakers
+from tensorflow_tts.core.settings import require
+from tensorflow_tts.corpus.base_model import log_additions
 from tensorflow_tts.corpus.embeddings import read_embeddings
 from tensorflow_tts.corpus.overview import validate_corpus
 from tensorflow_tts.corpus.reading import read_corpora
@@ -25,22 +24,20 @@ from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.corpus.validation import validate_text
 from tensorflow_tts.preprocessing.durations import add_timings
-from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, Extracted, Job, extract
+from tensorflow_tts.preprocessing.extraction import AUDIO_ARRAYS, ClipJob, ExtractedClip, extract
 from tensorflow_tts.preprocessing.normalization import normalize_dump
 from tensorflow_tts.preprocessing.split import held_out
 from tensorflow_tts.store import dump_writing as files
 from tensorflow_tts.store.dump import (
     ARRAYS,
-    FORMAT,
-    MANIFEST,
-    METADATA,
     Clip,
     Dump,
     DumpInfo,
     Split,
     array_name,
 )
-from tensorflow_tts.store.metadata import write_metadata
+from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.store.vocabulary import extend_speakers
 from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 
@@ -71,7 +68,7 @@ def preprocess(
     Raises:
         InputError: The settings, the corpus, the durations or the folder cannot be used.
     """
-    base = None if like is None else BaseModel.open(like)
+    base = None if like is None else StoredModel.find(like)
     settings = load_settings(config, overrides, base)
     roots = [Path(corpora)] if isinstance(corpora, str | os.PathLike) else list(map(Path, corpora))
     return prepare(roots, Path(dump), settings, base=base, durations=durations, workers=workers)
@@ -82,7 +79,7 @@ def prepare(
     folder: Path,
     settings: PrepareSettings,
     *,
-    base: BaseModel | None = None,
+    base: StoredModel | None = None,
     durations: PathLike | None = None,
     workers: int | None = None,
     frontend: Frontend | None = None,
@@ -95,7 +92,7 @@ def prepare(
     frontend = frontend or make_frontend(settings.text)
     listing = read_corpora(roots, settings)
 
-    # Every transcript and duration file is judged before an earlier dump is touched.
+    # Every transcript and duration file is validated before an earlier dump is touched.
     skipped = list(listing.skipped)
     jobs = list(_pronounce(listing.rows, frontend, skipped))
     if durations is not None and jobs:
@@ -111,7 +108,7 @@ def prepare(
     with files.unfinished(folder):
         kept = list(_extract(folder, jobs, settings, workers, skipped))
         skipped.sort(key=lambda skip: (skip.file, skip.line))
-        files.write_skipped(folder, skipped)
+        files.write_skipped(folder, map(dataclasses.astuple, skipped))
         validate_corpus([(item.row, item.facts) for item in kept], skipped, settings)
         speakers = {item.row.id: item.row.speaker for item in kept}
         info = _describe(kept, frontend, settings, base)
@@ -122,23 +119,23 @@ def prepare(
         return Dump.open(folder)
 
 
-def _pronounce(rows: Sequence[Row], frontend: Frontend, skipped: list[Skip]) -> Iterator[Job]:
+def _pronounce(rows: Sequence[Row], frontend: Frontend, skipped: list[Skip]) -> Iterator[ClipJob]:
     for row in progress(rows, desc="text", unit="row", delay=2):
-        verdict = validate_text(row, frontend)
-        if isinstance(verdict, Skip):
-            skipped.append(verdict)
+        result = validate_text(row, frontend)
+        if isinstance(result, Skip):
+            skipped.append(result)
         else:
             # Word spans are most of a pronunciation's size, and a dump has no use for them.
-            yield Job(row, dataclasses.replace(verdict, words=()))
+            yield ClipJob(row, dataclasses.replace(result, words=()))
 
 
 def _extract(
     folder: Path,
-    jobs: Sequence[Job],
+    jobs: Sequence[ClipJob],
     settings: PrepareSettings,
     workers: int | None,
     skipped: list[Skip],
-) -> Iterator[Extracted]:
+) -> Iterator[ExtractedClip]:
     digests = files.read_journal(folder)
     resumed = (dataclasses.replace(job, digest=digests.get(job.row.id)) for job in jobs)
     work = functools.partial(extract, folder, settings)
@@ -157,7 +154,10 @@ def _extract(
 
 
 def _describe(
-    kept: Sequence[Extracted], frontend: Frontend, settings: PrepareSettings, base: BaseModel | None
+    kept: Sequence[ExtractedClip],
+    frontend: Frontend,
+    settings: PrepareSettings,
+    base: StoredModel | None,
 ) -> DumpInfo:
     """Number the symbols and speakers, after those of the base if there is one."""
     tokens = {token for item in kept for token in item.tokens}
@@ -166,22 +166,29 @@ def _describe(
     speakers = tuple(sorted({item.row.speaker for item in kept}))
     if base is not None:
         # Another front end's whole inventory may turn up in synthesis.
-        same = base.text is not None and base.text.frontend == frontend.settings.frontend
+        known = base.vocabulary
+        same = known is not None and known.text.frontend == frontend.settings.frontend
         wanted = sorted(tokens) if same else symbols
-        base.announce(wanted, speakers)
-        symbols = tuple(dict.fromkeys([*base.symbols, *wanted]))
-        speakers = extend_speakers(base.speakers, speakers)
-    has_durations = kept[0].durations is not None
-    return DumpInfo(settings.features, frontend.settings, symbols, speakers, has_durations)
+        log_additions(base, wanted, speakers)
+        if known is not None:
+            symbols = tuple(dict.fromkeys([*known.symbols, *wanted]))
+            speakers = extend_speakers(known.speakers, speakers)
+    return DumpInfo(
+        frontend.settings,
+        symbols,
+        speakers,
+        features=settings.features,
+        has_durations=kept[0].durations is not None,
+    )
 
 
-def _finish(folder: Path, kept: Iterable[Extracted], info: DumpInfo, valid: set[str]) -> None:
+def _finish(folder: Path, kept: Iterable[ExtractedClip], info: DumpInfo, valid: set[str]) -> None:
     """Write all that depends on the corpus as a whole, and the dump's description last."""
     # In the order of ids, the manifest and the sums do not depend on the order of rows.
     items = sorted(kept, key=lambda item: item.row.id)
     table = SymbolTable(info.symbols)
     clips = [
-        _settle(folder, item, "valid" if item.row.id in valid else "train", table)
+        _store_clip(folder, item, "valid" if item.row.id in valid else "train", table)
         for item in progress(items, desc="tokens", unit="clip", delay=2)
     ]
     normalize_dump(folder, clips, info.features)
@@ -189,14 +196,11 @@ def _finish(folder: Path, kept: Iterable[Extracted], info: DumpInfo, valid: set[
     stale = {"predicted_mel"} if info.has_durations else {"predicted_mel", "durations"}
     files.remove_stale(folder, clips, set(ARRAYS) - stale)
     files.write_journal(folder, {item.row.id: item.digest for item in items})
-    for split in ("train", "valid"):
-        ids = np.array([clip.id for clip in clips if clip.split == split], dtype=str)
-        files.store_array(folder / f"{split}_utt_ids.npy", ids)
-    write_text(folder / MANIFEST, "".join(json.dumps(vars(clip)) + "\n" for clip in clips))
-    write_metadata(folder / METADATA, "dump", FORMAT, to_dict(info))
+    files.write_manifest(folder, clips)
+    files.write_info(folder, info)
 
 
-def _settle(folder: Path, item: Extracted, split: Split, table: SymbolTable) -> Clip:
+def _store_clip(folder: Path, item: ExtractedClip, split: Split, table: SymbolTable) -> Clip:
     """Move a clip's arrays to its split, and add its token ids and durations."""
     row = item.row
     if split != item.split:

@@ -1,7 +1,7 @@
-"""A dump on disk: its metadata, manifest, statistics and the names of its arrays."""
+"""Reading a dump: its metadata, manifest, statistics and the names of its arrays."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -11,15 +11,17 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.settings import from_dict
-from tensorflow_tts.core.speakers import Embeddings, check_embeddings
+from tensorflow_tts.core.speakers import check_embeddings
 from tensorflow_tts.store.metadata import read_metadata
-from tensorflow_tts.text.settings import TextSettings
+from tensorflow_tts.store.vocabulary import Vocabulary
 
 FORMAT = 1
 METADATA = "dump.yaml"
 MANIFEST = "manifest.jsonl"
 # Lists the clips whose features are done. It also marks an unfinished dump as ours.
 JOURNAL = ".progress.jsonl"
+# The statistics of mel, pitch and energy.
+STATISTICS = ("stats.npy", "stats_f0.npy", "stats_energy.npy")
 
 Split = Literal["train", "valid"]
 
@@ -62,31 +64,24 @@ class Statistics:
     @classmethod
     def read(cls, folder: Path) -> "Statistics":
         """Read the three statistics files of a dump."""
-        mel, f0, energy = (
-            np.load(folder / f"{name}.npy", allow_pickle=False).tolist()
-            for name in ("stats", "stats_f0", "stats_energy")
-        )
+        mel, f0, energy = (np.load(folder / name).tolist() for name in STATISTICS)
         return cls(tuple(mel[0]), tuple(mel[1]), f0[0][0], f0[1][0], energy[0][0], energy[1][0])
 
 
-@dataclass(frozen=True)
-class DumpInfo:
-    """The content of `dump.yaml`. A symbol's or speaker's id is its index; symbol 0 is padding.
+@dataclass(frozen=True, kw_only=True)
+class DumpInfo(Vocabulary):
+    """The content of `dump.yaml`.
 
     Attributes:
         has_predicted_mels: Whether every clip has a `predicted_mel`, normalised like its `mel`.
     """
 
     features: Features
-    text: TextSettings
-    symbols: tuple[str, ...]
-    speakers: tuple[str, ...]
     has_durations: bool = False
     has_predicted_mels: bool = False
-    speaker_embeddings: Embeddings = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        # After `preprocess --like`, a dump also names speakers of whom it knows nothing.
+        # After `preprocess --like`, a dump may name speakers that have no clips or embedding.
         check_embeddings(self.speaker_embeddings, ())
 
 

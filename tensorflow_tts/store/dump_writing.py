@@ -1,7 +1,6 @@
-"""The folder that a dump is written to: claiming it, its journal, and its files."""
+"""Writing a dump: checking and locking its folder, its journal, and its files."""
 
 import contextlib
-import dataclasses
 import io
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -18,9 +17,18 @@ from tensorflow_tts.core.files import (
     write_bytes,
     write_text,
 )
-from tensorflow_tts.corpus.rows import Skip
-from tensorflow_tts.store.dump import ARRAYS, FORMAT, JOURNAL, METADATA, Clip, array_name
-from tensorflow_tts.store.metadata import read_metadata
+from tensorflow_tts.core.settings import to_dict
+from tensorflow_tts.store.dump import (
+    ARRAYS,
+    FORMAT,
+    JOURNAL,
+    MANIFEST,
+    METADATA,
+    Clip,
+    DumpInfo,
+    array_name,
+)
+from tensorflow_tts.store.metadata import read_metadata, write_metadata
 
 SKIPPED = "skipped.tsv"
 
@@ -130,10 +138,22 @@ def remove_stale(folder: Path, clips: Sequence[Clip], arrays: Collection[str]) -
             (folder / split).rmdir()
 
 
-def write_skipped(folder: Path, skipped: Iterable[Skip]) -> None:
-    """Write the table of rows that were left out."""
-    header = [field.name for field in dataclasses.fields(Skip)]
-    rows = [header, *([getattr(skip, name) for name in header] for skip in skipped)]
+def write_manifest(folder: Path, clips: Sequence[Clip]) -> None:
+    """Write the list of clips, and the ids of each split."""
+    for split in ("train", "valid"):
+        ids = np.array([clip.id for clip in clips if clip.split == split], dtype=str)
+        store_array(folder / f"{split}_utt_ids.npy", ids)
+    write_text(folder / MANIFEST, "".join(json.dumps(vars(clip)) + "\n" for clip in clips))
+
+
+def write_info(folder: Path, info: DumpInfo) -> None:
+    """Write `dump.yaml`, which marks the dump as finished."""
+    write_metadata(folder / METADATA, "dump", FORMAT, to_dict(info))
+
+
+def write_skipped(folder: Path, skipped: Iterable[Sequence[object]]) -> None:
+    """Write the table of corpus rows that were left out."""
+    rows = [("file", "line", "id", "reason", "detail"), *skipped]
     text = "".join("\t".join(map(_cell, row)) + "\n" for row in rows)
     write_bytes(folder / SKIPPED, text.encode("utf-8", "backslashreplace"))
 

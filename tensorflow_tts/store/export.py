@@ -1,7 +1,6 @@
-"""An export on disk: `voice.json`, and the files that it names."""
+"""Reading and writing an export: `voice.json`, and the files that it names."""
 
 import json
-import zlib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -9,17 +8,25 @@ from typing import Any, Literal
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.controls import Control
 from tensorflow_tts.core.decoding import read_text
-from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.core.errors import InputError, StoredError, listing
 from tensorflow_tts.core.files import write_text
 from tensorflow_tts.core.settings import from_dict, require, to_dict
 from tensorflow_tts.core.speakers import Embeddings, check_embeddings
+from tensorflow_tts.store.locating import VOICE_PARTS
 from tensorflow_tts.store.metadata import check_format
-from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo, Tensor, Vocabulary
+from tensorflow_tts.store.model import Role, StoredModel, config_crc32, weights_crc32
+from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.settings import TextSettings
 
 FORMAT = 1
 MANIFEST = "voice.json"
+SIGNATURE = "serving_default"
 _MAX_BYTES = 32 * 1024 * 1024
+# The files that TensorFlow puts in a SavedModel's folder.
+_SAVED_MODEL = ("saved_model.pb", "fingerprint.pb", "variables/variables.*")
+
+WordRule = Literal["lexicon", "letters", "external"]
+Runtime = Literal["tflite", "savedmodel"]
 
 
 def _require_plain(*names: str | None) -> None:
@@ -29,12 +36,20 @@ def _require_plain(*names: str | None) -> None:
 
 
 @dataclass(frozen=True)
+class Tensor:
+    """An input or output. `None` in the shape stands for any length."""
+
+    dtype: str
+    shape: tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
 class Graph:
     """One exported model.
 
     Attributes:
-        source_crc32: Of the weights file that it was made from.
-        config_crc32: Of that model's config. Earlier exports have none.
+        source_crc32: The checksum of the weights file that it was made from.
+        config_crc32: The checksum of that model's config. Earlier exports have none.
         context_frames: For a vocoder, the overlap on each side that makes streaming exact.
     """
 
@@ -57,7 +72,7 @@ class Graph:
 class Rules:
     """How an app turns plain words into symbols. `docs/deploying.md` gives the procedure."""
 
-    words: Literal["lexicon", "letters", "external"]
+    words: WordRule
     lexicon: str | None
     lexicon_license: str | None
     start: str
@@ -85,7 +100,7 @@ class Example:
 class Manifest:
     """The content of `voice.json`. A vocoder alone has nothing about text."""
 
-    runtime: Literal["tflite", "savedmodel"]
+    runtime: Runtime
     sample_rate: int
     features: Features
     acoustic: Graph | None = None
@@ -109,7 +124,7 @@ class Manifest:
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        """Read and check an export's description. Keys that an app added are passed over."""
+        """Read and check an export's description. Keys that an app added are ignored."""
         path = folder / MANIFEST
         try:
             data = json.loads(read_text(path, max_bytes=_MAX_BYTES))
@@ -124,40 +139,54 @@ class Manifest:
         data: dict[str, Any] = {"kind": "export", "format": FORMAT, **to_dict(self)}
         write_text(folder / MANIFEST, json.dumps(data, ensure_ascii=False, indent=1) + "\n")
 
+    @property
+    def graphs(self) -> dict[Role, Graph]:
+        """The export's models by their roles, the acoustic one first."""
+        return {role: graph for role in VOICE_PARTS if (graph := getattr(self, role))}
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """The symbols and speakers of the acoustic model, if there is one."""
+        if self.text is None:
+            return None
+        return Vocabulary(self.text, self.symbols, self.speakers, self.speaker_embeddings)
+
     def files(self) -> set[str]:
         """Return the names of all that belongs to the export."""
-        names: list[str | None] = [graph.file for graph in (self.acoustic, self.vocoder) if graph]
+        names: list[str | None] = [graph.file for graph in self.graphs.values()]
         if self.rules:
             names += self.rules.lexicon, self.rules.lexicon_license
         return {MANIFEST, *filter(None, names)}
 
-    def info(self, graph: Graph, folder: Path) -> ModelInfo:
-        """Return what one of the export's models declares."""
-        vocabulary = None
-        if graph is self.acoustic and self.text:
-            vocabulary = Vocabulary(self.text, self.symbols, self.speakers, self.speaker_embeddings)
-        return ModelInfo(
-            name=str(folder / graph.file),
-            features=self.features,
-            inputs=graph.inputs,
-            outputs=graph.outputs,
-            vocabulary=vocabulary,
-            context_frames=graph.context_frames,
-            controls=graph.controls,
-        )
+    def was_made_from(self, role: Role, model: Path) -> bool:
+        """Compare with a model folder by content, since file times do not survive zip or git."""
+        graph = self.graphs.get(role)
+        if graph is None or graph.source_crc32 != weights_crc32(model):
+            return False
+        if graph.config_crc32 is not None:
+            return graph.config_crc32 == config_crc32(model)
+        # An export without that checksum still repeats the part of the config that people edit.
+        spec = StoredModel.open(model).spec
+        return role == "vocoder" or vars(self.vocabulary).items() <= vars(spec).items()
 
 
-def config_crc32(model: Path) -> int:
-    """Return the checksum of a model folder's config, whichever line ends git has given it."""
-    return zlib.crc32((model / "config.yaml").read_bytes().replace(b"\r\n", b"\n"))
-
-
-def weights_crc32(model: Path) -> int | None:
-    """Return the checksum by which an export remembers a model folder's weights."""
-    path, checksum = model / "model.safetensors", 0
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+def earlier_files(out: Path) -> set[str]:
+    """Return the files that a new export may replace. Refuse a folder with another use."""
+    if blocker := next((path for path in (out, *out.parents) if path.is_file()), None):
+        raise StoredError(f"{blocker} is a file, but an export is a folder. Give a new folder.")
+    if not (out / MANIFEST).exists():
+        if names := sorted(path.name for path in out.glob("*") if not path.name.startswith(".")):
+            raise StoredError(
+                f"{out} holds {listing(names)}, and is not an earlier export. "
+                "Give a new or empty folder."
+            )
+        return set()
+    try:
+        paths = [out / name for name in Manifest.read(out).files()]
+    except InputError as error:
+        raise StoredError(f"Nothing in {out} was replaced; give a new folder. {error}") from None
+    for folder in [path for path in paths if path.is_dir()]:
+        paths += [path for pattern in _SAVED_MODEL for path in folder.glob(pattern)]
+    # A link may lead to files that belong to something else.
+    own = (path for path in paths if path.parent.resolve().is_relative_to(out.resolve()))
+    return {path.relative_to(out).as_posix() for path in own if path.is_file()}

@@ -1,4 +1,4 @@
-"""The `format` number that every stored folder carries."""
+"""The `kind` and `format` keys with which every stored folder describes itself."""
 
 import contextlib
 import re
@@ -8,9 +8,6 @@ from typing import Any
 
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
-
-# Kept here because model folders are also read where TensorFlow is not imported.
-MODEL_FORMAT = 1
 
 
 def check_format(data: Mapping[str, Any], path: Path, kind: str, known: int) -> dict[str, Any]:
@@ -38,7 +35,7 @@ def stored_kind(path: Path) -> str | None:
 
 
 def read_metadata(path: Path, kind: str, known: int) -> dict[str, Any]:
-    """Read a folder's YAML metadata, less its `kind` and `format`."""
+    """Read a folder's YAML metadata, without its `kind` and `format`."""
     return check_format(read_yaml(path, stored=True), path, kind, known)
 
 

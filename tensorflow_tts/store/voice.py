@@ -1,38 +1,29 @@
 """A voice's two folders: `VOICE`, which people share, and `VOICE.work`, which holds recordings."""
 
-import contextlib
 import itertools
-import logging
-import re
-import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tensorflow_tts.core.errors import InputError, StoredError, listing
+from tensorflow_tts.core.errors import StoredError, listing
 from tensorflow_tts.core.files import write_text
 from tensorflow_tts.core.outputs import check_replaceable, is_our_audio
 from tensorflow_tts.core.settings import from_dict, to_dict
-from tensorflow_tts.corpus.base_model import BaseModel
-from tensorflow_tts.export.destination import earlier_files
-from tensorflow_tts.store.dump import JOURNAL, Dump
-from tensorflow_tts.store.export import weights_crc32
-from tensorflow_tts.store.locating import BUNDLED, model_folder
+from tensorflow_tts.store.dump import JOURNAL
+from tensorflow_tts.store.export import earlier_files
+from tensorflow_tts.store.locating import BUNDLED, VOICE_PARTS, model_folder
 from tensorflow_tts.store.metadata import read_metadata, stored_kind, write_metadata
+from tensorflow_tts.store.model import MODEL_FILES, weights_crc32
+from tensorflow_tts.store.voice_migration import infer_record, move_working_files
 from tensorflow_tts.store.voice_record import (
-    SCRATCH,
-    UNKNOWN_BASE,
     VoiceRecord,
-    clip_checksums,
 )
 
-# Format 1 had no `voice.yaml`, and kept its working files inside the voice, under `work/`.
 FORMAT = 2
 RECORD = "voice.yaml"
-ROLES = ("acoustic", "vocoder")
 SAMPLE_COUNT = 3
 
-_MODEL_FILES = [f"{role}/{name}" for role in ROLES for name in ("config.yaml", "model.safetensors")]
+_MODEL_FILES = [f"{role}/{name}" for role in VOICE_PARTS for name in MODEL_FILES]
 _SAMPLES = [
     f"samples/{side}/{number:04}.wav"
     for side in ("before", "after")
@@ -44,15 +35,13 @@ These are working files of `tensorflow-tts make-voice`. They include the recordi
 transcripts, so do not share this folder. The voice does not need it, and you may delete it.
 """
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Unfinished:
     """A job that has begun and has not yet put its result in the voice.
 
     Attributes:
-        voice_crc32: Of the acoustic weights that the voice had then, if it had any.
+        voice_crc32: The checksum of the acoustic weights that the voice had then, if it had any.
         earlier_runs: For each role, how many runs were there before it.
     """
 
@@ -94,8 +83,8 @@ class VoiceFolder:
         """Return the files in the voice that we wrote, and so may replace."""
         names = {name for name in _MODEL_FILES if self.model(name.partition("/")[0])}
         names |= {f"tflite/{name}" for name in earlier_files(self.path / "tflite")}
-        names |= {name for name in _SAMPLES if (self.path / name).is_file()
-                  and is_our_audio(self.path / name)}  # fmt: skip
+        samples = (name for name in _SAMPLES if (self.path / name).is_file())
+        names |= {name for name in samples if is_our_audio(self.path / name)}
         return names | ({RECORD} if stored_kind(self.path / RECORD) == "voice" else set())
 
     def model(self, role: str) -> Path | None:
@@ -108,7 +97,7 @@ class VoiceFolder:
         return read_record(self.path) if self.model("acoustic") else None
 
     def unfinished(self) -> Unfinished | None:
-        """Return the job that was interrupted on this very voice, if it had trained anything."""
+        """Return the job that was interrupted on this voice, if it had trained anything."""
         path = self.work / _UNFINISHED
         if not path.is_file():
             return None
@@ -117,19 +106,19 @@ class VoiceFolder:
         return job if is_same_voice and self.trained_model(job, "acoustic") else None
 
     def trained_model(self, job: Unfinished, role: str) -> Path | None:
-        """Return the model that a job's latest run for a role has to offer."""
+        """Return the model of a job's latest run for a role, if it saved one."""
         runs = list(itertools.takewhile(Path.exists, self._runs(role)))
         models = map(partial_result, reversed(runs[job.earlier_runs.get(role, 0) :]))
         return next(filter(None, models), None)
 
     def begin(self, record: VoiceRecord, resumed: Unfinished | None) -> None:
-        """Note that a job is under way, so that the next call can take up its runs."""
-        counts = {role: int(self.new_run(role).name.rpartition("-")[2]) - 1 for role in ROLES}
+        """Record that a job is under way, so that the next call can resume its runs."""
+        counts = {role: int(self.new_run(role).name.rpartition("-")[2]) - 1 for role in VOICE_PARTS}
         crc32 = weights_crc32(self.path / "acoustic")
         self._write_job(Unfinished(record, crc32, resumed.earlier_runs if resumed else counts))
 
     def finish(self) -> None:
-        """Note that the job's runs have been judged."""
+        """Record that the job has ended, so that no later call resumes its runs."""
         (self.work / _UNFINISHED).unlink(missing_ok=True)
 
     def new_run(self, role: str) -> Path:
@@ -138,35 +127,14 @@ class VoiceFolder:
 
     def migrate(self) -> None:
         """Bring a format 1 voice up to date: move its recordings, runs and transcripts out."""
-        if (self.path / RECORD).is_file():
+        if (self.path / RECORD).is_file() or (record := infer_record(self.path)) is None:
             return
-        old, is_finished = self.path / "work", self.model("acoustic") is not None
-        record = _old_record(self.path)
-        if record is None:
-            return
-        ours = [
-            path
-            for path in old.glob("*")
-            if (path / JOURNAL).is_file() or stored_kind(path / "config.yaml") == "run"
-        ]
-        if is_finished:
-            # These samples speak the transcripts.
-            samples = self.path.glob("samples/*/*.wav")
-            ours += [p for p in samples if re.fullmatch(r"(before|after)/\d+", _short(p))]
-        for path in ours:
-            name = path.relative_to(old if path.parent == old else self.path)
-            places = (self.work / f"{prefix}{name}" for prefix in _prefixes())
-            target = next(place for place in places if not place.exists())
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(path, target)
-        with contextlib.suppress(OSError):
-            old.rmdir()
+        is_finished = self.model("acoustic") is not None
+        move_working_files(self.path, self.work, samples=is_finished)
         if is_finished:
             write_record(self.path, record)
         else:
             self._write_job(Unfinished(record))
-        if ours:
-            log.info("Moved the working files of %s to %s.", self.path, self.work)
 
     def _write_job(self, job: Unfinished) -> None:
         if not (self.work / _NOTE).exists():
@@ -188,42 +156,13 @@ def read_record(voice: Path) -> VoiceRecord | None:
     """Return a voice's record, or None for a folder that is no voice."""
     path = voice / RECORD
     if not path.is_file():
-        return _old_record(voice)
+        return infer_record(voice)
     return from_dict(VoiceRecord, read_metadata(path, "voice", FORMAT), str(path))
 
 
 def write_record(voice: Path, record: VoiceRecord) -> None:
     """Write `voice.yaml`."""
     write_metadata(voice / RECORD, "voice", FORMAT, to_dict(record))
-
-
-def _old_record(voice: Path) -> VoiceRecord | None:
-    """Work out the record of a format 1 voice, from its working files if it still has them."""
-    first_run = voice / "work" / "acoustic-1"
-    model = model_folder(voice / "acoustic") or model_folder(first_run)
-    if model is None:
-        return VoiceRecord(UNKNOWN_BASE, True, {}) if (voice / "work" / "dump").is_dir() else None
-    speakers = BaseModel.open(model).speakers
-    try:
-        recordings = clip_checksums(Dump.open(voice / "work" / "dump"))
-    except (InputError, OSError, ValueError):
-        # The bundled speakers of that time followed the voice's own.
-        inherited = speakers[-2:] == ("female", "male") and len(speakers) > 2
-        recordings = dict.fromkeys(speakers[:-2] if inherited else speakers, ())
-    if stored_kind(first_run / "config.yaml") == "run":
-        origin = read_metadata(first_run / "config.yaml", "run", 1).get("origin") or {}
-        pretrained = bool(origin.get("tuned"))
-    else:
-        pretrained = len(speakers) > len(recordings)
-    return VoiceRecord(UNKNOWN_BASE if pretrained else SCRATCH, pretrained, recordings)
-
-
-def _short(sample: Path) -> str:
-    return f"{sample.parent.name}/{sample.stem}"
-
-
-def _prefixes() -> Iterator[str]:
-    return itertools.chain([""], (f"earlier-{number}/" for number in itertools.count(1)))
 
 
 def _visible(folder: Path) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a voice remembers of its making, so that it is trained further only on the same people."""
+"""A voice's base and recordings, kept so that it is trained further only on the same people."""
 
 import zlib
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tensorflow_tts.core.errors import SettingsError, listing
-from tensorflow_tts.corpus.reading import DEFAULT_SPEAKER
+from tensorflow_tts.core.speakers import DEFAULT_SPEAKER
 from tensorflow_tts.store.dump import Dump
 
 SCRATCH, BUNDLED_BASE, UNKNOWN_BASE = "scratch", "bundled", "unknown"

@@ -10,46 +10,26 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.controls import Control
 from tensorflow_tts.core.errors import VoiceError, listing
 from tensorflow_tts.core.settings import differences
-from tensorflow_tts.core.speakers import Embeddings, check_embeddings
-from tensorflow_tts.text.settings import TextSettings
+from tensorflow_tts.store.export import Tensor
+from tensorflow_tts.store.model import Role, StoredModel
+from tensorflow_tts.store.vocabulary import Vocabulary
 
-SIGNATURE = "serving_default"
 # Inputs of a vocoder that synthesis makes, so that no acoustic model need give them.
 _SUPPLIED = {"seed", "noise", "phase"}
 
 
 @dataclass(frozen=True)
-class Tensor:
-    """An input or output. `None` in the shape stands for any length."""
-
-    dtype: str
-    shape: tuple[int | None, ...]
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """How text and speakers become an acoustic model's ids. An id is an index."""
-
-    text: TextSettings
-    symbols: tuple[str, ...]
-    speakers: tuple[str, ...]
-    speaker_embeddings: Embeddings = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        check_embeddings(self.speaker_embeddings, self.speakers)
-
-
-@dataclass(frozen=True)
 class ModelInfo:
-    """What a model declares.
+    """What a back end knows of its model.
 
     Attributes:
         name: What messages call it.
-        vocabulary: Set for an acoustic model only.
+        vocabulary: None for a vocoder.
         context_frames: Set for a vocoder only: how far a frame's influence reaches.
     """
 
     name: str
+    role: Role
     features: Features
     inputs: dict[str, Tensor]
     outputs: dict[str, Tensor]
@@ -86,42 +66,47 @@ def run_one(backend: Backend, values: Mapping[str, Any]) -> dict[str, np.ndarray
     return {name: value[0] for name, value in outputs.items()}
 
 
-def check_features(acoustic: str, produced: Features, vocoder: str, expected: Features) -> None:
-    """Refuse a vocoder for other features. Models exchange natural logarithms in any base."""
+def check_pair(
+    acoustic: ModelInfo | StoredModel, vocoder: ModelInfo | StoredModel | None = None
+) -> Vocabulary:
+    """Refuse models that do not make a voice, and return the voice's vocabulary."""
+    if acoustic.role == "vocoder":
+        raise VoiceError(
+            f"{acoustic.name} is a vocoder, which cannot read text. "
+            "Give it as --vocoder, beside an acoustic model such as fastspeech2."
+        )
+    if vocoder is not None:
+        _check_vocoder(acoustic, vocoder)
+    assert acoustic.vocabulary is not None
+    return acoustic.vocabulary
+
+
+def missing_inputs(
+    acoustic: ModelInfo | StoredModel, vocoder: ModelInfo | StoredModel
+) -> list[str]:
+    """Return what a vocoder needs and an acoustic model does not give."""
+    return sorted(set(vocoder.inputs) - set(acoustic.outputs) - _SUPPLIED)
+
+
+def _check_vocoder(acoustic: ModelInfo | StoredModel, vocoder: ModelInfo | StoredModel) -> None:
+    if vocoder.role != "vocoder":
+        raise VoiceError(
+            f"{vocoder.name} is an acoustic model, not a vocoder. "
+            "Give --vocoder a model such as mb-melgan, or leave it out."
+        )
+    # Models exchange natural logarithms, so the base in which each was trained may differ.
     faults = [
         f"{key} is {theirs} for the vocoder and {ours} for the acoustic model"
-        for key, (ours, theirs) in differences(produced, expected).items()
+        for key, (ours, theirs) in differences(acoustic.features, vocoder.features).items()
         if key != "log_base"
     ]
     if faults:
         raise VoiceError(
-            f"{vocoder} does not fit {acoustic}: {'; '.join(faults)}. "
+            f"{vocoder.name} does not fit {acoustic.name}: {'; '.join(faults)}. "
             "Train both on one dump, or use --vocoder griffin-lim."
         )
-
-
-def check_pair(acoustic: ModelInfo, vocoder: ModelInfo | None) -> Vocabulary:
-    """Refuse two models that do not make a voice, and return the voice's vocabulary."""
-    if acoustic.vocabulary is None:
-        raise not_acoustic(acoustic.name)
-    if vocoder is not None:
-        if vocoder.context_frames is None:
-            raise VoiceError(
-                f"{vocoder.name} is an acoustic model, not a vocoder. "
-                "Give --vocoder a model such as mb-melgan, or leave it out."
-            )
-        check_features(acoustic.name, acoustic.features, vocoder.name, vocoder.features)
-        if lacking := sorted(set(vocoder.inputs) - set(acoustic.outputs) - _SUPPLIED):
-            raise VoiceError(
-                f"{vocoder.name} needs {listing(lacking)}, which {acoustic.name} does not give. "
-                "Choose another vocoder, or use --vocoder griffin-lim."
-            )
-    return acoustic.vocabulary
-
-
-def not_acoustic(name: str) -> VoiceError:
-    """Return the refusal of a vocoder that was given as the voice."""
-    return VoiceError(
-        f"{name} is a vocoder, which cannot read text. "
-        "Give it as --vocoder, beside an acoustic model such as fastspeech2."
-    )
+    if missing := missing_inputs(acoustic, vocoder):
+        raise VoiceError(
+            f"{vocoder.name} needs {listing(missing)}, which {acoustic.name} does not give. "
+            "Choose another vocoder, or use --vocoder griffin-lim."
+        )

@@ -11,7 +11,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from tensorflow_tts.core.errors import StoredError
-from tensorflow_tts.synthesis.backend import SIGNATURE, ModelInfo
+from tensorflow_tts.store.export import SIGNATURE
+from tensorflow_tts.synthesis.backend import ModelInfo
 
 # A sentence is too little work to share among more.
 _MAX_THREADS = 4

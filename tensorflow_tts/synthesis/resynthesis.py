@@ -13,7 +13,7 @@ from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.errors import VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.synthesis.backend import Backend
-from tensorflow_tts.synthesis.loading import find_voice
+from tensorflow_tts.synthesis.loading import find_sources, open_backend
 from tensorflow_tts.synthesis.mastering import master
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.vocoding import vocode
@@ -28,11 +28,10 @@ _log = logging.getLogger(__name__)
 
 def open_vocoder(path: PathLike) -> Backend:
     """Load the vocoder of a model, run, voice or export."""
-    first, second = find_voice(path)
-    vocoder = (second or first).open()
-    if vocoder.info.context_frames is None:
+    source = find_sources(Path(path))[-1]
+    if source.role != "vocoder":
         raise VoiceError(f"{path} has no vocoder. Give a model such as mb-melgan or hifigan.")
-    return vocoder
+    return open_backend(source)
 
 
 def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
@@ -76,14 +75,10 @@ def check_mel(mel: np.ndarray, features: Features, where: str) -> None:
     floor = math.log(features.floor)
     if mel.mean() > _HIGHEST_MEAN or mel.max() > _HIGHEST_VALUE or mel.min() < floor - _UNDERSHOOT:
         _log.warning(
-            "%s runs from %.1f to %.1f, with a mean of %.1f. The vocoder expects natural "
-            "logarithms of magnitudes, from %.1f to about 3 with a mean near -5: not decibels, "
-            "plain magnitudes or normalised values.",
-            where,
-            mel.min(),
-            mel.max(),
-            mel.mean(),
-            floor,
+            f"{where} runs from {mel.min():.1f} to {mel.max():.1f}, with a mean of "
+            f"{mel.mean():.1f}. The vocoder expects natural logarithms of magnitudes, from "
+            f"{floor:.1f} to about 3 with a mean near -5: not decibels, plain magnitudes or "
+            "normalised values."
         )
 
 

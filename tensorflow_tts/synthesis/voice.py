@@ -11,11 +11,11 @@ import numpy as np
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.synthesis.backend import Backend, Vocabulary, not_acoustic
+from tensorflow_tts.synthesis.backend import Backend, Vocabulary, check_pair
 from tensorflow_tts.synthesis.chunking import LexiconLike, Origin, TextChunker
 from tensorflow_tts.synthesis.engine import Engine
 from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed, forking_between
-from tensorflow_tts.synthesis.loading import ModelSource, find_voice
+from tensorflow_tts.synthesis.loading import ModelSource, find_voice, open_backend
 from tensorflow_tts.synthesis.options import SpeakerLike, SynthesisOptions
 from tensorflow_tts.synthesis.speech import Speech
 
@@ -191,9 +191,7 @@ class LazyVoice(Voice):
     def __init__(self, path: PathLike | None, vocoder: PathLike | None) -> None:
         self.sources = find_voice(path, vocoder)
         acoustic = self.sources[0]
-        if acoustic.vocabulary is None:
-            raise not_acoustic(str(path))
-        self._describe(acoustic.vocabulary, acoustic.features)
+        self._describe(check_pair(acoustic), acoustic.features)
 
     def files(self) -> list[Path]:
         """Return the files that the models are read from."""
@@ -210,10 +208,11 @@ def open_models(
 ) -> tuple[Backend, Backend | None]:
     """Load a voice's models, and say so if Griffin-Lim stands in for a vocoder."""
     first = _open(acoustic)
-    if vocoder is None and first.info.vocabulary:
+    if vocoder is None and acoustic.role == "acoustic":
         _log.info("Using Griffin-Lim in place of a trained vocoder.")
     return first, _open(vocoder) if vocoder else None
 
 
 def _open(source: ModelSource) -> Backend:
-    return source.open() if source.runtime == "tflite" else ForkGuard(source.open())
+    backend = open_backend(source)
+    return backend if source.runtime == "tflite" else ForkGuard(backend)

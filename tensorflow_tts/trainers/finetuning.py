@@ -13,11 +13,11 @@ from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict, merge, require
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.modeling.base import DataSpec, Vocoder
-from tensorflow_tts.modeling.folder import StoredModel
 from tensorflow_tts.modeling.transfer import follow_names, transfer_weights
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, walk
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import BUNDLED
+from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.trainers.base import Past
 from tensorflow_tts.trainers.checkpoints import Checkpoints
 from tensorflow_tts.trainers.job import Job

@@ -10,9 +10,8 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.registry import presets
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
 from tensorflow_tts.core.yaml_files import read_yaml
-from tensorflow_tts.corpus.base_model import find_model
-from tensorflow_tts.modeling.folder import StoredModel
-from tensorflow_tts.store.locating import enclosing_run
+from tensorflow_tts.store.locating import enclosing_run, find_model
+from tensorflow_tts.store.model import StoredModel
 
 # What a run's config.yaml holds beside its settings.
 _RUN_NOTES = ("kind", "format", "origin")

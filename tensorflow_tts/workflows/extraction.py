@@ -12,11 +12,10 @@ from tensorflow_tts.core.errors import InputError, SettingsError, listing, sugge
 from tensorflow_tts.core.files import PathLike, locked
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.core.settings import differences, to_dict
-from tensorflow_tts.corpus.base_model import BaseModel
-from tensorflow_tts.store.dump import FORMAT, METADATA, Clip, Dump, array_name
-from tensorflow_tts.store.dump_writing import require_unused, store_array
-from tensorflow_tts.store.metadata import write_metadata
+from tensorflow_tts.core.settings import differences
+from tensorflow_tts.store.dump import Clip, Dump, array_name
+from tensorflow_tts.store.dump_writing import require_unused, store_array, write_info
+from tensorflow_tts.store.model import StoredModel
 
 KINDS = ("durations", "mels")
 
@@ -46,8 +45,8 @@ def extract(kind: str, model: PathLike, dump: PathLike) -> Extraction:
     """
     if kind not in KINDS:
         raise SettingsError(f"Cannot extract {kind!r}. {suggest(str(kind), KINDS)}")
-    data, base = Dump.open(dump), BaseModel.open(model)
-    if base.text is None:
+    data, base = Dump.open(dump), StoredModel.find(model)
+    if base.role == "vocoder":
         raise SettingsError(f"{model} is a vocoder. Give an acoustic model, such as tacotron2.")
     if changed := differences(base.features, data.info.features, "features"):
         raise SettingsError(
@@ -95,7 +94,7 @@ def _judge(poor: list[str], count: int, model: PathLike) -> None:
 def _store(dump: Dump, array: str, flag: str, values: Iterator[tuple[Clip, np.ndarray]]) -> None:
     def describe(present: bool) -> None:
         changes: dict[str, Any] = {flag: present}
-        write_metadata(dump.path / METADATA, "dump", FORMAT, to_dict(replace(dump.info, **changes)))
+        write_info(dump.path, replace(dump.info, **changes))
 
     if getattr(dump.info, flag):
         require_unused(dump.path)

@@ -19,14 +19,15 @@ from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.progress import JobProgress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge
-from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.store.voice import VoiceFolder, partial_result, write_record
 from tensorflow_tts.store.voice_record import VoiceRecord, clip_checksums
+from tensorflow_tts.synthesis.backend import missing_inputs
 from tensorflow_tts.workflows import voice_scoring
 from tensorflow_tts.workflows.extraction import extract
 from tensorflow_tts.workflows.voice_plan import (
@@ -111,7 +112,7 @@ def make_voice(
     preparing = {k: v for k, v in (overrides or {}).items() if k not in training}
 
     def settings_like(model: PathLike | None) -> PrepareSettings:
-        return load_settings(config, preparing, None if model is None else BaseModel.open(model))
+        return load_settings(config, preparing, None if model is None else StoredModel.find(model))
 
     with claimed(folder.work), _technical_log(folder.work), contextlib.ExitStack() as stack:
         folder.migrate()
@@ -206,7 +207,7 @@ class _VoiceJob:
         base, own = self.plan.base, self.folder.record()
         if base.voice is None:
             return {}
-        candidates = BaseModel.open(base.voice).speakers
+        candidates = StoredModel.find(base.voice).spec.speakers
         if own is not None:
             known = own.match_speakers(self.checksums, self.folder.path, named=True)
         else:
@@ -286,13 +287,10 @@ def _copy_model(source: Path, target: Path) -> None:
 
 def _vocoder_for(acoustic: Path, base: Path | None) -> PathLike | None:
     """Return the vocoder or preset to train, if there is one whose needs the model meets."""
-    from tensorflow_tts.modeling.folder import load_model
-
-    model: Any = load_model(acoustic)
-    vocoder: Any = base and load_model(base)
-    if vocoder and set(vocoder.needs) <= set(model.gives):
+    model = StoredModel.open(acoustic)
+    if base and not missing_inputs(model, StoredModel.open(base)):
         return base
-    return _VOCODER if "f0" in model.gives else None
+    return _VOCODER if "f0" in model.outputs else None
 
 
 @contextlib.contextmanager

@@ -9,18 +9,16 @@ from typing import Any
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.core.registry import find_architecture
-from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.export import weights_crc32
 from tensorflow_tts.store.locating import BUNDLED, expand_bundled, model_folder
+from tensorflow_tts.store.model import StoredModel, weights_crc32
 from tensorflow_tts.store.voice import RECORD, Unfinished, VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
 from tensorflow_tts.text.frontends import make_frontend
 
 _SMALL_MINUTES = 30
-# About forty passes over the corpus.
+# About forty epochs.
 _STEPS_A_MINUTE, _LEAST_STEPS = 90, 200
 
 log = logging.getLogger(__name__)
@@ -100,8 +98,8 @@ def named_bases(base: PathLike, voice: Path) -> Bases:
     """Return the models of what `--from` names."""
     if str(base) == SCRATCH:
         return Bases()
-    acoustic = BaseModel.open(base)
-    if acoustic.text is None:
+    acoustic = StoredModel.find(base)
+    if acoustic.role == "vocoder":
         raise SettingsError(f"{base} is a vocoder. Give --from a voice or an acoustic model.")
     if acoustic.path.resolve().is_relative_to(voice.resolve()):
         raise StoredError(f"{base} would be written over. Name a new folder for the tuned voice.")
@@ -111,13 +109,13 @@ def named_bases(base: PathLike, voice: Path) -> Bases:
 
 def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bases:
     """Use as much of the bundled voice as fits the corpus and the settings."""
-    bundled = BaseModel.open(BUNDLED)
+    bundled = StoredModel.find(BUNDLED)
     if settings.features != bundled.features:
         log.info("Starting from scratch, because the features are not the bundled voice's.")
         return Bases()
     if any(key.split(".")[0] == "model" for key in training):
         log.info("Starting the acoustic model from scratch, because its architecture is changed.")
-    elif bundled.text and make_frontend(settings.text).settings.frontend != bundled.text.frontend:
+    elif make_frontend(settings.text).settings.frontend != bundled.spec.text.frontend:
         log.info("Starting the acoustic model from scratch: the bundled one reads only English.")
     else:
         return Bases(BUNDLED, BUNDLED / "acoustic", BUNDLED / "vocoder")
@@ -126,28 +124,20 @@ def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bas
 
 
 def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
-    """Keep a model from unlearning speech on a corpus that is small enough to learn by heart.
+    """Return the settings that keep a model from overfitting a small corpus.
 
     A few minutes hold too few of a language's sounds in context. The encoder would forget the
-    others, so it is held, and the rest is stopped while it still gains on held-out clips.
+    others, so it is frozen, and training stops while the validation loss is still falling.
     """
-    from tensorflow_tts.modeling.folder import StoredModel
-
     seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
-    model, text = BaseModel.open(base), dump.info.text
-    known = model.text and (model.text.frontend, model.text.language) == (
-        text.frontend,
-        text.language,
-    )
-    if (
-        seconds > 60 * _SMALL_MINUTES
-        or not known
-        or not set(dump.info.symbols) <= set(model.symbols)
-    ):
+    model = StoredModel.find(base)
+    old, new = model.spec.text, dump.info.text
+    same_text = (old.frontend, old.language) == (new.frontend, new.language)
+    same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
+    if seconds > 60 * _SMALL_MINUTES or not (same_text and same_symbols):
         return {}
     steps = max(_LEAST_STEPS, round(_STEPS_A_MINUTE * seconds / 60))
-    architecture = find_architecture(StoredModel.open(base).architecture, str(base))
-    freeze = ["text"] if architecture.model_class().text_layers else []
+    freeze = ["text"] if model.model_class.text_layers else []
     return {"train.freeze": freeze, "train.steps": steps, "train.validate_every": 100}
 
 

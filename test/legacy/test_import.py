@@ -19,10 +19,11 @@ from tensorflow_tts.export import export
 from tensorflow_tts.inference import AutoConfig, AutoProcessor, TFAutoModel
 from tensorflow_tts.legacy import import_model
 from tensorflow_tts.modeling.backend import KerasBackend
-from tensorflow_tts.modeling.folder import StoredModel, save_model
+from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.synthesis.backend import run_one
-from tensorflow_tts.synthesis.loading import find_voice
+from tensorflow_tts.synthesis.loading import find_voice, open_backend
 from tensorflow_tts.trainers import train
 
 NAMES = (
@@ -63,7 +64,7 @@ def exported(imported, tmp_path_factory):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_tflite_export_matches_the_old_code(golden, stats, exported, name):
-    backend, (mean, deviation) = find_voice(exported(name))[0].open(), np.load(stats)
+    backend, (mean, deviation) = open_backend(find_voice(exported(name))[0]), np.load(stats)
     arrays, compared = np.load(golden / name / "expected.npz"), 0
     for case in sorted({key.split("/")[0] for key in arrays if key.startswith("inference")}):
         old = {key.split("/")[2]: arrays[key][0] for key in arrays if key.startswith(f"{case}/")}

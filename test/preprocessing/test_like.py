@@ -9,11 +9,11 @@ from support.corpora import make_corpus
 from support.models import FEATURES, tiny_model, tiny_spec
 
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.corpus.base_model import BaseModel
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.metadata import write_metadata
+from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 
@@ -33,7 +33,7 @@ def corpus(tmp_path_factory):
     return make_corpus(tmp_path_factory.mktemp("new") / "abe", ["Grüße aus Köln", "Guten Tag"])
 
 
-def test_f1_f2_f4_the_tables_are_extended_and_the_features_kept(base, corpus, tmp_path, caplog):
+def test_the_tables_are_extended_and_the_features_kept(base, corpus, tmp_path, caplog):
     caplog.set_level(logging.INFO)
     dump = preprocess(
         corpus, tmp_path / "dump", like=base, overrides={"corpus.speaker": "abe"}, workers=1
@@ -72,11 +72,12 @@ def test_a_vocoder_gives_only_its_features(corpus, tmp_path):
         (TextSettings("english"), {"text.language": "de"}, TextSettings("auto", "de")),
     ],
 )
-def test_the_front_end_and_lexicon_are_kept_where_they_fit(own, changes, wanted, tmp_path):
-    assert load_settings(None, changes, BaseModel(tmp_path, FEATURES, own)).text == wanted
+def test_the_front_end_and_lexicon_are_kept_where_they_fit(own, changes, wanted, base):
+    model = replace(StoredModel.open(base), spec=tiny_spec(text=own, symbols=SYMBOLS))
+    assert load_settings(None, changes, model).text == wanted
 
 
-def test_f4_other_features_and_what_is_no_model_are_refused(base, corpus, tmp_path, capsys):
+def test_other_features_and_what_is_no_model_are_refused(base, corpus, tmp_path, capsys):
     command = ["preprocess", str(corpus), str(tmp_path / "dump"), "--like"]
     assert main([*command, str(base), "--set=features.hop=32", "--set=features.bands=10"]) == 2
     assert "features.hop is 32, not 64; features.bands is 10, not 20" in capsys.readouterr().err

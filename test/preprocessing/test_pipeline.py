@@ -10,7 +10,6 @@ from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import CorpusError, SettingsError, StoredError
 from tensorflow_tts.core.files import locked
-from tensorflow_tts.corpus.rows import Skip
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.preprocessing import extraction, pipeline, preprocess
 from tensorflow_tts.store.dump import Dump, array_name
@@ -231,7 +230,7 @@ def test_skipped_rows_are_listed_with_line_and_reason(corpus, tmp_path):
 
 
 def test_skipped_text_is_not_a_formula_or_a_new_cell(tmp_path):
-    write_skipped(tmp_path, [Skip("\t=1+1", 3, '"@a', "why", "-x\t=y\r\n=z\udce9")])
+    write_skipped(tmp_path, [("\t=1+1", 3, '"@a', "why", "-x\t=y\r\n=z\udce9")])
     assert [list(row.values()) for row in skipped_rows(tmp_path)] == [
         ["'=1+1", "3", "'\"@a", "why", "'-x =y =z"]
     ]

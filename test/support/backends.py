@@ -25,7 +25,7 @@ class IdAcoustic:
     def __init__(self, frontend="english"):
         inputs = {"ids": Tensor("int32", (1, None)), "speed": Tensor("float32", (1,))}
         outputs = {"mel": _MEL, "durations": Tensor("int32", (1, None))}
-        self.info = ModelInfo("ids", FEATURES, inputs, outputs, vocabulary(frontend))
+        self.info = ModelInfo("ids", "acoustic", FEATURES, inputs, outputs, vocabulary(frontend))
         self.calls = []
 
     def __call__(self, ids, speed):
@@ -40,7 +40,9 @@ class HoldVocoder:
 
     def __init__(self, gain=1.0, features=FEATURES, needs=("mel",)):
         outputs = {"audio": Tensor("float32", (1, None))}
-        self.info = ModelInfo("hold", features, dict.fromkeys(needs, _MEL), outputs, None, 2)
+        self.info = ModelInfo(
+            "hold", "vocoder", features, dict.fromkeys(needs, _MEL), outputs, None, 2
+        )
         self.gain, self.calls = gain, []
 
     def __call__(self, mel):

@@ -83,7 +83,7 @@ def tiny_spec(*, features=FEATURES, speakers=("ann", "bob"), text=None, symbols=
     )
     random, symbols = np.random.default_rng(0), symbols or make_frontend(text).symbols
     embeddings = {name: pack(random.normal(size=embedded)) for name in speakers if embedded}
-    return DataSpec(features, statistics, text, symbols, speakers, embeddings)
+    return DataSpec(text, symbols, speakers, embeddings, features=features, statistics=statistics)
 
 
 def tiny_settings(architecture, changes=None):

@@ -29,6 +29,7 @@ class Toy(Model):
 
     architecture = "toy"
     settings_class = ToySettings
+    role, gives = "vocoder", ()
 
     def __init__(self, settings, spec):
         super().__init__(settings, spec)
@@ -36,6 +37,9 @@ class Toy(Model):
         self.norm = BatchNorm(settings.channels)
         self.outer = keras.layers.Dense(spec.features.bands)
         self.outer.build((None, None, settings.channels))
+
+    def input_specs(self):
+        return {}
 
     def call(self, mel, valid, training=False):
         hidden = self.norm(self.inner(mel), valid, training=training)
