@@ -1,6 +1,7 @@
 """The contract that every architecture keeps outside training."""
 
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from support.models import ACOUSTIC, FEATURES, SETTINGS, VOCODERS, lively_model,
 from support.tacotron import CAPACITRON, STYLE_TOKENS
 
 from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.modeling.folder import load_model, save_model
-from tensorflow_tts.modeling.weights import named_weights
+from tensorflow_tts.modeling.weights import assign_weights, named_weights
 
 VARIANTS = [(name, {}) for name in ACOUSTIC] + [
     ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2}),
@@ -38,7 +40,7 @@ def vocode(model, mel):
 
 
 @pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
-def test_s9_padding_changes_nothing(architecture, changes):
+def test_padding_changes_nothing(architecture, changes):
     model = lively_model(architecture, changes=changes)
     batch, alone = speak(model, IDS, pitch=2.0), speak(model, IDS[1:, :4], pitch=2.0)
     assert set(alone) == set(model.gives)
@@ -62,7 +64,7 @@ def test_speaker_speed_and_pitch_have_their_effects(architecture, changes):
             np.testing.assert_allclose(higher["f0"], 2 * plain["f0"], rtol=1e-4)
 
 
-def test_s2_there_is_no_length_limit():
+def test_there_is_no_length_limit():
     mel = speak(lively_model("fastspeech"), speed=0.01)["mel"]
     assert mel.shape[1] > 2500 and np.isfinite(mel).all()
 
@@ -114,8 +116,42 @@ def test_weights_keep_the_names_under_which_users_have_stored_them(architecture)
     }
     path = Path(__file__).parent / "weight_names" / f"{architecture}.txt"
     stored = set(path.read_text().splitlines())
-    assert stored <= names
-    assert names <= stored, f"add the new names to {path}"
+    assert stored <= names, (
+        f"Stored models have {sorted(stored - names)}, which the code no longer does. If you "
+        'renamed an attribute, give its class `stored_names = {"new_attribute": "stored name"}`.'
+    )
+    assert names <= stored, f"Add {sorted(names - stored)} to {path}."
+
+
+def test_a_renamed_attribute_still_loads_under_its_declared_name(tmp_path):
+    model = lively_model("melgan")
+    save_model(model, tmp_path)
+    stored = safetensors.numpy.load_file(tmp_path / "model.safetensors")
+
+    class Renamed(Layer):
+        stored_names = MappingProxyType({"input_conv": "first"})
+
+        def __init__(self, layer):
+            super().__init__()
+            self.input_conv = layer
+
+    class Extended(Renamed):
+        stored_names = MappingProxyType({"output_conv": "last"})
+
+        def __init__(self, first, last):
+            super().__init__(first)
+            self.output_conv = last
+
+    class Clashing(Extended):
+        stored_names = MappingProxyType({"output_conv": "first"})
+
+    fresh = tiny_model("melgan", seed=1)
+    values = {name: value for name, value in stored.items() if name.startswith(("first/", "last/"))}
+    assign_weights(named_weights(Extended(fresh.first, fresh.last)), values, "test")
+    np.testing.assert_array_equal(fresh.first.bias, model.first.bias)
+    np.testing.assert_array_equal(fresh.last.bias, model.last.bias)
+    with pytest.raises(TypeError, match="same stored name"):
+        named_weights(Clashing(fresh.first, fresh.last))
 
 
 def test_weights_that_are_cut_short_or_do_not_fit_are_refused(tmp_path):

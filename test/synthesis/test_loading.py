@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from support.marks import only_usual
 from support.models import FEATURES, VOCODERS, tiny_model, tiny_spec
-from support.voices import PAIRS, backend, exported_voice
+from support.voices import PAIRS, backend, exported_voice, write_voice
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.modeling.folder import save_model
@@ -159,6 +159,16 @@ def test_other_features_are_refused_before_loading(tmp_path):
     save_model(tiny_model("melgan", tiny_spec(features=replace(FEATURES, bands=24))), tmp_path)
     with pytest.raises(InputError, match="bands is 24 for the vocoder and 20"):
         find_voice(exported_voice(), tmp_path)
+
+
+def test_a_vocoder_that_needs_more_than_the_model_gives_is_refused_before_loading(tmp_path):
+    voice = write_voice(tmp_path, "fastspeech", "source-filter")
+    with pytest.raises(InputError, match="needs f0"):
+        find_voice(voice)
+    with pytest.raises(InputError, match="is an acoustic model, not a vocoder"):
+        find_voice(voice, voice / "acoustic")
+    with pytest.raises(InputError, match="is a vocoder, which cannot read text"):
+        find_voice(voice / "vocoder", voice)
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,11 @@ def test_the_voice_has_only_the_corpus_speakers(made):
 def test_the_shared_folder_holds_no_recording_transcript_or_host_name(made):
     files = contents(made.voice)
     assert {path.parts[0] for path in files} == {
-        *("acoustic", "vocoder", "tflite", "samples", "voice.yaml")
+        "acoustic",
+        "vocoder",
+        "tflite",
+        "samples",
+        "voice.yaml",
     }
     assert not any(path.suffix == ".npy" for path in files)
     private = [*SENTENCES[:5], socket.gethostname() + ".", str(made.voice.parent)]
@@ -84,7 +88,7 @@ def test_a_page_plays_each_recording_beside_both_voices(made):
     assert "<b>" not in page and any(html.escape(text) in page for text in SENTENCES)
 
 
-def test_a_moved_voice_goes_on_from_its_own_weights_and_never_gets_worse(made, tmp_path):
+def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made, tmp_path):
     voice = shutil.copytree(made.voice, tmp_path / "moved")
     mine = [write_file(voice / part / "CONSENT.txt", "mine") for part in ("acoustic", "samples")]
     own = {role: weights(voice / role) for role in ("acoustic", "vocoder")}
@@ -183,7 +187,7 @@ def test_an_old_voice_from_scratch_moves_its_recordings_out_and_trains_freely(
     assert not read_record(old_voice).pretrained
 
 
-def test_an_interrupted_job_is_taken_up_but_a_judged_run_is_not(old_voice):
+def test_an_interrupted_job_is_resumed_but_a_finished_one_is_not(old_voice):
     shutil.rmtree(old_voice / "acoustic")
     folder = VoiceFolder(old_voice)
     folder.migrate()
