@@ -31,6 +31,20 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def run_cache(tmp_path_factory):
+    """Gives all workers one folder for what is slow to build, such as TFLite conversions."""
+    from support.voices import write_tflite_once
+
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    folder.mkdir(exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEST_RUN_CACHE", str(folder))
+        patch.setattr("tensorflow_tts.export.graphs.write_tflite", write_tflite_once)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of reference data beside the checkout. CI must have it."""
