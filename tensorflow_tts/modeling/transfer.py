@@ -79,20 +79,15 @@ def check_same_features(base: StoredModel, data: DataSpec) -> None:
 
 def transfer_weights(base: StoredModel, model: Model) -> None:
     """Copy a stored model's weights. Rows of symbols and speakers follow their names."""
-    values, weights, layers = base.weights(), named_weights(model), dict(walk(model))
-    terms: Values = {}
-    follow_names(values, layers, base, model.spec)
-    for name, layer in layers.items():
-        if isinstance(layer, SpeakerTerm) and layer.table and not base.spec.has_speaker_table:
-            terms |= _silent_term(layer, name)
+    values = _exchange_parts(base, model, _inherited_weights(base, model, model.spec))
     try:
-        assign_weights(weights, _exchange_parts(base, model, terms | values), str(base.path))
+        assign_weights(named_weights(model), values, str(base.path))
     except StoredError as error:
         if changed := differences(base.settings, model.settings, "model"):
             faults = str(error).removesuffix(" Use the config.yaml that was written with them.")
             raise SettingsError(f"{faults} Leave {listing(list(changed))} as it was.") from None
         raise
-    for index in sorted({layer.index for layer in layers.values() if isinstance(layer, Table)}):
+    for index in sorted({layer.index for _, layer in walk(model) if isinstance(layer, Table)}):
         added = [key for key in getattr(model.spec, index) if key not in getattr(base.spec, index)]
         if added:
             log.info("New %s (%d): %s.", index, len(added), listing(added, 100))
@@ -109,14 +104,14 @@ def follow_names(values: Values, layers: dict[str, Any], base: StoredModel, now:
                     f"{rows} in {base.path} has {len(values[rows])} rows for {len(old)} "
                     f"{layer.index}. Use the config.yaml that was written with the weights."
                 )
-            values[rows] = _reindex(values[rows], old, new)
+            if new != old:
+                values[rows] = _reindex(values[rows], old, new)
 
 
 def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
     """Load a model with only the speakers in `sources`, each a copy of the stored one it names."""
     stored = StoredModel.open(folder)
-    old, values = stored.spec, stored.weights()
-    embeddings = old.speaker_embeddings
+    old, embeddings = stored.spec, stored.spec.speaker_embeddings
     spec = replace(
         old,
         speakers=tuple(sources),
@@ -124,14 +119,19 @@ def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
         keeps_speaker_table=old.has_speaker_table,
     )
     model: Model = stored.model_class(stored.settings, spec)
-    order = [old.speakers.index(source) for source in sources.values()]
-    for name, layer in walk(model):
-        if isinstance(layer, SpeakerTerm) and layer.table and not old.has_speaker_table:
-            values |= _silent_term(layer, name)
-        elif isinstance(layer, Table) and layer.index == "speakers" and old.has_speaker_table:
-            values[f"{name}/rows"] = values[f"{name}/rows"][order]
+    values = _inherited_weights(stored, model, replace(old, speakers=tuple(sources.values())))
     assign_weights(named_weights(model), values, str(folder))
     return model
+
+
+def _inherited_weights(base: StoredModel, model: Model, order: DataSpec) -> Values:
+    """Return the base's weights with rows as in `order`, and any speaker terms that it lacks."""
+    values, layers = base.weights(), dict(walk(model))
+    follow_names(values, layers, base, order)
+    for name, layer in layers.items():
+        if isinstance(layer, SpeakerTerm) and layer.table and not base.spec.has_speaker_table:
+            values = _silent_term(layer, name) | values
+    return values
 
 
 def _exchange_parts(base: StoredModel, model: Model, values: Values) -> Values:

@@ -194,13 +194,7 @@ def config_crc32(model: Path) -> int:
 
 def weights_crc32(model: Path) -> int | None:
     """Return the checksum of a model folder's weights, or None if it has none."""
-    path, checksum = model / WEIGHTS, 0
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+    return zlib.crc32((model / WEIGHTS).read_bytes()) if (model / WEIGHTS).is_file() else None
 
 
 def _model_class(architecture: str, where: str) -> Any:

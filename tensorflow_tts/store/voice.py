@@ -1,7 +1,7 @@
 """A voice's two folders: `VOICE`, which people share, and `VOICE.work`, which holds recordings."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,9 +15,7 @@ from tensorflow_tts.store.locating import BUNDLED, VOICE_PARTS, model_folder
 from tensorflow_tts.store.metadata import read_metadata, stored_kind, write_metadata
 from tensorflow_tts.store.model import MODEL_FILES, weights_crc32
 from tensorflow_tts.store.voice_migration import infer_record, move_working_files
-from tensorflow_tts.store.voice_record import (
-    VoiceRecord,
-)
+from tensorflow_tts.store.voice_record import VoiceRecord
 
 FORMAT = 2
 RECORD = "voice.yaml"
@@ -107,13 +105,12 @@ class VoiceFolder:
 
     def trained_model(self, job: Unfinished, role: str) -> Path | None:
         """Return the model of a job's latest run for a role, if it saved one."""
-        runs = list(itertools.takewhile(Path.exists, self._runs(role)))
-        models = map(partial_result, reversed(runs[job.earlier_runs.get(role, 0) :]))
-        return next(filter(None, models), None)
+        runs = self._runs(role)[job.earlier_runs.get(role, 0) :]
+        return next(filter(None, map(partial_result, reversed(runs))), None)
 
     def begin(self, record: VoiceRecord, resumed: Unfinished | None) -> None:
         """Record that a job is under way, so that the next call can resume its runs."""
-        counts = {role: int(self.new_run(role).name.rpartition("-")[2]) - 1 for role in VOICE_PARTS}
+        counts = {role: len(self._runs(role)) for role in VOICE_PARTS}
         crc32 = weights_crc32(self.path / "acoustic")
         self._write_job(Unfinished(record, crc32, resumed.earlier_runs if resumed else counts))
 
@@ -123,7 +120,7 @@ class VoiceFolder:
 
     def new_run(self, role: str) -> Path:
         """Return a folder for the next run of a role."""
-        return next(run for run in self._runs(role) if not run.exists())
+        return self.work / f"{role}-{len(self._runs(role)) + 1}"
 
     def migrate(self) -> None:
         """Bring a format 1 voice up to date: move its recordings, runs and transcripts out."""
@@ -141,8 +138,9 @@ class VoiceFolder:
             write_text(self.work / _NOTE, _NOTE_TEXT)
         write_metadata(self.work / _UNFINISHED, "voice job", FORMAT, to_dict(job))
 
-    def _runs(self, role: str) -> Iterator[Path]:
-        return (self.work / f"{role}-{number}" for number in itertools.count(1))
+    def _runs(self, role: str) -> list[Path]:
+        runs = (self.work / f"{role}-{number}" for number in itertools.count(1))
+        return list(itertools.takewhile(Path.exists, runs))
 
 
 def partial_result(run: Path) -> Path | None:

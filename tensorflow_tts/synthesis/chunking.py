@@ -8,7 +8,7 @@ from typing import Any
 
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.synthesis.backend import Vocabulary
+from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.lexicon import read_lexicon
 from tensorflow_tts.text.sentences import split_sentences

@@ -17,7 +17,8 @@ from tensorflow_tts.core.controls import PITCH, SPEED, Control
 from tensorflow_tts.core.errors import VoiceError, listing, suggest
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.speakers import embedding_size, unit_vector, unpack
-from tensorflow_tts.synthesis.backend import ModelInfo, Vocabulary
+from tensorflow_tts.store.vocabulary import Vocabulary
+from tensorflow_tts.synthesis.backend import ModelInfo
 
 # A name, an embedding, or a .npy file that holds one.
 SpeakerLike = PathLike | np.ndarray | Sequence[float]

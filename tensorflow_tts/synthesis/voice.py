@@ -11,7 +11,8 @@ import numpy as np
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.synthesis.backend import Backend, Vocabulary, check_pair
+from tensorflow_tts.store.vocabulary import Vocabulary
+from tensorflow_tts.synthesis.backend import Backend, check_pair
 from tensorflow_tts.synthesis.chunking import LexiconLike, Origin, TextChunker
 from tensorflow_tts.synthesis.engine import Engine
 from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed, forking_between

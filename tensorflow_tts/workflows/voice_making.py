@@ -24,7 +24,7 @@ from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.store.model import MODEL_FILES, StoredModel
 from tensorflow_tts.store.voice import VoiceFolder, partial_result, write_record
 from tensorflow_tts.store.voice_record import VoiceRecord, clip_checksums
 from tensorflow_tts.synthesis.backend import missing_inputs
@@ -52,7 +52,15 @@ _ACOUSTIC, _VOCODER = "fastspeech2-small", "source-filter"
 # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
 _TUNED_VOCODER: dict[str, Any] = {"train.discriminator_warmup": 150}
 # These speak of runs, models and settings, which this job handles for the user.
-_TECHNICAL_LOGS = ("trainers", "datasets", "models", "export", "synthesis", "corpus.base_model")
+_TECHNICAL_LOGS = (
+    "trainers",
+    "datasets",
+    "models",
+    "modeling",
+    "export",
+    "synthesis",
+    "corpus.base_model",
+)
 
 
 @dataclass(frozen=True)
@@ -281,7 +289,7 @@ class _VoiceJob:
 
 def _copy_model(source: Path, target: Path) -> None:
     target.mkdir()
-    for name in ("config.yaml", "model.safetensors"):
+    for name in MODEL_FILES:
         shutil.copyfile(source / name, target / name)
 
 

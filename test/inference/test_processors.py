@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tensorflow_tts import InputError
 from tensorflow_tts.inference import AutoProcessor
 from tensorflow_tts.legacy.mappers import Mapper
-from tensorflow_tts.synthesis.backend import Vocabulary
+from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.chunking import MAX_TOKENS, TextChunker
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.legacy import spelling

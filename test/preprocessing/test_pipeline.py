@@ -12,6 +12,7 @@ from tensorflow_tts.core.errors import CorpusError, SettingsError, StoredError
 from tensorflow_tts.core.files import locked
 from tensorflow_tts.corpus.settings import PrepareSettings, load_settings
 from tensorflow_tts.preprocessing import extraction, pipeline, preprocess
+from tensorflow_tts.store import dump_writing
 from tensorflow_tts.store.dump import Dump, array_name
 from tensorflow_tts.store.dump_writing import write_skipped
 from tensorflow_tts.text.frontends import make_frontend
@@ -147,8 +148,8 @@ def test_a_second_run_redoes_only_what_changed(corpus, tmp_path, analysed, name)
     ("module", "step", "after", "redone"),
     [
         (extraction, "write_bytes", 10, 2),
-        (pipeline, "_settle", 3, 0),
-        (pipeline, "write_text", 0, 0),
+        (pipeline, "_store_clip", 3, 0),
+        (dump_writing, "write_manifest", 0, 0),
     ],
 )
 def test_an_interrupted_run_is_no_dump_and_resumes(

@@ -3,7 +3,9 @@
 import numpy as np
 
 from tensorflow_tts.audio.features import Features
-from tensorflow_tts.synthesis.backend import ModelInfo, Tensor, Vocabulary
+from tensorflow_tts.store.export import Tensor
+from tensorflow_tts.store.vocabulary import Vocabulary
+from tensorflow_tts.synthesis.backend import ModelInfo
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS

@@ -6,7 +6,7 @@ import pytest
 from support.backends import HoldVocoder, IdAcoustic
 
 from tensorflow_tts import InputError, Voice
-from tensorflow_tts.synthesis.backend import Vocabulary
+from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 
