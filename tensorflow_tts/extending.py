@@ -1,8 +1,9 @@
-"""The public names from which another package builds a model. It imports TensorFlow."""
+"""The public API for adding a model from another package. It imports TensorFlow."""
 
 from tensorflow_tts.core.controls import PITCH, SPEED, Control
 from tensorflow_tts.core.registry import Architecture
 from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
+from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.durations import Timing, whole_durations
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.layers.randomness import dropout, next_seed
@@ -22,6 +23,7 @@ __all__ = [
     "Architecture",
     "BaseTrainer",
     "Control",
+    "Conv",
     "Forced",
     "LossWeights",
     "RunSettings",

@@ -1,0 +1,2 @@
+architecture: plain
+train: {steps: 5000, batch_size: 8}
