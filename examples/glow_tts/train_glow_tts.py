@@ -1,32 +1,37 @@
-"""Train Glow-TTS on a dump, then say one sentence at several temperatures."""
+"""Train Glow-TTS, then speak one sentence at several sampling temperatures."""
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError, Voice
+from tensorflow_tts import Voice
+from tensorflow_tts.export import export
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", default="glow-tts-small", help="a preset or a YAML file")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--text", default="Warmer speech is freer, and less clear.")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
 
-    try:
-        run = train(args.config, args.dump, args.run, steps=args.steps)
-        voice = Voice.load(run.path)
-        for temperature in (0.0, 0.33, 0.67):
-            path = run.path / f"example-{temperature}.wav"
-            voice.synthesize(args.text, controls={"temperature": temperature}).save(path)
-            print(path)
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
+
+    # The model speaks these sentences at each validation, so you can hear it improve.
+    overrides = {"train.sentences": [args.text]}
+    run = train(args.config, args.dump, args.run, steps=args.steps, overrides=overrides)
+
+    # The temperature scales the noise that the flow turns into a mel spectrogram. Higher values
+    # give livelier but less clear speech.
+    voice = Voice.load(run.path)
+    for temperature in (0.0, 0.33, 0.67):
+        path = run.path / f"example-{temperature}.wav"
+        voice.synthesize(args.text, controls={"temperature": temperature}).save(path)
+        print(path)
+
+    if args.export:
+        export(run.path, args.export)
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main, training_parser(__doc__, preset="glow-tts-small"))

@@ -1,36 +1,41 @@
-"""Train Multi-band MelGAN on a dump, then export it to TFLite.
+"""Train Multi-band MelGAN, then export it to TFLite.
 
-With --train-dir and --outdir, the flags are those of TensorFlowTTS 1.8 instead.
+With --train-dir and --outdir, it takes the flags of TensorFlowTTS 1.8 instead.
 """
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError
+from tensorflow_tts import Voice
 from tensorflow_tts.export import export
 from tensorflow_tts.legacy import train_if_old_flags
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", default="mb-melgan-small", help="a preset or a YAML file")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--export", metavar="FOLDER", help="where to write the TFLite file")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
 
-    try:
-        run = train(args.config, args.dump, args.run, steps=args.steps)
-        print(f"Compare real.wav with generated.wav in {run.path / 'samples'}.")
-        if args.export:
-            print(export(run.path, args.export, format="tflite").path)
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
+
+    run = train(args.config, args.dump, args.run, steps=args.steps)
+    print(f"Compare real.wav with generated.wav in {run.path / 'samples'}.")
+
+    if args.acoustic:
+        voice = Voice.load(args.acoustic, vocoder=run.path)
+        voice.synthesize(args.text).save(run.path / "example.wav")
+
+    # The export includes the PQMF filter bank that joins the sub-bands, so it outputs a waveform.
+    if args.export:
+        for model in export(run.path, args.export).models:
+            print(f"{model.path}: {model.size / 1e6:.1f} MB, {model.speed:.0f} times real time")
 
 
 if __name__ == "__main__":
     train_if_old_flags()
-    main()
+    parser = training_parser(__doc__, preset="mb-melgan-small")
+    parser.add_argument("--acoustic", help="an acoustic model to speak through the vocoder")
+    run_script(main, parser)

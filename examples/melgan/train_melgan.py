@@ -1,16 +1,22 @@
-"""Train MelGAN or MelGAN-STFT on a dump, then speak through it.
+"""Train MelGAN or MelGAN-STFT, then speak through it.
 
-With --train-dir and --outdir, the flags are those of TensorFlowTTS 1.8 instead.
+With --train-dir and --outdir, it takes the flags of TensorFlowTTS 1.8 instead.
 """
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError, Voice
+from tensorflow_tts import Voice
+from tensorflow_tts.export import export
 from tensorflow_tts.legacy import train_if_old_flags
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 
-# The generator learns from a spectral loss alone at first, and keeps it beside the other two.
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
+
+# MelGAN-STFT adds a multi-resolution STFT loss, and trains on that alone for 100,000 steps.
 STFT = {
     "loss.stft": 1,
     "loss.adversarial": 4,
@@ -19,29 +25,25 @@ STFT = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", help="a preset or a YAML file")
-    parser.add_argument("--stft", action="store_true", help="train MelGAN-STFT, which wants a GPU")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--acoustic", help="the run of an acoustic model with the same features")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    preset, overrides = ("melgan", STFT) if args.stft else ("melgan-small", {})
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
 
-    try:
-        start = args.config or preset
-        run = train(start, args.dump, args.run, steps=args.steps, overrides=overrides)
-        print(f"Compare real.wav with generated.wav in {run.path / 'samples'}.")
-        if args.acoustic:
-            voice = Voice.load(args.acoustic, vocoder=run.path)
-            voice.synthesize("A vocoder turns frames into sound.").save(run.path / "example.wav")
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+    preset, overrides = ("melgan", STFT) if args.stft else ("melgan-small", {})
+    run = train(args.config or preset, args.dump, args.run, steps=args.steps, overrides=overrides)
+    print(f"Compare real.wav with generated.wav in {run.path / 'samples'}.")
+
+    if args.acoustic:
+        voice = Voice.load(args.acoustic, vocoder=run.path)
+        voice.synthesize(args.text).save(run.path / "example.wav")
+
+    if args.export:
+        export(run.path, args.export)
 
 
 if __name__ == "__main__":
     train_if_old_flags()
-    main()
+    parser = training_parser(__doc__, preset=None)
+    parser.add_argument("--acoustic", help="an acoustic model to speak through the vocoder")
+    parser.add_argument("--stft", action="store_true", help="train MelGAN-STFT, which needs a GPU")
+    run_script(main, parser)

@@ -1,33 +1,43 @@
-"""Train the source-filter vocoder on the mels that an acoustic model predicts for a dump."""
+"""Train the source-filter vocoder, and score it on the held-out recordings."""
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError
+from tensorflow_tts import Voice
 from tensorflow_tts.evaluation import evaluate
+from tensorflow_tts.export import export
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 from tensorflow_tts.workflows import extract
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", default="source-filter", help="a preset, YAML file or model")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--acoustic", help="its run; without one, the recordings' mels are used")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
 
-    try:
-        if args.acoustic:
-            extract("mels", args.acoustic, args.dump)
-        changes = {"train.predicted_mels": bool(args.acoustic)}
-        run = train(args.config, args.dump, args.run, steps=args.steps, overrides=changes)
-        print(evaluate(run.path, corpus=args.dump, recognize=False).summary())
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
+    # Predicted mel spectrograms are smoother than real ones. A vocoder that trains on them learns
+    # to make up for that.
+    if args.acoustic:
+        extract("mels", args.acoustic, args.dump)
+
+    overrides = {"train.predicted_mels": bool(args.acoustic)}
+    run = train(args.config, args.dump, args.run, steps=args.steps, overrides=overrides)
+
+    # Given a vocoder alone, `evaluate` resynthesises the recordings and compares the result.
+    print(evaluate(run.path, corpus=args.dump, recognize=False).summary())
+
+    if args.acoustic:
+        voice = Voice.load(args.acoustic, vocoder=run.path)
+        voice.synthesize(args.text).save(run.path / "example.wav")
+
+    if args.export:
+        export(run.path, args.export)
 
 
 if __name__ == "__main__":
-    main()
+    parser = training_parser(__doc__, preset="source-filter")
+    parser.add_argument("--acoustic", help="an acoustic model whose mels to train on")
+    run_script(main, parser)

@@ -1,34 +1,38 @@
-"""Train SpeedySpeech on a dump, with its own durations or with those of a teacher."""
+"""Train SpeedySpeech, with durations from its own aligner or from a teacher model."""
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError, Voice
+from tensorflow_tts import Voice
+from tensorflow_tts.export import export
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 from tensorflow_tts.workflows import extract
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", default="speedyspeech-small", help="a preset or a YAML file")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--teacher", help="a model whose durations to learn, as in the paper")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
 
-    try:
-        if args.teacher:
-            extract("durations", args.teacher, args.dump)
-        run = train(args.config, args.dump, args.run, steps=args.steps)
-        speech = Voice.load(run.path).synthesize("Each word has a time of its own.")
-        speech.save(run.path / "example.wav")
-        for word in speech.words:
-            print(f"{word.start:5.2f} {word.end:5.2f} {word.text}")
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
+    # When the dump holds durations, training uses them in place of the built-in aligner.
+    if args.teacher:
+        extract("durations", args.teacher, args.dump)
+
+    run = train(args.config, args.dump, args.run, steps=args.steps)
+
+    speech = Voice.load(run.path).synthesize(args.text)
+    speech.save(run.path / "example.wav")
+    for word in speech.words:
+        print(f"{word.start:6.2f} {word.end:6.2f}  {word.text}")
+
+    if args.export:
+        export(run.path, args.export)
 
 
 if __name__ == "__main__":
-    main()
+    parser = training_parser(__doc__, preset="speedyspeech-small")
+    parser.add_argument("--teacher", help="a model whose durations to learn, as in the paper")
+    run_script(main, parser)

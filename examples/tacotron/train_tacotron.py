@@ -1,30 +1,31 @@
-"""Train the first Tacotron on a dump, then say one sentence without a vocoder."""
+"""Train the original Tacotron, then speak one sentence without a vocoder."""
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError, Voice
+from tensorflow_tts import Voice
+from tensorflow_tts.export import export
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", default="tacotron-small", help="a preset or a YAML file")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--text", default="This model needs no vocoder.")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
 
-    try:
-        run = train(args.config, args.dump, args.run, steps=args.steps)
-        # With no vocoder, Griffin-Lim works from the model's linear spectrogram.
-        Voice.load(run.path).synthesize(args.text).save(run.path / "example.wav")
-        print(f"Listen to example.wav, and look at samples/alignment.png, in {run.path}.")
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
+
+    run = train(args.config, args.dump, args.run, steps=args.steps)
+    print(f"Attention should form a diagonal in {run.path / 'samples' / 'alignment.png'}.")
+
+    # This model also predicts a linear spectrogram, which Griffin-Lim turns into audio.
+    Voice.load(run.path).synthesize(args.text).save(run.path / "example.wav")
+
+    if args.export:
+        export(run.path, args.export)
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main, training_parser(__doc__, preset="tacotron-small"))

@@ -1,38 +1,40 @@
-"""Train Tacotron 2 on a dump, then say one sentence with several seeds.
+"""Train Tacotron 2, then speak one sentence with two random seeds.
 
-With --train-dir and --outdir, the flags are those of TensorFlowTTS 1.8 instead.
+With --train-dir and --outdir, it takes the flags of TensorFlowTTS 1.8 instead.
 """
 
 import argparse
-import logging
+import sys
+from pathlib import Path
 
-from tensorflow_tts import InputError, Voice
+from tensorflow_tts import Voice
+from tensorflow_tts.export import export
 from tensorflow_tts.legacy import train_if_old_flags
+from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from common import run_script, training_parser
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", help="a folder made by `tensorflow-tts preprocess`")
-    parser.add_argument("run", help="the run folder; an existing run resumes")
-    parser.add_argument("--config", default="tacotron2-small", help="a preset or a YAML file")
-    parser.add_argument("--steps", type=int, help="the step to reach")
-    parser.add_argument("--text", default="Attention decides when to move on.")
-    args = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
 
-    try:
-        run = train(args.config, args.dump, args.run, steps=args.steps)
-        voice = Voice.load(run.path)
-        for seed in range(2):
-            path = run.path / f"example-{seed}.wav"
-            voice.synthesize(args.text, seed=seed).save(path)
-            print(path)
-        print(f"Attention should form a diagonal in {run.path / 'samples' / 'alignment.png'}.")
-    except InputError as error:
-        parser.exit(2, f"error: {error}\n")
+def main(args: argparse.Namespace) -> None:
+    if args.corpus:
+        preprocess(args.corpus, args.dump)
+
+    run = train(args.config, args.dump, args.run, steps=args.steps)
+    print(f"Attention should form a diagonal in {run.path / 'samples' / 'alignment.png'}.")
+
+    # The pre-net's dropout stays on in synthesis, so each seed gives a different delivery.
+    voice = Voice.load(run.path)
+    for seed in range(2):
+        path = run.path / f"example-{seed}.wav"
+        voice.synthesize(args.text, seed=seed).save(path)
+        print(path)
+
+    if args.export:
+        export(run.path, args.export)
 
 
 if __name__ == "__main__":
     train_if_old_flags()
-    main()
+    run_script(main, training_parser(__doc__, preset="tacotron2-small"))
