@@ -1,4 +1,4 @@
-"""What the notebooks share: a picture with a player, and recordings for a reader who has none."""
+"""Helpers for the notebooks: a spectrogram with an audio player, and a generated corpus."""
 
 from pathlib import Path
 
@@ -38,12 +38,12 @@ def show(audio: np.ndarray, sample_rate: int, title: str, words: tuple = ()) -> 
     display(Audio(np.clip(audio, -1, 1), rate=sample_rate, normalize=False))
 
 
-def record(folder: Path, **manner: object) -> Path:
-    """Have the bundled voice read a corpus of twelve clips, in the LJSpeech layout."""
+def generate_corpus(folder: Path, **options: object) -> Path:
+    """Synthesise twelve clips with the bundled voice, as a corpus in the LJSpeech layout."""
     voice, rows = Voice.load(), []
     (folder / "wavs").mkdir(parents=True)
     for number, text in enumerate(SENTENCES):
-        voice.synthesize(text, **manner).save(folder / "wavs" / f"{number:02}.wav")
+        voice.synthesize(text, **options).save(folder / "wavs" / f"{number:02}.wav")
         rows.append(f"{number:02}|{text}\n")
     (folder / "metadata.csv").write_text("".join(rows), encoding="utf-8")
     return folder

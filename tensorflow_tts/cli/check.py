@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
     add("--json", type=Path, metavar="F", help="write the kept and the skipped rows as JSON")
-    add("--html", type=Path, metavar="F", help="write a page with plots and clips to listen to")
+    add("--html", type=Path, metavar="F", help="write an HTML report with plots and audio")
     add_corpus_options(parser)
 
 

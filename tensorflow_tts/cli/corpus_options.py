@@ -17,7 +17,7 @@ _SETTINGS = {
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     """Add the options that `corpus_overrides` reads, and `--config` and `--like`."""
     add = parser.add_argument_group("corpus options").add_argument
-    add("--config", type=Path, metavar="YAML", help="a file of settings")
+    add("--config", type=Path, metavar="YAML", help="a YAML file of preprocessing settings")
     add(
         "--set",
         action="append",
@@ -25,13 +25,17 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="change one setting, such as corpus.max_seconds=20 (repeatable)",
     )
-    add("--like", type=Path, metavar="MODEL", help="use a model's features, front end and tables")
+    add("--like", type=Path, metavar="MODEL", help="match a model that you will fine-tune")
     add("--language", metavar="L", help="the language of the transcripts, such as de (default: en)")
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--layout", metavar="L", help="how the files are arranged, such as vctk (default: detect)")
-    add("--encoding", metavar="E", help="of the text files, such as cp1251 (default: detect)")
-    add("--columns", metavar="C", help="their roles, such as id,speaker,text (default: detect)")
-    add("--speaker", metavar="S", help="take only this speaker, or name a corpus's only speaker")
+    add("--encoding", metavar="E", help="the text encoding, such as cp1251 (default: detect)")
+    add(
+        "--columns",
+        metavar="C",
+        help="the transcript file's columns, such as id,speaker,text (default: detect)",
+    )
+    add("--speaker", metavar="S", help="use only this speaker, or name a corpus's only speaker")
     add("--limit", type=int, metavar="N", help="read only N rows of each corpus")
 
 

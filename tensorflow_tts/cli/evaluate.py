@@ -10,10 +10,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "voice", nargs="?", metavar="VOICE", help="a voice, run, model or export (default: bundled)"
     )
-    add("--corpus", type=Path, metavar="C", help="held-out recordings, or a dump")
-    add("--file", type=Path, metavar="F", help="sentences to say, one a line")
+    add("--corpus", type=Path, metavar="C", help="recordings to compare with, or a dump")
+    add("--file", type=Path, metavar="F", help="sentences to say, one per line")
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
-    add("--speaker", metavar="S", help="who says everything (default: each clip's own speaker)")
+    add("--speaker", metavar="S", help="the speaker for all sentences (default: each clip's)")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for the audio, as numbered WAVs")
     add("--json", type=Path, metavar="F", help="write the total and each sentence's scores as JSON")
 

@@ -7,16 +7,16 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a voice, run or model")
+    add("model", type=Path, metavar="MODEL", help="a voice, run or model folder, or bundled")
     add("out", type=Path, metavar="OUT", help="a new folder, or an earlier export to replace")
     add(
         "--format",
         choices=["tflite", "savedmodel"],
         default="tflite",
-        help="the kind of graph (default: tflite)",
+        help="the file format (default: tflite)",
     )
     add("--vocoder", metavar="V", help="a vocoder's run or model, or griffin-lim for none")
-    add("--quantize", choices=["float16", "int8"], help="store TFLite weights in fewer bits")
+    add("--quantize", choices=["float16", "int8"], help="make TFLite weights smaller")
 
 
 def run(args: argparse.Namespace) -> None:

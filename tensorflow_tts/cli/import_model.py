@@ -11,16 +11,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "weights",
         type=Path,
         metavar="WEIGHTS",
-        help="an old .h5, or an official HiFi-GAN generator",
+        help="a TensorFlowTTS 1.8 .h5 file, or an official HiFi-GAN generator",
     )
-    add("model", type=Path, metavar="MODEL", help="a new folder")
-    add("--config", type=Path, metavar="F", help="its YAML or JSON (default: the one beside it)")
+    add("model", type=Path, metavar="MODEL", help="a new folder for the converted model")
+    add(
+        "--config",
+        type=Path,
+        metavar="F",
+        help="its YAML or JSON config (default: the one beside it)",
+    )
     add("--processor", type=Path, metavar="F", help="its processor.json or <dataset>_mapper.json")
     add("--stats", type=Path, metavar="F", help="the stats.npy of the dump that it was trained on")
 
 
 def run(args: argparse.Namespace) -> None:
-    """Import the model, and say where all that its files lacked was taken from."""
+    """Import the model, and report where its feature settings and statistics came from."""
     from tensorflow_tts.legacy import import_model
 
     result = import_model(

@@ -12,14 +12,14 @@ from tensorflow_tts.core.console import run_command
 # Each module has `add_arguments(parser)` and `run(args)`, and imports its work inside `run`.
 COMMANDS = {
     "say": "speak text with a voice",
-    "make-voice": "turn recordings into a voice: preprocess, train and export",
-    "check": "report what is usable in a corpus",
-    "preprocess": "turn a corpus into a dump of features",
-    "train": "train a model on a dump, or resume a run",
-    "extract": "add a model's durations or mels to a dump",
-    "export": "write a model as TFLite or SavedModel",
-    "evaluate": "score a voice: speed, size, likeness and word errors",
-    "import": "turn a TensorFlowTTS 1.8 or official HiFi-GAN checkpoint into a model",
+    "make-voice": "turn recordings into a voice: preprocess, fine-tune and export",
+    "check": "check recordings and their transcripts for problems",
+    "preprocess": "extract training features from a corpus into a dump folder",
+    "train": "train or fine-tune a model on a dump, or resume a run",
+    "extract": "add a model's predicted durations or mel spectrograms to a dump",
+    "export": "convert a voice or a model to TFLite or SavedModel",
+    "evaluate": "score a voice: speed, size, similarity to recordings and word error rate",
+    "import": "convert a TensorFlowTTS 1.8 or official HiFi-GAN checkpoint",
 }
 # Where a command's name cannot be a module's.
 _MODULES = {"make-voice": "make_voice", "import": "import_model"}
@@ -43,7 +43,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command. The status is 2 for a fault in the input, and 1 if the work failed."""
+    """Run one command. The status is 2 for invalid input, and 1 if the work failed."""
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(words[0] if words else None).parse_args(words)
     if args.command in ("say", "evaluate"):
