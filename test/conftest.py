@@ -1,10 +1,13 @@
 import gc
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
+import wrapt
 from hypothesis import settings
+from xdist.scheduler import LoadFileScheduling
 
 import tensorflow_tts  # noqa: F401  (it sets up the environment that TensorFlow reads at import)
 
@@ -17,13 +20,31 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# The longest tests come first, so that the short ones can even out the workers at the end.
+_LONGEST_FIRST = ("trainers", "export", "legacy", "workflows", "manual", "inference", "models")
 
-def pytest_collection():
-    import tensorflow as tf
 
-    # For the tests of several devices. It must come before any module starts TensorFlow.
+@wrapt.when_imported("tensorflow")
+def _add_second_device(tf):
+    """Configure two logical CPUs, for the tests of several devices, before TensorFlow starts."""
     (cpu,) = tf.config.list_physical_devices("CPU")
     tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+
+
+class _Scheduler(LoadFileScheduling):
+    """Keeps a file's tests on one worker, where they share fixtures, but spreads the manual's."""
+
+    def _split_scope(self, nodeid):
+        return nodeid if nodeid.startswith("test/manual/") else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return _Scheduler(config, log) if config.getoption("dist") == "loadfile" else None
+
+
+def pytest_collection_modifyitems(items):
+    order = {folder: position for position, folder in enumerate(_LONGEST_FIRST)}
+    items.sort(key=lambda item: order.get(item.path.parent.name, len(order)))
 
 
 def pytest_collection_finish():
@@ -34,15 +55,17 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session", autouse=True)
 def run_cache(tmp_path_factory):
     """Gives all workers one folder for what is slow to build, such as TFLite conversions."""
-    from support.voices import write_tflite_once
-
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEST_RUN_CACHE", str(folder))
-        patch.setattr("tensorflow_tts.export.graphs.write_tflite", write_tflite_once)
-        yield
+        # Collection has imported TensorFlow only if the chosen tests need it.
+        if "tensorflow" in sys.modules:
+            from support.voices import write_tflite_once
+
+            patch.setattr("tensorflow_tts.export.graphs.write_tflite", write_tflite_once)
+        yield folder
 
 
 @pytest.fixture(scope="session")

@@ -1,24 +1,20 @@
-"""Each block of commands in the manual, run in a folder that holds what it takes for granted."""
+"""Every `sh` and `python` block of the manual, run in a folder with the files that it names."""
 
-import os
+import functools
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from support.corpora import SENTENCES, write_file
 from support.manual import PAGES, ROOT, blocks
+from support.shell import run_block
 
 from tensorflow_tts import Voice
-from tensorflow_tts.legacy import import_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.locating import BUNDLED
-from tensorflow_tts.trainers import train
 
-ELSEWHERE = {
+TESTED_ELSEWHERE = {
     "plain_tts|plain-tts": "test_extending.py builds this package",
     "python speak.py": "test_export.py runs this program",
     r"\.ci/run\b": "it is what runs this test",
@@ -28,79 +24,135 @@ BLOCKS = [
     pytest.param(language, code, id=f"{page.relative_to(ROOT)}-{number}")
     for page in PAGES
     for number, (language, code) in enumerate(blocks(page))
-    if language in ("sh", "python") and not re.search("|".join(ELSEWHERE), code)
+    if language in ("sh", "python") and not re.search("|".join(TESTED_ELSEWHERE), code)
 ]
-# Training is cut to one step. `.ci/run` and `.ci/runtime` do the installs, and there is no speaker.
-SHELL = r"""
-set -euo pipefail
-python() {
-    case $1 in */train_*.py) set -- "$@" --steps 1;; esac
-    "$PYTHON" "$@"
-}
-tensorflow-tts() {
-    case $1 in train) set -- "$@" --steps 1;; make-voice) set -- "$@" --minutes 0.1;; esac
-    "$PYTHON" -m tensorflow_tts "$@"
-}
-pip() {
-    for extra in $(grep -oP '(?<=[[,])\w+' <<< "$*"); do grep -q "^$extra = " pyproject.toml; done
-}
-pytest() { "$PYTHON" -m pytest --version; }
-tensorboard() { "$PYTHON" -m tensorboard.main --inspect "$@"; }
-aplay() { test "$(wc -c)" -gt 1000; }
-"""
-# The place of the folder that a command writes.
-MADE = r"(?:preprocess|make-voice|export|import|train \S+) \S+ (\S+)|train_\w+\.py dump (\S+)"
+# The folders that a command creates, which must not be supplied.
+OUTPUTS = (
+    r"(?:preprocess|make-voice|export|import|train \S+) \S+ (\S+)",
+    r"train_\w+\.py dump (\S+)",
+    r"train_\w+\.py (dump) .*--corpus",
+)
 
 
-@pytest.fixture(scope="module")
-def given(tmp_path_factory, shared):
-    """What the manual's readers have, by the names that it uses."""
-    folder, voice, old = tmp_path_factory.mktemp("given"), Voice.load(), shared / "legacy"
-    recordings = folder / "recordings"
-    (recordings / "wavs").mkdir(parents=True)
-    for number, text in enumerate(SENTENCES[:6]):
-        voice.synthesize(text).save(recordings / "wavs" / f"{number}.wav")
-    rows = "".join(f"{number}|{text}|{text}\n" for number, text in enumerate(SENTENCES[:6]))
-    write_file(recordings / "metadata.csv", rows)
-    dump = preprocess(recordings, folder / "dump", overrides={"corpus.speaker": "female"}).path
-    np.save(folder / "mel.npy", np.load(next(dump.glob("*/raw-feats/*"))))
-    np.savez(folder / "speakers.npz", default=[1.0, 2.0, 3.0])
-    np.save(folder / "someone.npy", [3.0, 2.0, 1.0])
-    text = write_file(folder / "text.txt", "\n".join(SENTENCES[:2]))
-    vocoder = train("mb-melgan-small", dump, folder / "vocoder", steps=0).path
-    for name, weights in (("fastspeech2", "model-150000"), ("mb_melgan", "generator-940000")):
-        run = shutil.copytree(old / "checkpoints" / name, folder / "exp" / name)
-        write_file(run / "checkpoints" / f"{weights}.h5", (run / "model.h5").read_bytes())
-    official = shared / "data" / "hifigan_lj_v2"
+@pytest.fixture(scope="session")
+def inputs(tmp_path_factory, shared):
+    """For each file that the manual assumes, a function that makes it on first use."""
+    folder = tmp_path_factory.mktemp("inputs")
+
+    def array(name, values):
+        np.save(folder / name, values)
+        return folder / name
+
+    def speakers():
+        np.savez(folder / "speakers.npz", default=[1.0, 2.0, 3.0])
+        return folder / "speakers.npz"
+
+    @functools.cache
+    def recordings():
+        corpus, voice = folder / "recordings", Voice.load()
+        (corpus / "wavs").mkdir(parents=True)
+        for number, text in enumerate(SENTENCES[:6]):
+            voice.synthesize(text).save(corpus / "wavs" / f"{number}.wav")
+        rows = "".join(f"{number}|{text}|{text}\n" for number, text in enumerate(SENTENCES[:6]))
+        write_file(corpus / "metadata.csv", rows)
+        return corpus
+
+    @functools.cache
+    def dump():
+        # The bundled acoustic model stands in for the reader's, and knows this speaker.
+        overrides = {"corpus.speaker": "female"}
+        return preprocess(recordings(), folder / "dump", overrides=overrides).path
+
+    @functools.cache
+    def vocoder_run():
+        from tensorflow_tts.trainers import train
+
+        return train("mb-melgan-small", dump(), folder / "vocoder", steps=0).path
+
+    @functools.cache
+    def old_runs():
+        for name, weights in (("fastspeech2", "model-150000"), ("mb_melgan", "generator-940000")):
+            run = shutil.copytree(shared / f"legacy/checkpoints/{name}", folder / "exp" / name)
+            write_file(run / "checkpoints" / f"{weights}.h5", (run / "model.h5").read_bytes())
+        return folder / "exp"
+
+    @functools.cache
+    def imported_model():
+        from tensorflow_tts.legacy import import_model
+
+        return import_model(shared / "legacy/checkpoints/fastspeech2", folder / "acoustic").path
+
+    def text():
+        return write_file(folder / "text.txt", "\n".join(SENTENCES[:2]))
+
     return {
         **dict.fromkeys(["recordings", "held-out-recordings", "LJSpeech-1.1"], recordings),
         **dict.fromkeys(["book.txt", "lines.txt", "sentences.txt"], text),
-        **dict.fromkeys(["my-voice", "app-voice"], BUNDLED),
-        "runs/acoustic": BUNDLED / "acoustic",
-        "runs/vocoder": vocoder,
-        "clip.wav": recordings / "wavs" / "0.wav",
-        **{
-            name: folder / name
-            for name in ("dump", "mel.npy", "speakers.npz", "someone.npy", "exp")
-        },
-        "acoustic": import_model(old / "checkpoints" / "fastspeech2", folder / "acoustic").path,
-        "old-dump": old / "dump",
-        **{f"{n}.v1.yaml": old / "full_size" / f"{n}.v1.yml" for n in ("fastspeech2", "hifigan")},
-        **{name: official / name for name in ("generator_v2", "config.json")},
+        **dict.fromkeys(["my-voice", "app-voice"], lambda: BUNDLED),
+        "runs/acoustic": lambda: BUNDLED / "acoustic",
+        "runs/vocoder": vocoder_run,
+        "clip.wav": lambda: recordings() / "wavs" / "0.wav",
+        "dump": dump,
+        "mel.npy": lambda: array("mel.npy", np.load(next(dump().glob("*/raw-feats/*")))),
+        "speakers.npz": speakers,
+        "someone.npy": lambda: array("someone.npy", [3.0, 2.0, 1.0]),
+        "exp": old_runs,
+        "acoustic": imported_model,
+        "old-dump": lambda: shared / "legacy/dump",
+        "fastspeech2.v1.yaml": lambda: shared / "legacy/full_size/fastspeech2.v1.yml",
+        "hifigan.v1.yaml": lambda: shared / "legacy/full_size/hifigan.v1.yml",
+        "generator_v2": lambda: shared / "data/hifigan_lj_v2/generator_v2",
+        "config.json": lambda: shared / "data/hifigan_lj_v2/config.json",
     }
+
+
+def needs(code, name):
+    """Tell whether a block reads the file or folder `name` without creating it."""
+    code = code.replace("\\\n", " ")
+    created = {found for pattern in OUTPUTS for found in re.findall(pattern, code)}
+    return name not in created and re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w.-])", code)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("language", "code"), BLOCKS)
-def test_a_block_runs(language, code, given, tmp_path):
-    made = {"".join(found) for found in re.findall(MADE, code)} if language == "sh" else set()
-    for name, source in given.items():
-        if name not in made and re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w.-])", code):
+def test_a_block_runs(language, code, inputs, run_cache, tmp_path, monkeypatch):
+    for name, make in inputs.items():
+        if needs(code, name):
+            source = make()
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (shutil.copytree if source.is_dir() else shutil.copy)(source, tmp_path / name)
     for name in ("examples", "preprocess", "pyproject.toml"):
-        Path(tmp_path, name).symlink_to(ROOT / name)
-    command = ["bash", "-c", SHELL + code] if language == "sh" else [sys.executable, "-c", code]
-    environment = os.environ | {"PYTHON": sys.executable}
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-2000:]
+        (tmp_path / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(tmp_path)
+    if language == "sh":
+        run_block(code, run_cache)
+    else:
+        exec(code, {"__name__": "__main__"})
+
+
+def test_a_repeated_command_runs_again_only_on_other_input(tmp_path, monkeypatch, capsys):
+    cache = tmp_path / "cache"
+    cache.mkdir()
+    ran, audio = [], []
+    for number, text in enumerate(["Hello.", "Hello.", "Goodbye."]):
+        monkeypatch.chdir(write_file(tmp_path / str(number) / "book.txt", text).parent)
+        run_block("tensorflow-tts say --file book.txt \\\n  -o 'a b.wav'  # A comment.", cache)
+        ran.append("Wrote" in capsys.readouterr().out)
+        audio.append((tmp_path / str(number) / "a b.wav").read_bytes())
+    assert ran == [True, False, True]
+    assert audio[0] == audio[1] != audio[2]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tensorflow-tts check absent",
+        "python examples/vocoder_alone/resynthesize.py absent clip.wav --out-dir out",
+        "false | cat",
+    ],
+)
+def test_a_failing_line_fails_its_block(line, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(AssertionError):
+        run_block(f"{line}\ntrue", tmp_path)

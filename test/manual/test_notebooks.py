@@ -1,10 +1,11 @@
-from pathlib import Path
+import re
 
 import nbclient
 import nbformat
 import pytest
+from support.manual import ROOT
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
 @pytest.mark.slow
@@ -13,6 +14,9 @@ def test_a_notebook_runs_and_shows_a_plot_and_a_player(path, tmp_path, monkeypat
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     notebook = nbformat.read(path, 4)
     assert not any(cell.get("outputs") for cell in notebook.cells), "store it without outputs"
+    for cell in notebook.cells:
+        # Five steps reach the first logged loss, and further ones would run the same code.
+        cell.source = re.sub(r"^STEPS = \d+", "STEPS = 5", cell.source, flags=re.M)
     nbclient.execute(notebook, cwd=path.parent, timeout=600)
     shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", ())]
     assert any("image/png" in each for each in shown)

@@ -5,16 +5,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
-    page for where in ("*", "docs/*", "examples/*/*") for page in sorted(ROOT.glob(f"{where}.md"))
+    page
+    for where in ("*", "docs/*", "examples/*", "examples/*/*")
+    for page in sorted(ROOT.glob(f"{where}.md"))
 ]
 
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 
 
 def prose(page):
+    """Return a page without its code blocks."""
     return _BLOCK.sub("", page.read_text("utf-8"))
 
 
 def blocks(page):
-    """Return the language and the text of each block of code."""
+    """Return the language and the text of each code block."""
     return _BLOCK.findall(page.read_text("utf-8"))

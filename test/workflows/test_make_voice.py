@@ -2,7 +2,6 @@
 
 import json
 import re
-import runpy
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,7 +12,7 @@ import pytest
 import soundfile
 from support.corpora import make_corpus, write_audio, write_file
 from support.espeak import speak
-from support.training import checkpoint_steps, tiny_config
+from support.training import tiny_config
 
 from tensorflow_tts import Voice
 from tensorflow_tts.cli.main import main
@@ -24,7 +23,6 @@ from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers.start import read_start
 from tensorflow_tts.workflows.voice_plan import default_bases, tuning_changes
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 SPOKEN = {
     "de": ["Der Zug fährt um 8 Uhr ab.", "Grüße aus Köln!", "Die Straße ist heute leer."],
     "ko": ["안녕하세요, 반갑습니다.", "오늘은 날씨가 좋습니다.", "기차가 곧 도착합니다."],
@@ -78,7 +76,7 @@ def test_as_much_of_the_bundled_voice_is_used_as_fits(preparing, training, used)
     assert {role for role, path in vars(bases).items() if path} == used
 
 
-def test_only_a_small_corpus_in_the_bases_own_symbols_holds_the_encoder(dump):
+def test_the_encoder_is_frozen_only_for_a_small_corpus_without_new_symbols(dump):
     small, base = Dump.open(dump), BUNDLED / "acoustic"
     assert tuning_changes(base, small)["train.freeze"] == ["text"]
     more_symbols = replace(small.info, symbols=(*small.info.symbols, "ü"))
@@ -86,7 +84,7 @@ def test_only_a_small_corpus_in_the_bases_own_symbols_holds_the_encoder(dump):
     assert not tuning_changes(base, replace(small, clips=small.clips * 100))
 
 
-def test_a_folder_with_other_things_is_not_taken_for_the_voice(tmp_path, capsys):
+def test_a_folder_with_other_files_is_refused_as_the_voice(tmp_path, capsys):
     first, second = (make_corpus(tmp_path / name, 2) for name in ("first", "second"))
     assert main(["make-voice", str(first), str(second)]) == 2
     assert "holds metadata.csv, wavs" in capsys.readouterr().err
@@ -108,17 +106,6 @@ def test_another_language_goes_from_check_to_speech(language, tmp_path, capsys):
     assert main(["train", str(tiny_config(tmp_path, "fastspeech")), dump, run, "--steps", "3"]) == 0
     assert main(["say", texts[0], "--voice", run, "-o", wav, "--strict"]) == 0
     assert soundfile.info(wav).duration > 0.2
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*/train_*.py")), ids=lambda p: p.stem)
-def test_the_example_scripts_run(script, dump, tmp_path, monkeypatch):
-    config = tiny_config(tmp_path, script.parent.name.replace("_", "-"))
-    words = [script, dump, tmp_path / "run", "--config", config, "--steps", 0]
-    monkeypatch.setattr(sys, "argv", list(map(str, words)))
-    monkeypatch.setattr("logging.basicConfig", lambda **options: None)
-    runpy.run_path(str(script), run_name="__main__")
-    assert checkpoint_steps(tmp_path / "run") == [0]
 
 
 @pytest.mark.parametrize(
