@@ -12,10 +12,10 @@ class Features:
     """How audio becomes mel frames. The defaults are those of the official HiFi-GAN.
 
     Attributes:
-        sample_rate: Samples a second.
-        fft_size: Samples in one transform.
+        sample_rate: Samples per second.
+        fft_size: Samples in one FFT.
         hop: Samples from one frame to the next.
-        window: Length of the periodic Hann window, centred in the transform.
+        window: Length of the periodic Hann window, centred in the FFT.
         bands: Number of mel bands (Slaney scale and area normalisation).
         fmin: Lower edge of the first band, in Hz.
         fmax: Upper edge of the last band, in Hz.

@@ -1,8 +1,8 @@
-"""Pitch and voicing for each mel frame.
+"""Pitch (F0) tracking and the voicing decision for each mel frame.
 
 Each frame's autocorrelation is corrected for its window, as Boersma (1993) does, and pooled with
-its neighbours'. The peaks are the candidates, and the best path through them and an unvoiced state
-decides voicing and octave. The frame's own correlation then gives the exact value.
+its neighbours'. The peaks are the candidates, and the Viterbi path through them and an unvoiced
+state decides voicing and octave. The frame's own correlation then gives the exact value.
 """
 
 import functools
@@ -27,7 +27,7 @@ _ROLL_OFF_HZ = 600.0
 _CANDIDATES = 6
 
 _CONTEXT_SECONDS = 0.035
-# A frame's own share of the pool rises from the least to all as its best peak crosses this range.
+# A frame's weight in the pooled correlation rises to 1 as its best peak crosses this range.
 _LEAST_SHARE, _CLEAR_RANGE = 0.15, (0.88, 1.0)
 # A peak of the frame's own that is this high, and this near the path, replaces the pooled one.
 _FIRM_HEIGHT, _NEAR_OCTAVES = 0.5, 0.22
@@ -39,7 +39,7 @@ _VOICED_ABOVE = 0.4
 _QUIET_DB, _QUIET_COST_PER_DB = -15.0, 0.015
 # Every multiple of a period correlates as well as the period, so the shortest gets a bonus.
 _BONUS_PER_OCTAVE = 0.03
-# Pitch far from the clip's median is more often a mistake than a cry.
+# Pitch far from the clip's median is more often an octave error than real speech.
 _USUAL_OCTAVES, _UNUSUAL_COST_PER_OCTAVE = 0.7, 0.4
 _LEAP_COST_PER_OCTAVE = 1.5
 _SWITCH_COST = 0.5
@@ -66,14 +66,14 @@ def track_pitch(audio: np.ndarray, features: Features) -> np.ndarray:
         strength -= _UNUSUAL_COST_PER_OCTAVE * np.maximum(distance - _USUAL_OCTAVES, 0)
 
     scores = np.column_stack([strength, unvoiced]) * (features.frame_seconds / _SCORE_SECONDS)
-    path = _best_path(scores, octaves)
+    path = _viterbi_path(scores, octaves)
     pitch = _refine(hz[np.arange(count), path % _CANDIDATES], firm_peaks)
     return np.where(path < _CANDIDATES, pitch, 0).astype(np.float32)
 
 
 def _low_rate_frames(audio: np.ndarray, features: Features, count: int) -> np.ndarray:
     """Return `[count, _WINDOW]` samples around the centres of the mel frames."""
-    # Without its offset, the audio meets the zeros around it with no step.
+    # Removing the DC offset avoids a step where the audio meets the zero padding.
     centred = (audio - audio.mean()).astype(np.float32, copy=False)
     low = soxr.resample(centred, features.sample_rate, _RATE, quality="LQ")
     centres = np.arange(count) * features.hop + features.fft_size / 2 - left_padding(features)
@@ -108,8 +108,8 @@ def _autocorrelate(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _pool(own: np.ndarray, peaks: _Peaks, level: np.ndarray, context: int) -> np.ndarray:
     """Mix each frame's correlation with that of `context` frames on each side.
 
-    A chance peak, as in a room's echo, does not last and is averaged away. So would a fast glide
-    be, which is why a loud and clearly periodic frame stands alone.
+    A chance peak, as in a room's echo, does not last and is averaged away. A fast glide
+    would be too, so a loud and clearly periodic frame is not mixed with its neighbours.
     """
     weighted = np.pad(own * level[:, None], ((context, context), (0, 0)))
     pooled = weighted[: len(own)].copy()
@@ -162,7 +162,7 @@ def _refine(hz: np.ndarray, peaks: _Peaks) -> np.ndarray:
     return refined
 
 
-def _best_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:
+def _viterbi_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     """Return each frame's state on the Viterbi path. The last column of `scores` is unvoiced."""
     scores, octaves = (np.ascontiguousarray(values.T, np.float32) for values in (scores, octaves))
     states, count = scores.shape
@@ -171,14 +171,14 @@ def _best_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     gains[-1, -1] = 0
     gains[:-1, :-1] = -_LEAP_COST_PER_OCTAVE * np.abs(octaves[:, None, :-1] - octaves[:, 1:])
     gains += scores[:, 1:]
-    totals = _best_totals(scores[:, :1], gains)
+    totals = _viterbi_scores(scores[:, :1], gains)
     path = [int(totals[:, -1].argmax())]
     for sources in reversed((totals[:, None, :-1] + gains).argmax(axis=0).T.tolist()):
         path.append(sources[path[-1]])
     return np.array(path[::-1])
 
 
-def _best_totals(first: np.ndarray, gains: np.ndarray) -> np.ndarray:
+def _viterbi_scores(first: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """Return `[states, steps + 1]`, the best score with which each state of each frame is reached.
 
     Steps are joined in pairs, recursively, which takes far fewer array operations than one a frame.
@@ -189,6 +189,6 @@ def _best_totals(first: np.ndarray, gains: np.ndarray) -> np.ndarray:
     even, odd = (np.ascontiguousarray(gains[..., start::2]) for start in (0, 1))
     pairs = (even[:, :, None, : steps // 2] + odd).max(axis=1)
     totals = np.empty((len(first), steps + 1), np.float32)
-    totals[:, ::2] = _best_totals(first, pairs)
+    totals[:, ::2] = _viterbi_scores(first, pairs)
     totals[:, 1::2] = (totals[:, None, :steps:2] + even).max(axis=0)
     return totals

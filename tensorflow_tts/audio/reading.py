@@ -11,11 +11,11 @@ from tensorflow_tts.audio.decoding import INT16_SCALE, AudioError, decode_audio
 
 @dataclass(frozen=True)
 class Recording:
-    """A file's sound at its own rate.
+    """A file's audio at its own sample rate.
 
     Attributes:
         samples: Finite float32 `[samples]` between -1 and 1.
-        sample_rate: Samples a second.
+        sample_rate: Samples per second.
         peak: The largest magnitude among the samples.
         rescaled: The file's samples lay outside -1 to 1, and were scaled down.
         one_channel: The channels cancelled each other, so the loudest was taken alone.

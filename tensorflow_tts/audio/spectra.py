@@ -1,4 +1,4 @@
-"""Magnitude spectra, mel frames and energy, as a feature definition describes them."""
+"""The STFT, mel spectrograms and energy, as `Features` defines them."""
 
 import functools
 
@@ -76,7 +76,7 @@ def left_padding(features: Features) -> int:
 
 
 def frame_count(samples: int, features: Features) -> int:
-    """Return the number of frames that so many samples give."""
+    """Return the number of frames in audio of this length."""
     return samples // features.hop + (features.padding == "center" and samples > 0)
 
 

@@ -1,4 +1,4 @@
-"""Finding the speech between a clip's leading and trailing silence."""
+"""Silence trimming: finding the speech between a clip's leading and trailing silence."""
 
 from dataclasses import dataclass
 
@@ -36,7 +36,7 @@ def speech_bounds(audio: np.ndarray, sample_rate: int, settings: TrimSettings) -
     count = len(audio) // block
     if not settings.enabled or count == 0:
         return 0, len(audio)
-    # Variance, unlike mean square, does not take a constant offset for sound.
+    # Variance, unlike mean square, ignores a DC offset.
     power = audio[: count * block].reshape(count, block).var(axis=1)
     sounding = np.sort(power[power > 0])
     if sounding.size == 0:

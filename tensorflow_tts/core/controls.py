@@ -1,4 +1,4 @@
-"""The numbers by which a user steers an acoustic model."""
+"""Synthesis controls: the numeric inputs of an acoustic model that a user can set."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""How far speech is from a recording of the same words."""
+"""Mel-cepstral distortion (MCD), pitch error and duration error against a recording."""
 
 import math
 from dataclasses import dataclass
@@ -10,19 +10,19 @@ from tensorflow_tts.audio.pitch import track_pitch
 from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.audio.trimming import TrimSettings, speech_bounds
 
-# The first, which is loudness, is left out.
+# Cepstral coefficients 1 to 13 are compared. Coefficient 0 is the loudness, and is left out.
 _CEPSTRA = 13
-# Detail this far below a clip's loudest band is the room's or the recorder's, not the voice's.
+# Detail this far below a clip's loudest band comes from the room or the equipment, not the voice.
 _RANGE_DB = 70.0
 
 
 @dataclass(frozen=True)
 class Distances:
-    """The differences, after warping time.
+    """The differences, after dynamic time warping (DTW).
 
     Attributes:
         distortion: Mel-cepstral distortion in dB.
-        pitch_error: The mean difference in cents where both are voiced; None if that is nowhere.
+        pitch_error: The mean difference in cents where both are voiced; None if no frame is.
         duration_error: The difference in length, as a share of the recording's.
     """
 
@@ -31,25 +31,25 @@ class Distances:
     duration_error: float
 
 
-def compare(made: np.ndarray, real: np.ndarray, features: Features) -> Distances:
+def compare(synthetic: np.ndarray, real: np.ndarray, features: Features) -> Distances:
     """Compare two waveforms at the features' rate, without the silence at their ends."""
-    made, real = (_speech(audio, features) for audio in (made, real))
-    ours, theirs = (_cepstra(audio, features) for audio in (made, real))
+    synthetic, real = (_trim(audio, features) for audio in (synthetic, real))
+    ours, theirs = (_cepstra(audio, features) for audio in (synthetic, real))
     squares = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * ours @ theirs.T
     costs = 10 / math.log(10) * np.sqrt(2 * np.maximum(squares, 0))
     rows, columns = warping_path(costs)
-    first, second = track_pitch(made, features)[rows], track_pitch(real, features)[columns]
+    first, second = track_pitch(synthetic, features)[rows], track_pitch(real, features)[columns]
     voiced = (first > 0) & (second > 0)
     cents = 1200 * np.abs(np.log2(first[voiced] / second[voiced]))
     return Distances(
         float(costs[rows, columns].mean()),
         float(cents.mean()) if voiced.any() else None,
-        abs(len(made) / len(real) - 1),
+        abs(len(synthetic) / len(real) - 1),
     )
 
 
 def warping_path(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows and columns of the cheapest path from corner to corner."""
+    """Return the rows and columns of the DTW path, the cheapest from corner to corner."""
     totals = np.full((len(costs) + 1, costs.shape[1] + 1), np.inf)
     totals[0, 0] = 0
     for row, own in enumerate(costs, 1):
@@ -66,7 +66,7 @@ def warping_path(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows, columns
 
 
-def _speech(audio: np.ndarray, features: Features) -> np.ndarray:
+def _trim(audio: np.ndarray, features: Features) -> np.ndarray:
     audio = audio[slice(*speech_bounds(audio, features.sample_rate, TrimSettings()))]
     return np.pad(audio, (0, max(features.fft_size - len(audio), 0)))
 

@@ -1,5 +1,6 @@
-"""`evaluate`: say sentences with a voice, and score what comes out."""
+"""`evaluate`: synthesise a test set with a voice, and score the audio."""
 
+import functools
 import json as json_format
 import logging
 import time
@@ -9,15 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
+from tensorflow_tts.audio import recognition
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, TextError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs, write_output
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.evaluation import recognition
 from tensorflow_tts.evaluation.distances import compare
-from tensorflow_tts.evaluation.material import Item, read_recordings, read_sentences
 from tensorflow_tts.evaluation.scores import Evaluation, SentenceScore
+from tensorflow_tts.evaluation.test_set import EvaluationItem, read_recordings, read_sentences
+from tensorflow_tts.evaluation.word_errors import word_errors, words
 from tensorflow_tts.synthesis.backend import Backend, check_pair
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice
 from tensorflow_tts.synthesis.mastering import master
@@ -28,8 +30,8 @@ from tensorflow_tts.synthesis.voice import Voice, open_models
 from tensorflow_tts.text import normalize
 from tensorflow_tts.text.language import other_language
 
-# Does what is not to be timed for an item, and returns the work that is.
-Maker = Callable[[Item], Callable[[], np.ndarray]]
+# Returns an item's audio, and the seconds that the models took to make it.
+_Synthesizer = Callable[[EvaluationItem], tuple[np.ndarray, float]]
 
 _log = logging.getLogger(__name__)
 
@@ -49,11 +51,11 @@ def evaluate(
 
     Args:
         voice: A voice, run, model or export. A vocoder alone resynthesises the recordings.
-        corpus: Recordings that the voice has not learned, or a dump, for its held-out clips.
+        corpus: Recordings that the voice was not trained on, or a dump, for its validation clips.
         file: In place of `corpus`, sentences, one a line.
         vocoder: Replaces the voice's own.
-        speaker: Who says everything. By default it is each clip's own speaker, if the voice has
-            one of that name, and else its first.
+        speaker: The speaker of every sentence. By default it is each clip's own speaker if the
+            voice has one of that name, and otherwise the voice's first speaker.
         out_dir: A folder for the speech, as WAV files numbered by line or by recording.
         json: A file for the result.
         recognize: Whether to count word errors, if the `evaluate` extra is installed.
@@ -70,7 +72,7 @@ def evaluate(
     outputs = _outputs(items, out_dir, by_line=file is not None)
     check_outputs([json], [file, *(item.path for item in items)], generated=outputs.values())
 
-    def save(item: Item, speech: Speech) -> None:
+    def save(item: EvaluationItem, speech: Speech) -> None:
         if outputs:
             speech.save(outputs[item.id])
 
@@ -82,8 +84,8 @@ def evaluate(
 
 def score_items(
     sources: tuple[ModelSource, ModelSource | None],
-    items: Sequence[Item],
-    on_speech: Callable[[Item, Speech], object] = lambda item, speech: None,
+    items: Sequence[EvaluationItem],
+    on_speech: Callable[[EvaluationItem, Speech], object] = lambda item, speech: None,
     *,
     speaker: str | None = None,
     recognize: bool = False,
@@ -92,25 +94,27 @@ def score_items(
     first, second = open_models(*sources)
     features = first.info.features
     if first.info.role != "vocoder":
-        maker = _speaking(Voice(first, second), speaker)
+        synthesize = functools.partial(_speak, Voice(first, second), speaker)
         english = check_pair(first.info).text.is_english
     elif items[0].recording is None:
         raise InputError(
             f"{first.info.name} is a vocoder, which cannot read text. Give it --corpus."
         )
     else:
-        maker = _resynthesising(first)
+        synthesize = functools.partial(_resynthesize, first)
         english = other_language("\n".join(item.text for item in items)) is None
     recognizer = _recognizer(english) if recognize else None
 
     scores = []
-    for item, audio, seconds in _make_all(items, maker):
+    for item, audio, seconds in _synthesize_all(items, synthesize):
         on_speech(item, Speech(audio, features.sample_rate))
         scores.append(_score(item, audio, seconds, features, recognizer))
     return Evaluation.of(scores, sum(_size(source) for source in sources if source))
 
 
-def _outputs(items: Sequence[Item], out_dir: PathLike | None, *, by_line: bool) -> dict[str, Path]:
+def _outputs(
+    items: Sequence[EvaluationItem], out_dir: PathLike | None, *, by_line: bool
+) -> dict[str, Path]:
     """Return each item's file by its id, and keep speech out of the recordings' folder."""
     if out_dir is None:
         return {}
@@ -123,43 +127,33 @@ def _outputs(items: Sequence[Item], out_dir: PathLike | None, *, by_line: bool) 
     return paths
 
 
-def _speaking(voice: Voice, speaker: str | None) -> Maker:
-    def prepare(item: Item) -> Callable[[], np.ndarray]:
-        who = speaker or (item.speaker if item.speaker in voice.speakers else None)
-        return lambda: voice.synthesize(item.text, speaker=who).audio
-
-    return prepare
+def _speak(voice: Voice, speaker: str | None, item: EvaluationItem) -> tuple[np.ndarray, float]:
+    speaker = speaker or (item.speaker if item.speaker in voice.speakers else None)
+    began = time.perf_counter()
+    return voice.synthesize(item.text, speaker=speaker).audio, time.perf_counter() - began
 
 
-def _resynthesising(vocoder: Backend) -> Maker:
-    def prepare(item: Item) -> Callable[[], np.ndarray]:
-        assert item.recording is not None
-        frames = analyse(vocoder, item.recording())
-        features = vocoder.info.features
-        length = len(frames["mel"]) * features.hop
-
-        def make() -> np.ndarray:
-            chunks = vocode(vocoder, frames, 0, hurry=False)
-            return np.concatenate(list(master(chunks, length, features.sample_rate)))
-
-        return make
-
-    return prepare
+def _resynthesize(vocoder: Backend, item: EvaluationItem) -> tuple[np.ndarray, float]:
+    assert item.recording is not None
+    frames, features = analyse(vocoder, item.recording()), vocoder.info.features
+    began = time.perf_counter()
+    chunks = vocode(vocoder, frames, 0, low_latency=False)
+    chunks = master(chunks, len(frames["mel"]) * features.hop, features.sample_rate)
+    return np.concatenate(list(chunks)), time.perf_counter() - began
 
 
-def _make_all(items: Sequence[Item], maker: Maker) -> Iterator[tuple[Item, np.ndarray, float]]:
+def _synthesize_all(
+    items: Sequence[EvaluationItem], synthesize: _Synthesizer
+) -> Iterator[tuple[EvaluationItem, np.ndarray, float]]:
     """Yield each item that can be said, its audio, and the time taken."""
     silent, warm = [], False
     for item in progress(items, desc="sentences", unit="sentence", delay=2):
         try:
-            make = maker(item)
             if not warm:
-                # The first call reads the dictionary and sets up the models.
-                make()
+                # The first call reads the dictionary and sets up the models, so it is not timed.
+                synthesize(item)
                 warm = True
-            began = time.perf_counter()
-            audio = make()
-            yield item, audio, time.perf_counter() - began
+            yield item, *synthesize(item)
         except TextError:
             silent.append(item.id)
     if not warm:
@@ -182,7 +176,7 @@ def _recognizer(english: bool) -> recognition.Recognizer | None:
 
 
 def _score(
-    item: Item,
+    item: EvaluationItem,
     audio: np.ndarray,
     compute_seconds: float,
     features: Features,
@@ -192,10 +186,10 @@ def _score(
     if item.recording is not None:
         score = replace(score, **asdict(compare(audio, item.recording(), features)))
     if recognizer is not None:
-        said = recognition.words(normalize(item.text))
-        heard = recognizer.hear(audio, features.sample_rate)
-        errors = recognition.word_errors(said, heard.split())
-        score = replace(score, heard=heard, words=len(said), word_errors=errors)
+        said = words(normalize(item.text))
+        heard = words(recognizer.transcribe(audio, features.sample_rate))
+        errors = word_errors(said, heard)
+        score = replace(score, heard=" ".join(heard), words=len(said), word_errors=errors)
     return score
 
 

@@ -14,7 +14,7 @@ class SentenceScore:
     Attributes:
         seconds: The length of its speech.
         compute_seconds: The time taken to make it.
-        words: The words that should be heard, of which `word_errors` were not.
+        words: The number of words in the normalised text, against which `word_errors` is counted.
     """
 
     id: str
@@ -35,7 +35,7 @@ class Evaluation:
 
     Attributes:
         size: Bytes of the models that were run.
-        real_time_factor: Seconds of work for a second of speech.
+        real_time_factor: Seconds of computation for each second of speech.
         distortion: Mel-cepstral distortion in dB.
         pitch_error: In cents.
         duration_error: As a share of a recording's length.
@@ -61,8 +61,15 @@ class Evaluation:
 
         speed, count = sum(known("compute_seconds")) / sum(known("seconds")), sum(known("words"))
         errors = sum(known("word_errors")) / count if count else None
-        distances = mean("distortion"), mean("pitch_error"), mean("duration_error")
-        return cls(size, speed, *distances, errors, tuple(sentences))
+        return cls(
+            size=size,
+            real_time_factor=speed,
+            distortion=mean("distortion"),
+            pitch_error=mean("pitch_error"),
+            duration_error=mean("duration_error"),
+            word_error_rate=errors,
+            sentences=tuple(sentences),
+        )
 
     def summary(self) -> str:
         """Return the scores and the worst sentences, for a person to read."""

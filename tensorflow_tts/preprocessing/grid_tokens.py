@@ -23,8 +23,8 @@ UNKNOWN_WORD_LABELS = {"spn", "<spn>", "<unk>"}
 _PAUSE_LABELS = {"", "sp", "sil", "pau", "<eps>", "<sil>"}
 # Gaps shorter than this many seconds come from rounded times.
 _NO_GAP = 0.002
-# Two dictionaries agree on far more of a sentence's phones, and two sentences on fewer.
-_LEAST_AGREEMENT = 0.55
+# Two dictionaries agree on far more of a sentence's phones than this. Two sentences agree on fewer.
+_MIN_AGREEMENT = 0.55
 # The most phones that one unknown word, such as a long number, can stand for.
 _MAX_WORD_PHONES = 60
 # Past this many guessed phones, and past half of them, the clip was not really aligned.
@@ -147,7 +147,7 @@ def _matches(file: str, sounds: list[str], labels: list[str]) -> list[tuple[int,
     ours, theirs = ([name.rstrip("012") for name in names] for names in (sounds, labels))
     matcher = difflib.SequenceMatcher(None, ours, theirs, autojunk=False)
     # A word or two can differ wholly between dictionaries, so a few phones prove nothing.
-    if not labels or (matcher.ratio() < _LEAST_AGREEMENT and len(sounds) + len(labels) > 16):
+    if not labels or (matcher.ratio() < _MIN_AGREEMENT and len(sounds) + len(labels) > 16):
         raise TimingError(
             "durations_other_text",
             f"Only {matcher.ratio():.0%} of the phones in {file} agree with the transcript. "

@@ -1,4 +1,4 @@
-"""Durations from outside, fitted to the frames of a trimmed clip."""
+"""Durations from an external aligner, fitted to the frames of a trimmed clip."""
 
 import math
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def fit_timing(
     """Trim durations together with the audio.
 
     Args:
-        timing: Of the whole recording. Frame counts may instead be those of the trimmed one.
+        timing: Times in the whole recording. Frame counts may instead cover the trimmed one.
         samples: Length of the whole recording.
         bounds: The samples that trimming would keep.
         features: The definition of a frame.
@@ -83,7 +83,7 @@ def _check_seconds(timing: TokenTimes, seconds: float) -> None:
 def _nearest_count(timing: TokenTimes, whole: int, trimmed: int) -> int:
     total = timing.edges[-1]
     count = min(whole, trimmed, key=lambda frames: abs(frames - total))
-    # Each duration was rounded on its own, so the sum strays as the root of their number.
+    # Each duration was rounded on its own, so the sum errs by the square root of their number.
     if abs(count - total) > max(3, math.sqrt(len(timing.tokens))):
         after = f" ({trimmed} after trimming)" if trimmed != whole else ""
         raise TimingError(

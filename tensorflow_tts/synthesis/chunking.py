@@ -40,7 +40,7 @@ class Utterance:
 
 
 @dataclass(frozen=True)
-class Origin:
+class TextOrigin:
     """What messages call a text, and the number of its first line."""
 
     name: str = "The text"
@@ -87,9 +87,9 @@ class TextChunker:
             frontend = make_frontend(replace(frontend.settings, lexicon={**kept, **added}))
         return TextChunker(frontend, self._table, strict)
 
-    def has_words(self, text: str, origin: Origin | None = None) -> bool:
+    def has_words(self, text: str, origin: TextOrigin | None = None) -> bool:
         """Whether there is anything to say. If `strict`, any fault in the text is raised now."""
-        origin = origin or Origin()
+        origin = origin or TextOrigin()
         text, found = self._strip_braces(text, origin), False
         for part, _ in _sentence_parts(text):
             words, unknown = self._pronounce(part)
@@ -110,10 +110,10 @@ class TextChunker:
         return TextError(f"{where} has nothing to say. Give at least one word.")
 
     def utterances(
-        self, text: str, speed: float = 1.0, origin: Origin | None = None
+        self, text: str, speed: float = 1.0, origin: TextOrigin | None = None
     ) -> Iterator[Utterance]:
         """Yield the utterances in order. Slow speech gets shorter ones, to bound the frames."""
-        origin = origin or Origin()
+        origin = origin or TextOrigin()
         text = self._strip_braces(text, origin)
         limit = max(_MIN_TOKENS, round(MAX_TOKENS * min(speed, 1.0)))
         pause: float | None = None
@@ -127,7 +127,7 @@ class TextChunker:
             if pause is not None:
                 pause = max(pause, pause_after)
 
-    def _strip_braces(self, text: str, origin: Origin) -> str:
+    def _strip_braces(self, text: str, origin: TextOrigin) -> str:
         """Leave only the braces that hold a valid pronunciation, and report near misses."""
 
         def report(mistake: str, position: int) -> None:
@@ -151,7 +151,7 @@ class TextChunker:
         self._unknown.update(dict.fromkeys(unknown))
         return words, list(dict.fromkeys(unknown))
 
-    def _check(self, sentence: str, unknown: list[str], text: str, origin: Origin) -> None:
+    def _check(self, sentence: str, unknown: list[str], text: str, origin: TextOrigin) -> None:
         """Report a sentence of the text that is in another language or has unknown characters."""
         language = self._frontend.other_language(sentence)
         if language and self._must_report([language]):

@@ -28,7 +28,7 @@ class Engine:
     ) -> Iterator[Speech]:
         """Yield chunks of audio. Nothing is computed before it is asked for.
 
-        For a `live` listener the first chunks are short, at the cost of more work on overlap.
+        With `live`, the first chunks are short. That lowers latency, and recomputes more overlap.
         """
         rate, done, inputs = self.features.sample_rate, 0, options.inputs(self.acoustic.info)
         for utterance in utterances:
@@ -46,7 +46,7 @@ class Engine:
             length = len(frames["mel"]) * self.features.hop
             end = done + length
             if self.vocoder:
-                chunks = vocode(self.vocoder, frames, options.seed, hurry=live and not done)
+                chunks = vocode(self.vocoder, frames, options.seed, low_latency=live and not done)
             else:
                 chunks = reconstruct(frames, self.features, options.seed)
             for audio in master(chunks, length, rate):

@@ -23,8 +23,8 @@ def master(chunks: Iterable[np.ndarray], length: int, sample_rate: int) -> Itera
 
     Args:
         chunks: The utterance's samples, in order.
-        length: Their total, by which the last chunk is known.
-        sample_rate: Of the samples.
+        length: Their total number, which identifies the last chunk.
+        sample_rate: Their sample rate.
     """
     fade, ramp, hold = (
         max(2, round(seconds * sample_rate))

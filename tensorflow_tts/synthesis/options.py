@@ -3,7 +3,7 @@
 import numbers
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +34,8 @@ class SynthesisOptions:
 
     Attributes:
         speaker: An id, or an embedding.
-        controls: Those of the model's own that the user has set.
-        style: A reference's mel.
+        controls: The values that the user gave for the model's own controls.
+        style: The mel spectrogram of a reference recording.
     """
 
     speaker: int | np.ndarray
@@ -49,12 +49,14 @@ class SynthesisOptions:
     def choose(
         cls,
         vocabulary: Vocabulary,
+        features: Features,
         *,
         speaker: SpeakerLike | None,
         speed: float,
         pitch: float,
         seed: int,
         controls: Mapping[str, float] | None,
+        style: PathLike | None,
     ) -> "SynthesisOptions":
         """Check a user's options. With no speaker given, the first one speaks."""
         for name, value in (("speed", speed), ("pitch", pitch)):
@@ -69,24 +71,11 @@ class SynthesisOptions:
             pitch=float(pitch),
             seed=int(seed),
             controls=dict(controls or {}),
+            style=None if style is None else _read_style(Path(style), features),
         )
 
-    def with_style(self, reference: PathLike | None, features: Features) -> "SynthesisOptions":
-        """Add the style of a recording, if one is given."""
-        if reference is None:
-            return self
-        if not Path(reference).is_file():
-            raise VoiceError(f"{reference} is not a file. Give --style a recording of a sentence.")
-        audio = read_audio(Path(reference), features.sample_rate, max_seconds=MAX_STYLE_SECONDS)
-        audio = audio[slice(*speech_bounds(audio, features.sample_rate, TrimSettings()))]
-        if len(audio) < features.fft_size or not audio.any():
-            raise VoiceError(
-                f"{reference} holds no speech. Give --style a recording of a sentence."
-            )
-        return replace(self, style=log_mel(audio, features) * features.to_natural_log)
-
     def inputs(self, model: ModelInfo) -> dict[str, Any]:
-        """Return the values by the names that models take them under."""
+        """Return the values under the names of a model's inputs."""
         style = np.zeros((1, model.features.bands)) if self.style is None else self.style
         return {
             **{name: control.default for name, control in model.controls.items()},
@@ -117,6 +106,17 @@ class SynthesisOptions:
                 advice = suggest(str(name), own) if own else "Leave out --control."
                 raise VoiceError(f"{model.name} has no control of {name}. {advice}")
             _check_range(name, value, model.controls[name])
+
+
+def _read_style(path: Path, features: Features) -> np.ndarray:
+    advice = "Give --style a recording of a sentence."
+    if not path.is_file():
+        raise VoiceError(f"{path} is not a file. {advice}")
+    audio = read_audio(path, features.sample_rate, max_seconds=MAX_STYLE_SECONDS)
+    audio = audio[slice(*speech_bounds(audio, features.sample_rate, TrimSettings()))]
+    if len(audio) < features.fft_size or not audio.any():
+        raise VoiceError(f"{path} holds no speech. {advice}")
+    return log_mel(audio, features) * features.to_natural_log
 
 
 def _check_range(name: str, value: Any, control: Control) -> None:

@@ -46,7 +46,7 @@ def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
     else:
         frames = analyse(vocoder, read_audio(source, features.sample_rate))
     check_mel(frames["mel"], features, str(source))
-    audio = np.concatenate(list(vocode(vocoder, frames, seed, hurry=False)))
+    audio = np.concatenate(list(vocode(vocoder, frames, seed, low_latency=False)))
     (mastered,) = master([audio], len(audio), features.sample_rate)
     return Speech(mastered, features.sample_rate)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +17,7 @@ from tensorflow_tts.core.errors import InputError, TextError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.synthesis.chunking import LexiconLike, Origin, TextChunker
+from tensorflow_tts.synthesis.chunking import LexiconLike, TextChunker, TextOrigin
 from tensorflow_tts.synthesis.options import SpeakerLike
 from tensorflow_tts.synthesis.timings import check_timings_path, timings_writer
 from tensorflow_tts.synthesis.voice import LazyVoice
@@ -25,6 +26,7 @@ from tensorflow_tts.text.tokens import show
 
 STANDARD_OUTPUT = Path("-")
 MAX_TEXT_BYTES = 50_000_000
+# A text of this many characters gets a progress bar.
 _LONG_TEXT = 5000
 
 _log = logging.getLogger(__name__)
@@ -32,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Said:
-    """The audio files that `say` wrote, and their length in all."""
+    """The audio files that `say` wrote, and their total length."""
 
     files: tuple[Path, ...]
     seconds: float
@@ -40,11 +42,11 @@ class Said:
 
 
 @dataclass(frozen=True)
-class _Clip:
+class _Output:
     """A text, and where its audio goes."""
 
     text: str
-    origin: Origin
+    origin: TextOrigin
     path: Path
 
 
@@ -73,11 +75,11 @@ def say(
     Args:
         text: What to say, unless `file` holds it.
         file: A text file.
-        encoding: Of `file` and of a lexicon file. By default it is detected.
+        encoding: The encoding of `file` and of a lexicon file. By default it is detected.
         out: A .wav, .flac, .ogg or .mp3 file, or `-` for raw samples on standard output.
         out_dir: In place of `out`, a folder for one numbered WAV per line.
         timings: A JSON file for the times of words and phonemes.
-        show_tokens: Is given the tokens of each utterance as text. With it, no output is needed.
+        show_tokens: Called with each utterance's tokens as text. With it, no output is needed.
     """
     if out is not None and out_dir is not None:
         raise InputError("Give -o for one file or --out-dir for a file per line, not both.")
@@ -104,7 +106,7 @@ def say(
     if out_dir is not None:
         clips = _line_clips(content, origin, Path(out_dir), chunker)
     elif chunker.has_words(content, origin):
-        clips = [_Clip(content, origin, STANDARD_OUTPUT if out is None else Path(out))]
+        clips = [_Output(content, origin, STANDARD_OUTPUT if out is None else Path(out))]
     else:
         clips = []
     if not clips:
@@ -130,7 +132,9 @@ def say(
 
     samples = 0
     loaded.check_controls(request)
-    with _meter(len(content)) as advance, timings_writer(timings_path) as add_words:
+    delay = 0 if len(content) >= _LONG_TEXT else math.inf
+    bar = progress(bar_format="{n:.0f} seconds of speech in {elapsed}", delay=delay)
+    with bar, timings_writer(timings_path) as add_words:
         for clip in clips:
             live = clip.path == STANDARD_OUTPUT
             with _sink(clip.path, rate) as write:
@@ -138,14 +142,14 @@ def say(
                     write(chunk.audio)
                     add_words(chunk.words, None if out_dir is None else clip.path.name)
                     samples += len(chunk.audio)
-                    advance(len(chunk.audio) / rate)
+                    bar.update(len(chunk.audio) / rate)
     return Said(files, samples / rate, rate)
 
 
-def _read(text: str | None, file: PathLike | None, encoding: str | None) -> tuple[str, Origin]:
+def _read(text: str | None, file: PathLike | None, encoding: str | None) -> tuple[str, TextOrigin]:
     if (text is None) == (file is None):
         raise InputError("Give the text in one way: as an argument, or with --file.")
-    origin = Origin() if file is None else Origin(str(file))
+    origin = TextOrigin() if file is None else TextOrigin(str(file))
     if file is not None:
         text = read_text(Path(file), encoding=encoding, max_bytes=MAX_TEXT_BYTES)
     if not text or text.isspace():
@@ -155,12 +159,12 @@ def _read(text: str | None, file: PathLike | None, encoding: str | None) -> tupl
     return text, origin
 
 
-def _line_clips(text: str, origin: Origin, folder: Path, chunker: TextChunker) -> list[_Clip]:
+def _line_clips(text: str, origin: TextOrigin, folder: Path, chunker: TextChunker) -> list[_Output]:
     """Name each line's file by the line's number, so that a blank line shifts no other."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n")
     clips, silent, digits = [], [], max(4, len(str(len(lines))))
     for number, line in enumerate(lines, 1):
-        clip = _Clip(line, Origin(origin.name, number), folder / f"{number:0{digits}}.wav")
+        clip = _Output(line, TextOrigin(origin.name, number), folder / f"{number:0{digits}}.wav")
         if chunker.has_words(line, clip.origin):
             clips.append(clip)
         elif line.strip():
@@ -172,16 +176,6 @@ def _line_clips(text: str, origin: Origin, folder: Path, chunker: TextChunker) -
     if clips and others:
         _log.warning(f"{folder} also holds {listing(others)}, which this text does not replace.")
     return clips
-
-
-@contextlib.contextmanager
-def _meter(characters: int) -> Iterator[Callable[[float], object]]:
-    """Yield a function that counts seconds of speech, on show if the text is long."""
-    if characters < _LONG_TEXT:
-        yield lambda seconds: None
-        return
-    with progress(bar_format="{n:.0f} seconds of speech in {elapsed}") as bar:
-        yield bar.update
 
 
 @contextlib.contextmanager

@@ -15,15 +15,15 @@ _CUT_RANGE, _CUT_MARGIN = (40, 120), 8
 
 
 def vocode(
-    vocoder: Backend, frames: Mapping[str, np.ndarray], seed: int, hurry: bool
+    vocoder: Backend, frames: Mapping[str, np.ndarray], seed: int, low_latency: bool
 ) -> Iterator[np.ndarray]:
     """Yield chunks that join to what the vocoder gives for all the frames at once.
 
     Args:
-        vocoder: Its declared context is computed again on both sides of each chunk.
+        vocoder: Its context frames are computed again on both sides of each chunk.
         frames: An acoustic model's outputs, with time first.
         seed: For a vocoder that takes one, or that takes `noise`.
-        hurry: Whether a listener is waiting, so that the first chunks should be short.
+        low_latency: Whether a listener is waiting, so that the first chunks should be short.
     """
     info, count = vocoder.info, len(frames["mel"])
     context, hop = info.context_frames or 0, info.features.hop
@@ -34,7 +34,7 @@ def vocode(
     if "phase" in info.inputs:
         turns = frames["f0"].astype(np.float64) * info.features.frame_seconds
         frames = {"phase": (np.cumsum(turns) - turns) % 1, **frames}
-    start, size = 0, _FIRST_FRAMES if hurry else _MAX_FRAMES
+    start, size = 0, _FIRST_FRAMES if low_latency else _MAX_FRAMES
     while start < count:
         end = count if start + size + context >= count else start + size
         left = max(start - context, 0)

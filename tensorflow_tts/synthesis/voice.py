@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.backend import Backend, check_pair
-from tensorflow_tts.synthesis.chunking import LexiconLike, Origin, TextChunker
+from tensorflow_tts.synthesis.chunking import LexiconLike, TextChunker, TextOrigin
 from tensorflow_tts.synthesis.engine import Engine
 from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed, forking_between
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice, open_backend
@@ -35,7 +36,7 @@ class Voice:
     """Turns text into speech. One instance may be shared between threads.
 
     Attributes:
-        sample_rate: Of all its audio.
+        sample_rate: The sample rate of its audio.
         speakers: The names that `speaker` accepts. The first is the default.
     """
 
@@ -75,10 +76,10 @@ class Voice:
                 embedding or a `.npy` file that holds one.
             speed: From 0.1 to 10, where 2 is twice as fast.
             pitch: A shift from -24 to 24 semitones.
-            controls: Those of the model's own, such as Glow-TTS's `{"temperature": 0.5}`.
-            style: A recording whose manner to take on, for a model that has a style encoder.
+            controls: The model's own controls, such as Glow-TTS's `{"temperature": 0.5}`.
+            style: A recording whose speaking style to copy, for a model that has a style encoder.
             seed: For Griffin-Lim, and for models that draw random numbers.
-            lexicon: A lexicon file, or words and their tokens, to lay over the voice's own.
+            lexicon: A lexicon file, or words and their tokens. It overrides the voice's own.
             strict: Refuse text that would get a warning: characters that the voice cannot say,
                 a mistaken pronunciation, or another language.
 
@@ -130,39 +131,18 @@ class Voice:
         self._check(text, request)
         return self.speak(text, request, live=True)
 
-    def prepare(
-        self,
-        *,
-        speaker: SpeakerLike | None,
-        speed: float,
-        pitch: float,
-        controls: Mapping[str, float] | None,
-        style: PathLike | None,
-        seed: int,
-        lexicon: LexiconLike | None,
-        strict: bool,
-    ) -> Request:
+    def prepare(self, *, lexicon: LexiconLike | None, strict: bool, **options: Any) -> Request:
         """Check the options of `synthesize`, and read their files. For use inside this package."""
         with fork_delayed():
-            options = SynthesisOptions.choose(
-                self._vocabulary,
-                speaker=speaker,
-                speed=speed,
-                pitch=pitch,
-                seed=seed,
-                controls=controls,
-            )
-            return Request(
-                options.with_style(style, self._features),
-                self._chunker.for_request(lexicon, strict),
-            )
+            checked = SynthesisOptions.choose(self._vocabulary, self._features, **options)
+            return Request(checked, self._chunker.for_request(lexicon, strict))
 
     def check_controls(self, request: Request) -> None:
         """Refuse options that the model lacks. For use inside this package."""
         request.options.check_controls(self._engine.acoustic.info)
 
     def speak(
-        self, text: str, request: Request, *, live: bool, origin: Origin | None = None
+        self, text: str, request: Request, *, live: bool, origin: TextOrigin | None = None
     ) -> Iterator[Speech]:
         """Return the chunks of a text that has been checked. For use inside this package."""
         utterances = request.chunker.utterances(text, request.options.speed, origin)
@@ -183,7 +163,7 @@ class Voice:
 
 
 class LazyVoice(Voice):
-    """A voice that loads its models when it first speaks, so that mistakes are answered at once.
+    """A voice that loads its models when it first speaks, so that mistakes are reported at once.
 
     Attributes:
         sources: The stored acoustic model, and the vocoder unless that is Griffin-Lim.

@@ -19,7 +19,7 @@ def strip_braces(text: str, keep: Callable[[str, int], bool]) -> str:
 
     Args:
         text: Any text. Its lines keep their numbers.
-        keep: Is given the content and the position of each pair, and says whether it stays.
+        keep: Called with the content and position of each pair. Returns whether the pair stays.
             The content of a brace without a partner is empty.
     """
 

@@ -1,4 +1,4 @@
-"""Noticing that a text is in another language than the expected one.
+"""Language identification, to warn about text that is not in the expected language.
 
 The detector is slow to load and takes foreign names for foreign text. So it is asked only when
 the ordinary words of a text already look foreign.

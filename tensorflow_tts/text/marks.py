@@ -1,12 +1,12 @@
-"""What the characters other than letters mean for speech, in any script."""
+"""Punctuation and symbols in any script: which are pauses, which are spoken, which are silent."""
 
 import re
 import unicodedata
 
 from tensorflow_tts.text.tokens import TokenWriter
 
-# Stands for a word whose tokens the user gave, while the text around it is rewritten. Unicode
-# sets such noncharacters aside for a program's internal use, and `tidy` takes them out of input.
+# A placeholder for a word whose tokens the user gave, while the text around it is rewritten.
+# Unicode reserves such noncharacters for internal use, and `tidy` removes them from the input.
 GIVEN = "\ufdd0"
 # Follows a letter that is said by its name, which tells the "A" of "USA" from the article.
 SPELLED = "\ufdd1"
@@ -20,7 +20,7 @@ PAUSES = {
 
 _SPOKEN_MARKS = frozenset("%‰‱％٪&＆@＠§°№℃℉\ufffd")
 _SILENT_SYMBOLS = re.compile("[|~<>¬\u2190-\u21ff\u25a0-\u27ff\u2900-\u297f]")
-# Soft hyphens, joiners, direction marks and variation selectors: none of them parts a word.
+# Soft hyphens, joiners, direction marks and variation selectors: none of them splits a word.
 _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u180b-\u180e\u200c-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
     f"\u20e3\U000e0000-\U000e01ef{GIVEN}{SPELLED}]"
@@ -77,7 +77,7 @@ def is_spoken(char: str) -> bool:
 
 
 def write_mark(char: str, writer: TokenWriter) -> None:
-    """Account for a character that is no part of a word."""
+    """Record a character outside a word as a pause, as unknown, or as removed."""
     if char in PAUSES:
         writer.pause(PAUSES[char])
     elif is_spoken(char):
@@ -92,5 +92,5 @@ def comparison_signs(text: str) -> list[str]:
 
 
 def plain_dashes(text: str) -> str:
-    """Write the hyphens that stand for a dash as one."""
+    """Replace the hyphens that stand for a dash with an em dash."""
     return re.sub(r"-{2,}|(?<!\S)-(?!\S)", "—", text)

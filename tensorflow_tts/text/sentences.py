@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tensorflow_tts.text.stops import ends_sentence
+from tensorflow_tts.text.full_stops import ends_sentence
 from tensorflow_tts.text.tables import word_set
 
 _CLOSERS = "\"'”’»)\\]」』）】》*_"
@@ -17,7 +17,7 @@ _BREAK = re.compile(
 _ITEM = re.compile(r"(?:[-*+•‣◦▪]|\d{1,3}[.)]|#{1,6})\s")
 _RULE = re.compile(r"[-=*_~ ]{3,}")
 _FINISHED = re.compile(rf"[.!?…:。！？][{_CLOSERS}]*$")
-# Nobody wraps prose at fewer columns than this, or at more than that.
+# The range of widths, in columns, at which prose is hard-wrapped.
 _NARROWEST, _WIDEST = 30, 130
 _OPEN_ENDED = word_set(
     "a an the and or but of to in on at by for with from as is are was were that than his her "

@@ -19,8 +19,8 @@ from tensorflow_tts.audio.writing import to_pcm16
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import write_text
 from tensorflow_tts.evaluation.evaluating import score_items
-from tensorflow_tts.evaluation.material import Item, dump_items
 from tensorflow_tts.evaluation.scores import Evaluation
+from tensorflow_tts.evaluation.test_set import EvaluationItem, dump_items
 from tensorflow_tts.store.dump import Clip, Dump
 from tensorflow_tts.synthesis.loading import find_voice
 from tensorflow_tts.synthesis.speech import Speech
@@ -60,7 +60,7 @@ def nearest_speakers(
     if len(candidates) == 1 or not wanted:
         return nearest
     pairs: dict[str, tuple[str, str]] = {}
-    items: list[Item] = []
+    items: list[EvaluationItem] = []
     for name in wanted:
         clips = [clip for clip in dump.clips if clip.speaker == name][:_AUDITION_CLIPS]
         for item in _items(dump, clips):
@@ -88,7 +88,7 @@ def score(dump: Dump, voice: Path, speakers: Mapping[str, str] | None = None) ->
         items = [replace(item, speaker=speakers[item.speaker or ""]) for item in items]
     shown, kept = {item.id for item in items[:_PAGE_CLIPS]}, {}
 
-    def keep(item: Item, speech: Speech) -> None:
+    def keep(item: EvaluationItem, speech: Speech) -> None:
         if item.id in shown:
             kept[item.id] = speech.audio
 
@@ -142,7 +142,7 @@ def _compared(dump: Dump) -> list[Clip]:
     return dump.split("valid") or list(dump.clips[:1])
 
 
-def _items(dump: Dump, clips: Sequence[Clip]) -> list[Item]:
+def _items(dump: Dump, clips: Sequence[Clip]) -> list[EvaluationItem]:
     return dump_items(dump, clips, dump.info.features.sample_rate)
 
 

@@ -9,7 +9,7 @@ from support.corpora import RATE, speech
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.spectra import mel_frequencies
 from tensorflow_tts.evaluation.distances import compare, warping_path
-from tensorflow_tts.evaluation.recognition import word_errors, words
+from tensorflow_tts.evaluation.word_errors import word_errors, words
 
 FEATURES, TEXT = Features(sample_rate=RATE), "Several words in a row."
 REAL = speech(TEXT, silence=0)

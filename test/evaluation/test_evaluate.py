@@ -8,8 +8,9 @@ import soundfile
 from support.corpora import make_corpus, write_file
 
 from tensorflow_tts import InputError
+from tensorflow_tts.audio import recognition
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.evaluation import evaluate, recognition
+from tensorflow_tts.evaluation import evaluate
 from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.synthesis import say
 

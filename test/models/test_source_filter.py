@@ -31,7 +31,7 @@ def test_a_steady_filter_equals_the_recursive_one_with_its_gains(block, portable
 def test_untrained_it_already_has_the_pitch_and_the_level_of_its_input():
     vocoder = KerasBackend(tiny_model("source-filter", changes={"points": 40}))
     frames = analyse(vocoder, AUDIO)
-    made = np.concatenate(list(vocode(vocoder, frames, 0, hurry=False)))
+    made = np.concatenate(list(vocode(vocoder, frames, 0, low_latency=False)))
     pitch = track_pitch(made, FEATURES)
     both = (pitch > 0) & (frames["f0"] > 0)
     assert both.sum() > 0.9 * np.count_nonzero(frames["f0"])
@@ -42,6 +42,8 @@ def test_untrained_it_already_has_the_pitch_and_the_level_of_its_input():
 def test_s10_streamed_chunks_join_to_the_one_shot_audio():
     vocoder = KerasBackend(lively_model("source-filter"))
     frames = analyse(vocoder, AUDIO)
-    chunks, (whole,) = (list(vocode(vocoder, frames, 3, hurry)) for hurry in (True, False))
+    chunks, (whole,) = (
+        list(vocode(vocoder, frames, 3, low_latency)) for low_latency in (True, False)
+    )
     assert len(chunks) > 2
     np.testing.assert_allclose(np.concatenate(chunks), whole, atol=1e-5)

@@ -121,8 +121,8 @@ def test_noise_is_fixed_by_default_and_fresh_in_training():
 def test_s8_s10_streamed_noise_follows_the_seed_and_not_the_chunks():
     backend = KerasBackend(lively_model("parallel-wavegan"))
     chunks, whole, other = (
-        list(vocode(backend, {"mel": MEL[0]}, seed, hurry))
-        for seed, hurry in ((1, True), (1, False), (2, False))
+        list(vocode(backend, {"mel": MEL[0]}, seed, low_latency))
+        for seed, low_latency in ((1, True), (1, False), (2, False))
     )
     assert (len(chunks), len(whole)) == (2, 1)
     np.testing.assert_allclose(np.concatenate(chunks), whole[0], atol=2e-6)

@@ -38,7 +38,7 @@ def test_the_shipped_tflite_files_and_weights_give_the_same_audio():
         found, wanted = (run_one(models[0], inputs) for models in (shipped, weights))
         assert found.pop("durations").tolist() == wanted.pop("durations").tolist()
         sounds = [
-            np.concatenate(list(vocode(models[1], frames, 0, hurry=False)))
+            np.concatenate(list(vocode(models[1], frames, 0, low_latency=False)))
             for models, frames in ((shipped, found), (weights, wanted))
         ]
         assert sounds[1].std() > 0.02
@@ -88,5 +88,5 @@ def test_the_documented_program_streams_it(tmp_path):
     acoustic, vocoder = (open_backend(source) for source in find_voice(None))
     (utterance,) = TextChunker.of(acoustic.info.vocabulary).utterances(TEXT)
     frames = run_one(acoustic, {"ids": utterance.ids, "speaker": 0, "speed": 1, "pitch": 0})
-    wanted = np.concatenate(list(vocode(vocoder, frames, 0, hurry=False))).clip(-1, 1)
+    wanted = np.concatenate(list(vocode(vocoder, frames, 0, low_latency=False))).clip(-1, 1)
     np.testing.assert_allclose(soundfile.read(tmp_path / "a.wav")[0], wanted, atol=1e-3)

@@ -49,7 +49,7 @@ def test_chunks_join_to_the_vocoders_one_shot_audio(vocoder, frames):
         "phase": random.random(frames),
         "noise": random.normal(size=(frames, FEATURES.hop)),
     }
-    joined = np.concatenate(list(vocode(backend(vocoder), inputs, 0, hurry=True)))
+    joined = np.concatenate(list(vocode(backend(vocoder), inputs, 0, low_latency=True)))
     np.testing.assert_allclose(joined, run_one(backend(vocoder), inputs)["audio"], atol=1e-5)
 
 

@@ -6,7 +6,7 @@ import pytest
 from tensorflow_tts.core.errors import SettingsError, TextError
 from tensorflow_tts.text.english.arpabet import PHONES
 from tensorflow_tts.text.english.dictionary import look_up, package_file
-from tensorflow_tts.text.english.network import guess
+from tensorflow_tts.text.english.g2p import guess
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import END, SPACE, START

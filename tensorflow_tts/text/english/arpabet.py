@@ -8,7 +8,7 @@ PHONES = tuple(sorted([vowel + stress for vowel in VOWELS for stress in "012"] +
 
 
 def explain(phone: str) -> str:
-    """Finish a sentence about something that is not in `PHONES`."""
+    """Return the end of an error message, which says why a phone is not in `PHONES`."""
     if phone in VOWELS:
         return (
             f"a vowel without its stress. Write {phone}1 (main stress), "

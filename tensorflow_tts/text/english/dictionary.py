@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import TextError
 
-# Words that the normaliser writes or the homograph rules need, and CMUdict lacks or has otherwise.
+# Words that the normaliser writes or the homograph rules need, and CMUdict lacks or misreads.
 _ADDITIONS = {
     "miz": "M IH1 Z",
     "quadrillion": "K W AA0 D R IH1 L Y AH0 N",
@@ -32,7 +32,7 @@ def package_file(package: str, name: str) -> Path:
 
 @cache
 def _lines() -> list[str]:
-    # Searching sorted lines spares the second that parsing all 135,000 of them would take.
+    # Searching sorted lines saves the second that parsing all 135,000 of them would take.
     return sorted(package_file("cmudict", "data/cmudict.dict").read_text("utf-8").splitlines())
 
 

@@ -1,4 +1,4 @@
-"""Words that are spelled alike and said differently, told apart by the words around them."""
+"""Homograph disambiguation: choosing a word's pronunciation from the words around it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -32,8 +32,8 @@ _ADVERBS = word_set(
 _ADJECTIVES = word_set("new old good bad big small great world best first last early large high")
 _PAST = word_set("yesterday ago last was were had did said earlier once already when")
 
-# The noun or adjective has the stress on its first syllable, and the verb has it later. The first
-# group is taken as a noun when nothing tells, and the second as a verb.
+# The noun or adjective has the stress on its first syllable, and the verb has it later. Without
+# other evidence, the first group is read as a noun and the second as a verb.
 _STRESS_NOUNS = word_set(
     "addict ally attribute combat compound conduct conflict console contest "
     "contract contrast convict decrease defect desert digest discharge escort export extract "

@@ -26,7 +26,7 @@ _ENDINGS = {
 }
 _PREFIXES = {"un": "AH0 N", "non": "N AA2 N", "over": "OW2 V ER0", "under": "AH2 N D ER0"}
 _CLITICS = {"ll": "AH0 L", "d": "AH0 D", "ve": "AH0 V", "re": "ER0"}
-# The network loses its way in longer words.
+# The G2P model is unreliable on longer words.
 _LONGEST_GUESS = 18
 
 
@@ -128,9 +128,9 @@ def _stems(word: str, ending: str) -> Iterator[str]:
 
 def _guess(letters: str) -> Phones:
     # NumPy and the weights are loaded only once a word needs them.
-    from tensorflow_tts.text.english.network import guess
+    from tensorflow_tts.text.english.g2p import guess
 
-    # Two listed words, as in "lighthousekeeper", are a safer guess than the network's.
+    # Two listed words, as in "lighthousekeeper", are a safer guess than the G2P model's.
     if 10 <= len(letters) <= 2 * _LONGEST_GUESS:
         for cut in sorted(range(4, len(letters) - 3), key=lambda cut: abs(2 * cut - len(letters))):
             head, tail = look_up(letters[:cut]), look_up(letters[cut:])

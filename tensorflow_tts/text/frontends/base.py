@@ -96,8 +96,8 @@ class Frontend(ABC):
         Args:
             text: Any text.
             table: A voice's symbols, if they are known.
-            on_mistake: Is given the message and position of each pronunciation with a mistake,
-                which then counts as text. Without it, such a one raises `TextError`.
+            on_mistake: Called with the message and position of each invalid pronunciation,
+                which then counts as text. By default, an invalid one raises `TextError`.
         """
 
         def keep(content: str, position: int) -> bool:
@@ -115,7 +115,7 @@ class Frontend(ABC):
         return strip_braces(text, keep)
 
     def other_language(self, text: str) -> Language | None:
-        """Return a text's language if it is another. Words with given tokens do not count."""
+        """Return a text's language if it is not ours. Words with given tokens do not count."""
         if not self._reads_language():
             return None
         rest, _ = self._take_given(text, [])

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from tensorflow_tts.text.braces import has_ipa, is_mostly
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.full_stops import ends_sentence
 from tensorflow_tts.text.marks import (
     GIVEN,
     PAUSES,
@@ -18,7 +19,6 @@ from tensorflow_tts.text.marks import (
     write_mark,
 )
 from tensorflow_tts.text.settings import TextSettings
-from tensorflow_tts.text.stops import ends_sentence
 from tensorflow_tts.text.tokens import TokenWriter, is_pause
 
 Sounds = tuple[str, ...]
@@ -31,7 +31,7 @@ _LANGUAGE_FLAG = re.compile(r"\([a-z-]+[\w-]*\)")
 _TOKEN = re.compile(r"[ˈˌ]|\d+|[^ˈˌ\d_]+")
 # espeak-ng describes a letter that it cannot read ("Chinese letter") in at least this many sounds.
 _DESCRIPTION = 8
-# What no token looks like: a quoted string, an item of a list, or a plain word.
+# Text that cannot be a token: a quoted string, an item of a list, or a plain word.
 _NO_TOKEN = re.compile(r"""^["']|[,;:]$|[A-Za-z]{4}""")
 
 
@@ -72,7 +72,7 @@ class EspeakFrontend(Frontend):
         kept = []
         for char in word:
             name = _alone(char, self._language) if char > "\u02ff" and char.isalpha() else ()
-            if len(name) >= _DESCRIPTION and _holds(_alone(word, self._language), name):
+            if len(name) >= _DESCRIPTION and _contains(_alone(word, self._language), name):
                 writer.unknown.append(char)
             else:
                 kept.append(char)
@@ -83,7 +83,7 @@ class EspeakFrontend(Frontend):
             return
         groups = _transcribe(" ".join(words), self._language)
         alone = [_alone(word, self._language) for word in words]
-        for word, sounds, expected in zip(words, _share(groups, alone), alone, strict=True):
+        for word, sounds, expected in zip(words, _divide(groups, alone), alone, strict=True):
             writer.word(word, sounds or expected)
             if not sounds and not expected:
                 writer.unknown += filter(is_spoken, word)
@@ -133,12 +133,12 @@ def _alone(word: str, language: str) -> Sounds:
     return tuple(token for group in _transcribe(word, language) for token in group)
 
 
-def _holds(sounds: Sounds, part: Sounds) -> bool:
+def _contains(sounds: Sounds, part: Sounds) -> bool:
     return re.sub("[ˈˌ]", "", "".join(part)) in re.sub("[ˈˌ]", "", "".join(sounds))
 
 
-def _share(groups: list[Sounds], alone: list[Sounds]) -> list[Sounds]:
-    """Share a clause's tokens among its words, by matching them with each word said alone."""
+def _divide(groups: list[Sounds], alone: list[Sounds]) -> list[Sounds]:
+    """Divide a clause's tokens among its words, by matching them with each word said alone."""
     spoken = tuple(token for group in groups for token in group)
     expected = [token for word in alone for token in word]
     places = []  # Where each expected token falls in the spoken ones.

@@ -1,4 +1,4 @@
-"""English text as it is read aloud."""
+"""English text normalisation: numbers, abbreviations and symbols written out as words."""
 
 import re
 
@@ -8,20 +8,20 @@ from tensorflow_tts.text.normalization import (
     abbreviations,
     amounts,
     dates,
-    figures,
+    numerals,
     roman,
     signs,
     web,
 )
 from tensorflow_tts.text.normalization.characters import simplify
 
-# The narrower a kind, the earlier it comes. Those marked True are passed over when there is no
-# digit, which spares most sentences the time that their patterns take to compile.
+# More specific rules run first. Stages marked True are skipped if the text has no digit, so that
+# most sentences never have to compile their patterns.
 _STAGES = (
     (web.RULES, False),
     (signs.EARLY_RULES + dates.NAME_RULES + abbreviations.EARLY_RULES + roman.RULES, False),
-    (figures.EARLY_RULES + figures.DIMENSION_RULES + amounts.MONEY_RULES + dates.RULES, True),
-    (amounts.RULES + figures.RULES + figures.LAST_RULES, True),
+    (numerals.EARLY_RULES + numerals.DIMENSION_RULES + amounts.MONEY_RULES + dates.RULES, True),
+    (amounts.RULES + numerals.RULES + numerals.LAST_RULES, True),
     (dates.LATE_RULES + amounts.LATE_RULES + abbreviations.RULES + signs.RULES, False),
 )
 

@@ -1,9 +1,10 @@
-"""Shortened words, initials and acronyms."""
+"""Abbreviations, initials and acronyms."""
 
 import re
 
 from tensorflow_tts.text.english.dictionary import look_up
 from tensorflow_tts.text.english.words import derive, say_letters
+from tensorflow_tts.text.full_stops import OPENERS, follows_name
 from tensorflow_tts.text.marks import GIVEN, SPELLED
 from tensorflow_tts.text.normalization import numbers
 from tensorflow_tts.text.normalization.rules import (
@@ -16,10 +17,9 @@ from tensorflow_tts.text.normalization.rules import (
     previous_word,
     rule,
 )
-from tensorflow_tts.text.stops import OPENERS, follows_name
 from tensorflow_tts.text.tables import table, word_set
 
-# Said wherever they stand, with or without a full stop.
+# These are expanded anywhere, with or without a full stop.
 _ALWAYS = table(
     "Mr|MR.=mister, Mrs|MRS=missus, Messrs=messieurs, Mme=madame, Mlle=mademoiselle, "
     "Prof=professor, Capt=captain, Sgt=sergeant, Lieut=lieutenant, Cpl=corporal, "
@@ -32,7 +32,7 @@ _ALWAYS = table(
     "e.g|E.g=for example, i.e|I.e=that is, viz=namely, cf|Cf=compare, w/o=without, "
     "tsp=teaspoon, tbsp=tablespoon, hrs=hours, yrs=years, mins=minutes"
 )
-# Also words or names, so they need their full stop.
+# These are also words or names, so they are expanded only with a full stop.
 _DOTTED = table(
     "Co=company, Corp=corporation, incl=including, excl=excluding, esp=especially, "
     "Tel|tel=telephone, Assoc=associate, Inst=institute, Natl=national, eg=for example, ie=that is"

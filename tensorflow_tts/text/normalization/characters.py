@@ -1,4 +1,4 @@
-"""Unicode's many ways of writing a thing, brought down to the one that the rules know."""
+"""Unicode normalisation: the variants of a character become the one form that the rules match."""
 
 import re
 import unicodedata

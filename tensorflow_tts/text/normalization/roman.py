@@ -1,10 +1,10 @@
-"""Roman numerals, which are told from words and acronyms by what stands before them."""
+"""Roman numerals, which are distinguished from words and acronyms by the preceding words."""
 
 import re
 
+from tensorflow_tts.text.full_stops import OPENERS
 from tensorflow_tts.text.normalization import numbers
 from tensorflow_tts.text.normalization.rules import Match, after, before, next_word, rule
-from tensorflow_tts.text.stops import OPENERS
 from tensorflow_tts.text.tables import word_set
 
 _COUNTERS = word_set(

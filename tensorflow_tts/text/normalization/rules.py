@@ -1,4 +1,4 @@
-"""What the rules of the normaliser share.
+"""The `Rule` class of the normaliser, and the patterns and helpers that its rules share.
 
 A rule is a pattern and a function that gives the words for a match, or None to leave it for later
 rules. Every repetition in a pattern is bounded or can start only once in a run, and a function sees
@@ -8,9 +8,10 @@ only a few dozen characters of context, so normalising takes time linear in the 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
+from tensorflow_tts.text.full_stops import ends_sentence
 from tensorflow_tts.text.marks import SPELLED
-from tensorflow_tts.text.stops import ends_sentence
 from tensorflow_tts.text.tables import word_set
 
 Match = re.Match[str]
@@ -37,12 +38,13 @@ class Rule:
 
     pattern: str
     say: Callable[[Match], str | None]
-    _compiled: re.Pattern[str] | None = None
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
 
     def apply(self, text: str) -> str:
         """Return the text with every match rewritten."""
-        if self._compiled is None:
-            self._compiled = re.compile(self.pattern)
         return self._compiled.sub(self._replace, text)
 
     def _replace(self, match: Match) -> str:
@@ -55,7 +57,7 @@ class Rule:
 
 
 def rule(pattern: str) -> Callable[[Callable[[Match], str | None]], Rule]:
-    """Make a rule of the function that follows."""
+    """Return a decorator that makes a `Rule` of a function."""
     return lambda say: Rule(pattern, say)
 
 

@@ -1,4 +1,4 @@
-"""Guesses at unlisted words, from the weights of g2p-en's GRU encoder-decoder.
+"""Grapheme-to-phoneme (G2P) prediction for unlisted words, with g2p-en's GRU encoder-decoder.
 
 The package itself is never imported: it would try to download data, and takes seconds to load.
 """

@@ -1,4 +1,4 @@
-"""Numbers that stand by themselves: signs, codes, fractions, ranges, years and counts."""
+"""Numbers without a unit: signs, codes, fractions, ranges, years and counts."""
 
 import re
 
@@ -53,7 +53,7 @@ _OPERATORS = table("+=plus, -|–=minus, *|x|×=times, /|÷=divided by")
 
 
 @rule(r"(?:(?<=\d)\.|(?<!\d))\d{41,}")
-def _endless(match: Match) -> str:
+def _very_long_number(match: Match) -> str:
     return "point " * (match[0][0] == ".") + numbers.digits(match[0])
 
 
@@ -191,7 +191,7 @@ def _power(match: Match) -> str:
     r"(?<![A-Za-z\d])(?=[A-Za-z]{0,30}\d)(?=[\d.]{0,30}[A-Za-z])"
     r"[A-Za-z\d]{2,60}(?:\.\d{1,9}[A-Za-z]{0,9})?(?![A-Za-z\d])"
 )
-def _mixed(match: Match) -> str:
+def _alphanumeric(match: Match) -> str:
     """Say a name such as "B12", "MP3" or "Win10"."""
     parts = re.findall(r"[A-Za-z]+|[\d.]+", match[0])
     words = []
@@ -259,7 +259,17 @@ def _is_year(written: str, match: Match, *, lenient: bool = False) -> bool:
 
 
 # These look at the characters around a number, so they run before any number becomes words.
-EARLY_RULES = (_endless, _grouped, _telephone, _arithmetic, _sign)
-RULES = (_serial, _version, _fraction, _ordinal, _scientific, _range, _ratio, _suffixed, _mixed)
+EARLY_RULES = (_very_long_number, _grouped, _telephone, _arithmetic, _sign)
+RULES = (
+    _serial,
+    _version,
+    _fraction,
+    _ordinal,
+    _scientific,
+    _range,
+    _ratio,
+    _suffixed,
+    _alphanumeric,
+)
 DIMENSION_RULES = (_times,)
 LAST_RULES = (_power, _number)

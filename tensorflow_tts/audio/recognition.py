@@ -1,7 +1,6 @@
-"""What a public speech recogniser hears, and how many words that gets wrong."""
+"""Speech recognition with a public CTC model, from the `evaluate` extra."""
 
 import os
-import re
 from importlib.util import find_spec
 
 import numpy as np
@@ -10,15 +9,15 @@ from tensorflow_tts.audio.reading import resample
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.quiet import silenced_stderr
 
-# It has no language model, so it cannot guess a mumbled word from its neighbours.
+# This model has no language model, so it cannot guess a mumbled word from its neighbours.
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 MODEL_VARIABLE = "TENSORFLOW_TTS_RECOGNIZER"
-# It drops sounds at the very edge of a clip.
+# Silence is added at both ends, because the model drops sounds at the very edge of a clip.
 _MARGIN_SECONDS = 0.2
 
 
 def is_installed() -> bool:
-    """Tell whether the `evaluate` extra is there."""
+    """Whether the `evaluate` extra is installed."""
     return all(find_spec(name) for name in ("transformers", "torch"))
 
 
@@ -39,8 +38,8 @@ class Recognizer:
                 f"internet once, or set {MODEL_VARIABLE} to a folder that holds it."
             ) from None
 
-    def hear(self, audio: np.ndarray, sample_rate: int) -> str:
-        """Return the words in mono audio."""
+    def transcribe(self, audio: np.ndarray, sample_rate: int) -> str:
+        """Return the text of mono audio, in the model's own case and spelling."""
         import torch
 
         rate = self._processor.feature_extractor.sampling_rate
@@ -48,19 +47,4 @@ class Recognizer:
         with torch.inference_mode():
             inputs = self._processor(audio, sampling_rate=rate, return_tensors="pt")
             letters = self._model(**inputs).logits.argmax(-1)
-        return " ".join(words(self._processor.batch_decode(letters)[0]))
-
-
-def words(text: str) -> list[str]:
-    """Return the words of a text, without case or punctuation."""
-    return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower().replace("’", "'"))
-
-
-def word_errors(said: list[str], heard: list[str]) -> int:
-    """Count the fewest words that must be changed, added or dropped."""
-    row = list(range(len(heard) + 1))
-    for number, word in enumerate(said, 1):
-        above, row = row, [number]
-        for index, other in enumerate(heard):
-            row.append(min(above[index] + (word != other), above[index + 1] + 1, row[index] + 1))
-    return row[-1]
+        return self._processor.batch_decode(letters)[0]

@@ -1,4 +1,4 @@
-"""What a voice is scored on: sentences, with their recordings if there are any."""
+"""The test set that a voice is scored on: sentences, with their recordings if there are any."""
 
 import functools
 import logging
@@ -16,7 +16,7 @@ from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.store.dump import METADATA, Clip, Dump
 from tensorflow_tts.text.settings import TextSettings
 
-# More would not move the scores, and would take long.
+# More recordings would hardly change the scores, and would take much longer.
 MAX_RECORDINGS = 200
 _MAX_BYTES, _MAX_CHARACTERS = 1_000_000, 1000
 
@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Item:
+class EvaluationItem:
     """A sentence. `recording` reads its audio at the voice's rate, from `path`."""
 
     id: str
@@ -34,10 +34,12 @@ class Item:
     path: Path | None = None
 
 
-def read_sentences(file: Path) -> list[Item]:
-    """Return each line that is not blank, under its number."""
+def read_sentences(file: Path) -> list[EvaluationItem]:
+    """Return each line that is not blank, with its line number as its id."""
     lines = read_text(file, max_bytes=_MAX_BYTES).split("\n")
-    items = [Item(str(n), line.strip()) for n, line in enumerate(lines, 1) if line.strip()]
+    items = [
+        EvaluationItem(str(n), line.strip()) for n, line in enumerate(lines, 1) if line.strip()
+    ]
     if not items:
         raise TextError(f"{file} is empty. Write one sentence a line.")
     if long := [item.id for item in items if len(item.text) > _MAX_CHARACTERS]:
@@ -48,13 +50,15 @@ def read_sentences(file: Path) -> list[Item]:
     return items
 
 
-def read_recordings(path: Path, sample_rate: int, *, phonemes: bool = False) -> list[Item]:
-    """Return a dump's held-out clips or a corpus's rows, thinned evenly if they are many.
+def read_recordings(
+    path: Path, sample_rate: int, *, phonemes: bool = False
+) -> list[EvaluationItem]:
+    """Return a dump's held-out clips or a corpus's rows, evenly subsampled if there are many.
 
     With `phonemes`, a corpus that has them gives those in place of its text.
     """
     if (path / METADATA).is_file():
-        return _thin(_held_out(Dump.open(path), sample_rate))
+        return _subsample(_held_out(Dump.open(path), sample_rate))
     # Nothing is pronounced here, and the default front end would refuse other languages.
     settings = PrepareSettings(text=TextSettings("phonemes" if phonemes else "characters"))
     rows = read_corpora([path], settings)
@@ -62,40 +66,43 @@ def read_recordings(path: Path, sample_rate: int, *, phonemes: bool = False) -> 
         read_audio, sample_rate=sample_rate, max_seconds=settings.corpus.max_seconds
     )
     found = [
-        Item(row.id, row.text, row.speaker, functools.partial(read, row.audio), row.audio)
+        EvaluationItem(row.id, row.text, row.speaker, functools.partial(read, row.audio), row.audio)
         for row in rows.rows
     ]
-    items, faults = [], [f"{skip.id or skip.line} ({skip.reason})" for skip in rows.skipped]
-    for item in _thin(found):
+    items, unusable = [], [f"{skip.id or skip.line} ({skip.reason})" for skip in rows.skipped]
+    for item in _subsample(found):
         try:
             # Read once now, so that a bad file is reported before the long work.
             if item.recording is not None and item.recording().size:
                 items.append(item)
         except AudioError as error:
-            faults.append(f"{item.id} ({error.reason})")
+            unusable.append(f"{item.id} ({error.reason})")
     if not items:
         raise CorpusError(f"{path} has no usable recording. Run `tensorflow-tts check` on it.")
-    if faults:
-        _log.warning("Leaving out %s.", listing(faults))
+    if unusable:
+        _log.warning("Leaving out %s.", listing(unusable))
     return items
 
 
-def dump_items(dump: Dump, clips: Sequence[Clip], sample_rate: int) -> list[Item]:
+def dump_items(dump: Dump, clips: Sequence[Clip], sample_rate: int) -> list[EvaluationItem]:
     """Return some of a dump's clips, with their recordings at a voice's rate."""
 
     def read(clip: Clip) -> np.ndarray:
         return resample(dump.load(clip, "audio"), dump.info.features.sample_rate, sample_rate)
 
-    return [Item(clip.id, clip.text, clip.speaker, functools.partial(read, clip)) for clip in clips]
+    return [
+        EvaluationItem(clip.id, clip.text, clip.speaker, functools.partial(read, clip))
+        for clip in clips
+    ]
 
 
-def _held_out(dump: Dump, sample_rate: int) -> list[Item]:
+def _held_out(dump: Dump, sample_rate: int) -> list[EvaluationItem]:
     if not (clips := dump.split("valid")):
         raise CorpusError(f"{dump.path} has no held-out clips. Give --corpus other recordings.")
     return dump_items(dump, clips, sample_rate)
 
 
-def _thin(items: list[Item]) -> list[Item]:
+def _subsample(items: list[EvaluationItem]) -> list[EvaluationItem]:
     if len(items) <= MAX_RECORDINGS:
         return items
     _log.info("Scoring %d of the %d recordings.", MAX_RECORDINGS, len(items))

@@ -4,7 +4,7 @@ import re
 
 from tensorflow_tts.text.tables import word_set
 
-# These lead on to something, so they end no sentence. A few are German, French and Spanish.
+# Abbreviations that never end a sentence. A few are German, French and Spanish.
 _LEADING = word_set(
     "Mr Mrs Ms Mx Messrs Mme Mlle Prof Capt Col Gen Lt Lieut Sgt Cpl Pvt Maj Adm Cmdr Gov Sen Rep "
     "Pres Rev Hon Fr Supt Insp Det Msgr Mt Hr Sra Srta MM MR MRS PROF "
@@ -40,7 +40,7 @@ _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
 
 
 def ends_sentence(before: str, after: str) -> bool:
-    """Judge a full stop from the few dozen characters on each side of it."""
+    """Whether a full stop ends a sentence, given a few dozen characters on each side of it."""
     last, first = _LAST_WORD.search(before), _FIRST_WORD.match(after)
     if not first or not first[1]:
         return True
