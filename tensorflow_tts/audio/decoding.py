@@ -9,15 +9,12 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
 
 from tensorflow_tts.core.errors import InputError
-
-if TYPE_CHECKING:
-    from av.container import InputContainer
 
 MIN_SAMPLE_RATE = 2_000
 MAX_SAMPLE_RATE = 768_000
@@ -60,18 +57,18 @@ def decode_audio(path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
         if head.startswith(b"OggS") and not _ends_with_last_ogg_page(file, size):
             raise _truncated(path)
         if _is_mp3_of_unknown_length(file, head, size):
-            return _decode_with_ffmpeg(file, head, path, max_seconds)
+            return _decode_with_ffmpeg(file, path, max_seconds)
         try:
             sound = soundfile.SoundFile(path if sys.platform == "win32" else os.fsencode(path))
         except (soundfile.SoundFileError, TypeError):
-            return _decode_with_ffmpeg(file, head, path, max_seconds)
+            return _decode_with_ffmpeg(file, path, max_seconds)
         with sound:
             if _ends_early(sound.extra_info):
                 raise _truncated(path)
             # A header that claims no samples is a placeholder, unless only a tag follows it.
             if 0 < sound.frames < _UNKNOWN_LENGTH or re.search(rb"data\0{4}(LIST|id3 )", head):
                 return _decode_with_libsndfile(sound, path, max_seconds), sound.samplerate
-        return _decode_with_ffmpeg(file, head, path, max_seconds)
+        return _decode_with_ffmpeg(file, path, max_seconds)
 
 
 def _ends_with_last_ogg_page(file: BinaryIO, size: int) -> bool:
@@ -127,9 +124,7 @@ def _decode_with_libsndfile(
     return channels
 
 
-def _decode_with_ffmpeg(
-    file: BinaryIO, head: bytes, path: Path, max_seconds: float
-) -> tuple[np.ndarray, int]:
+def _decode_with_ffmpeg(file: BinaryIO, path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
     try:
         import av
     except ImportError:
@@ -140,24 +135,21 @@ def _decode_with_ffmpeg(
     try:
         container = av.open(file, "r", container_options=_FFMPEG_OPTIONS, **tags)
     except (av.FFmpegError, OSError):
+        file.seek(0)
         raise AudioError(
-            f"{path} holds {_describe_content(head)}, which cannot be decoded. "
-            "Copy it again, or replace it with WAV or FLAC."
+            f"{path} is not audio that can be decoded. It begins {str(file.read(24))[1:]}. "
+            "Copy it again (from Git LFS, with `git lfs pull`), or replace it with WAV or FLAC."
         ) from None
-    with container:
-        try:
+    try:
+        with container:
             return _decode_first_track(container, path, max_seconds)
-        except (av.FFmpegError, OSError):
-            raise _truncated(path) from None
-        except ValueError:
-            raise AudioError(
-                f"{path} changes its sample rate or channels part-way. Convert it to WAV."
-            ) from None
+    except (av.FFmpegError, OSError):
+        raise _truncated(path) from None
+    except ValueError:
+        raise AudioError(f"{path} changes its format part-way. Convert it to WAV.") from None
 
 
-def _decode_first_track(
-    container: "InputContainer", path: Path, max_seconds: float
-) -> tuple[np.ndarray, int]:
+def _decode_first_track(container: Any, path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
     import av
 
     track = next((each for each in container.streams.audio if each.codec_context), None)
@@ -192,17 +184,6 @@ def _decode_first_track(
 def _check_format(path: Path, rate: int, channels: int) -> None:
     if not MIN_SAMPLE_RATE <= rate <= MAX_SAMPLE_RATE or channels > MAX_CHANNELS:
         raise AudioError(f"{path} claims {channels} channels at {rate} Hz. Export it again.")
-
-
-def _describe_content(head: bytes) -> str:
-    if head.startswith(b"version https://git-lfs"):
-        return "a Git LFS pointer (`git lfs pull` fetches the audio)"
-    if head.lstrip().startswith(b"<"):
-        return "a web page"
-    if head.startswith(b"ftyp", 4):
-        return "an unfinished or damaged MP4 or M4A file"
-    is_text = all(byte >= 32 or byte in b"\t\r\n" for byte in head)
-    return "text" if is_text else "damaged audio or data in an unknown format"
 
 
 def _truncated(path: Path) -> AudioError:

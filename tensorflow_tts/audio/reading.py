@@ -54,9 +54,7 @@ def read_recording(path: Path, *, max_seconds: float) -> Recording:
         # Far above 1, the samples are 16-bit integers that were stored as floats.
         channels /= INT16_SCALE if 64 < peak <= INT16_SCALE else peak
     samples, one_channel = _mix_down(channels)
-    if rescaled or channels.shape[1] > 1:
-        peak = _peak(samples)
-    return Recording(samples, rate, peak, rescaled, one_channel)
+    return Recording(samples, rate, _peak(samples), rescaled, one_channel)
 
 
 def resampled_length(samples: int, rate: int, new_rate: int) -> int:

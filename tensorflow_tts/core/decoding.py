@@ -22,12 +22,10 @@ def read_bytes(path: Path, max_bytes: int | None = None) -> bytes:
     """Read a user's file, unless it is too large."""
     try:
         with path.open("rb") as file:
-            # The size is not enough, because pipes and devices report none.
-            too_large = max_bytes is not None and path.stat().st_size > max_bytes
-            data = b"" if too_large else file.read(-1 if max_bytes is None else max_bytes + 1)
+            data = file.read(-1 if max_bytes is None else max_bytes + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if too_large or (max_bytes is not None and len(data) > max_bytes):
+    if max_bytes is not None and len(data) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes. Check the path.")
     return data
 
@@ -46,7 +44,8 @@ def decode_text(data: bytes, where: str, encoding: str | None = None) -> str:
 
 
 def choose_encoding(data: bytes, where: str, encoding: str | None = None) -> str:
-    """Return `encoding`, or detect one if it is None or the data has a byte-order mark."""
+    """Return `encoding`, or else the one that chardet finds. Refuse a file that is not text."""
+    # One `--encoding` covers many files, and Praat and Notepad save some of them as Unicode.
     if encoding is not None and not data.startswith(_BYTE_ORDER_MARKS):
         return encoding
     import chardet

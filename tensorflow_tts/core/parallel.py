@@ -46,33 +46,24 @@ def ordered_map(
         chunk_size: Items sent to a worker at a time.
     """
     import loky
+    from threadpoolctl import ThreadpoolController
 
     if workers is not None and workers < 1:
         raise SettingsError(f"--workers must be 1 or more, not {workers}.")
     workers = workers or loky.cpu_count()
     items = iter(items)
     head = list(itertools.islice(items, max(_FEW_ITEMS + 1, workers * chunk_size)))
-    chunks = _chunks(itertools.chain(head, items), chunk_size)
+    items = itertools.chain(head, items)
     # A daemon process, such as a worker of the caller's own pool, may not have children.
     if workers == 1 or len(head) <= _FEW_ITEMS or multiprocessing.current_process().daemon:
-        yield from _map_here(function, chunks)
+        pools = ThreadpoolController()
+        for item in items:
+            with pools.limit(limits=1, user_api="blas"):
+                result = function(item)
+            yield result
     else:
+        chunks = iter(lambda: list(itertools.islice(items, chunk_size)), [])
         yield from _map_in_workers(function, chunks, min(workers, -(-len(head) // chunk_size)))
-
-
-def _chunks(items: Iterator[T], size: int) -> Iterator[list[T]]:
-    while chunk := list(itertools.islice(items, size)):
-        yield chunk
-
-
-def _map_here(function: Callable[[T], R], chunks: Iterator[list[T]]) -> Iterator[R]:
-    from threadpoolctl import ThreadpoolController
-
-    pools = ThreadpoolController()
-    for item in itertools.chain.from_iterable(chunks):
-        with pools.limit(limits=1, user_api="blas"):
-            result = function(item)
-        yield result
 
 
 def _map_in_workers(
@@ -86,14 +77,12 @@ def _map_in_workers(
     )
     pending: collections.deque[Any] = collections.deque()
     try:
-        for chunk in chunks:
-            pending.append(pool.submit(_run_chunk, chunk))
-            if len(pending) >= _CHUNKS_AHEAD * workers:
-                yield from pending[0].result()
-                pending.popleft()
+        futures = (pool.submit(_run_chunk, chunk) for chunk in chunks)
+        pending.extend(itertools.islice(futures, _CHUNKS_AHEAD * workers))
         while pending:
             yield from pending[0].result()
             pending.popleft()
+            pending.extend(itertools.islice(futures, 1))
     except loky.BrokenProcessPool as error:
         raise RunError(
             "A worker process died, perhaps for lack of memory. Try again with fewer workers."

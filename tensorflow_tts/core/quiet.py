@@ -41,7 +41,7 @@ def silenced_stderr(*explained: type[BaseException]) -> Iterator[None]:
         return
     with tempfile.TemporaryFile() as held:
         try:
-            with _diverted(held.fileno()), _root_logger_kept():
+            with _diverted(held.fileno()):
                 yield
         except explained:
             raise
@@ -54,22 +54,14 @@ def silenced_stderr(*explained: type[BaseException]) -> Iterator[None]:
 @contextlib.contextmanager
 def _diverted(target: int) -> Iterator[None]:
     sys.stderr.flush()
-    original = os.dup(2)
+    # absl gives a root logger without handlers one of its own, which would print all else twice.
+    original, placeholder = os.dup(2), logging.NullHandler()
     try:
+        logging.root.addHandler(placeholder)
         os.dup2(target, 2)
         yield
     finally:
+        logging.root.removeHandler(placeholder)
         sys.stderr.flush()
         os.dup2(original, 2)
         os.close(original)
-
-
-@contextlib.contextmanager
-def _root_logger_kept() -> Iterator[None]:
-    # absl gives a root logger without handlers one of its own, which would print all else twice.
-    placeholder = logging.NullHandler()
-    logging.root.addHandler(placeholder)
-    try:
-        yield
-    finally:
-        logging.root.removeHandler(placeholder)

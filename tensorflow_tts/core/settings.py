@@ -27,7 +27,7 @@ _Hook = Callable[[Any, Any], Any]
 
 _SECTION, _LIST = "a section of keys and values", "a list in square brackets"
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def from_dict(cls: type[T], data: Any, where: str, prefix: str = "") -> T:
@@ -41,7 +41,7 @@ def from_dict(cls: type[T], data: Any, where: str, prefix: str = "") -> T:
     """
     try:
         return _CONVERTER.structure(data, cls)
-    except (cattrs.BaseValidationError, cattrs.StructureHandlerNotFoundError, _Refusal) as error:
+    except (cattrs.BaseValidationError, cattrs.StructureHandlerNotFoundError, _HookError) as error:
         raise SettingsError(f"{where}: {_explain(error, prefix)}") from None
 
 
@@ -61,7 +61,7 @@ def to_dict(value: Any) -> Any:
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Lay `changes` over `base`, section by section. A key such as `a.b` names a nested one."""
+    """Apply `changes` to `base`, section by section. A key such as `a.b` names a nested one."""
     merged = dict(base)
     for dotted, value in changes.items():
         key, _, rest = str(dotted).partition(".")
@@ -112,21 +112,18 @@ def _join(prefix: str, key: object) -> str:
     return f"{prefix}.{key}" if prefix else str(key)
 
 
-class _Refusal(Exception):
-    """A hook's complaint. `message` words it, given the dotted key, which a hook does not know."""
-
-    def __init__(self, message: Callable[[str], str]) -> None:
-        self.message = message
+class _HookError(Exception):
+    """A hook's error. Its argument turns the dotted key, which no hook knows, into a message."""
 
 
-def _mismatch(expected: str, value: Any) -> _Refusal:
-    return _Refusal(lambda key: f"{key or 'the file'} must be {expected}, not {value!r:.60}.")
+def _mismatch(expected: str, value: Any) -> _HookError:
+    return _HookError(lambda key: f"{key or 'the file'} must be {expected}, not {value!r:.60}.")
 
 
 def _explain(error: BaseException, key: str) -> str:
     """Describe the first fault in a tree of errors from cattrs."""
-    if isinstance(error, _Refusal):
-        return error.message(key)
+    if isinstance(error, _HookError):
+        return error.args[0](key)
     if not isinstance(error, cattrs.ClassValidationError | cattrs.IterableValidationError):
         return f"in {key}, {error}" if key else str(error)
     located, others = error.group_exceptions()
@@ -144,7 +141,7 @@ def _structure_scalar(value: Any, kind: Any) -> Any:
         return _structure_choice(value, kind)
     if isinstance(value := to_dict(value), str | numbers.Real):
         text = str(value)
-        truth = _TRUTHS.get(text.lower())
+        truth = _BOOLEANS.get(text.lower())
         if issubclass(kind, str | Path):
             return kind(text.lower() if isinstance(value, bool) else text)
         if kind is bool and truth is not None:
@@ -163,7 +160,7 @@ def _structure_choice(value: Any, kind: Any) -> Any:
     choices = {str(to_dict(choice)): choice for choice in get_args(kind) or kind}
     if (name := str(to_dict(value))) in choices:
         return choices[name]
-    raise _Refusal(lambda key: f"{key} cannot be {value!r:.60}. {suggest(name, choices)}")
+    raise _HookError(lambda key: f"{key} cannot be {value!r:.60}. {suggest(name, choices)}")
 
 
 def _structure_union(value: Any, kind: Any) -> Any:
@@ -175,7 +172,7 @@ def _structure_union(value: Any, kind: Any) -> Any:
         return _CONVERTER.structure(value, members[0])
     own = float if isinstance(value, float) else type(value)
     for member in sorted(members, key=lambda member: (member is not own, member is str)):
-        with contextlib.suppress(cattrs.BaseValidationError, _Refusal):
+        with contextlib.suppress(cattrs.BaseValidationError, _HookError):
             return _CONVERTER.structure(value, member)
     raise _mismatch(" or ".join(dict.fromkeys(map(_describe, members))), value)
 
@@ -192,31 +189,20 @@ def _is_list(kind: Any) -> bool:
     return get_origin(kind) is tuple or is_sequence(kind) or is_any_set(kind)
 
 
-def _list_hook(kind: Any) -> _Hook:
+def _container_hook(kind: Any) -> _Hook:
     """Wrap the hook of cattrs, which would also take text for a list of its characters."""
     container, members = get_origin(kind) or kind, get_args(kind)
-    container = {Sequence: tuple, Set: frozenset}.get(container, container)
+    container = {Sequence: tuple, Set: frozenset, Mapping: dict}.get(container, container)
     is_fixed = get_origin(kind) is tuple and ... not in members
-    factory = make_hetero_tuple_structure_fn if is_fixed else list_structure_factory
-    structure: Any = factory(kind, _CONVERTER)
+    factory: Any = make_hetero_tuple_structure_fn if is_fixed else list_structure_factory
+    structure = (factory if _is_list(kind) else make_mapping_structure_fn)(kind, _CONVERTER)
 
     def hook(value: Any, _: Any) -> Any:
-        if not isinstance(value, list | tuple | Set):
-            raise _mismatch(_LIST, value)
+        if not isinstance(value, list | tuple | Set if _is_list(kind) else Mapping):
+            raise _mismatch(_describe(kind), value)
         if is_fixed and len(value) != len(members):
             raise _mismatch(f"a list of {len(members)} values", value)
         return container(structure(value, kind))
-
-    return hook
-
-
-def _mapping_hook(kind: Any) -> _Hook:
-    structure = make_mapping_structure_fn(kind, _CONVERTER)
-
-    def hook(value: Any, _: Any) -> Any:
-        if not isinstance(value, Mapping):
-            raise _mismatch(_SECTION, value)
-        return structure(value, kind)
 
     return hook
 
@@ -231,7 +217,7 @@ def _section_hook(cls: Any) -> _Hook:
         values = dict(data or {})
         for name, value in values.items():
             if name not in defaults:
-                raise _Refusal(functools.partial(_unknown_key, cls, str(name)))
+                raise _HookError(functools.partial(_unknown_key, cls, str(name)))
             # A section that is given in part keeps the rest of its own default.
             if dataclasses.is_dataclass(defaults[name]) and isinstance(value, Mapping):
                 values[name] = {**to_dict(defaults[name]), **value}
@@ -256,6 +242,5 @@ _CONVERTER.register_structure_hook_func(lambda t: get_origin(t) is Literal, _str
 _CONVERTER.register_structure_hook_func(
     lambda t: get_origin(t) in (Union, UnionType), _structure_union
 )
-_CONVERTER.register_structure_hook_factory(_is_list, _list_hook)
-_CONVERTER.register_structure_hook_factory(is_mapping, _mapping_hook)
+_CONVERTER.register_structure_hook_factory(lambda t: _is_list(t) or is_mapping(t), _container_hook)
 _CONVERTER.register_structure_hook_factory(dataclasses.is_dataclass, _section_hook)

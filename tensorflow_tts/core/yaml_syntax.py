@@ -1,6 +1,7 @@
 """YAML text to plain data and back. Loading never runs code, and its result is bounded in size."""
 
 import io
+import math
 import re
 import sys
 from typing import Any
@@ -15,12 +16,12 @@ from tensorflow_tts.core.errors import SettingsError
 
 TAG = "tag:yaml.org,2002:"
 
-# The forms that YAML 1.1 and 1.2 agree on. Any other, such as 0011 or 0o7, is left as text, which
-# a numeric setting converts. Stored files from a YAML 1.1 writer hold such text without quotes.
+# The forms that YAML 1.1 and 1.2 agree on. Any other, such as 0011 or True, is left as text, which
+# a typed setting converts. Stored files from a YAML 1.1 writer hold such text without quotes.
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,99}", re.ASCII)
 _FLOAT = re.compile(r"([-+]?\d+\.\d*|\.\d+|[-+]?\d+(?=e))(e[-+]?\d+)?|\+[1-9]\d*", re.ASCII | re.I)
-_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _CONSTANTS = {"true": True, "false": False, **dict.fromkeys(["", "~", "null", "Null", "NULL"])}
+_CONSTANTS |= {".inf": math.inf, "-.inf": -math.inf, ".nan": math.nan}
 # Text that no YAML version takes for anything else.
 _NEEDS_NO_QUOTES = re.compile(r"(?!(yes|no|on|off|true|false|null)$)[^\W\d][\w ./-]*", re.I)
 # The characters and values that aliases may add to a document.
@@ -29,34 +30,26 @@ _MAX_EXPANSION = 1_000_000
 _OTHER_ERRORS = (ValueError, TypeError, LookupError, OverflowError, AssertionError, RecursionError)
 
 
-class _Spelled(float):
+class _SpelledFloat(float):
     """A number that prints as it was typed, so that a text setting given `1.10` is not "1.1"."""
 
-    text: str
+    def __init__(self, text: str) -> None:
+        self.text = text
 
     def __repr__(self) -> str:
         return self.text
 
 
 def parse_scalar(text: str) -> Any:
-    """Return the value of an unquoted scalar. Unless it is None, its `str` keeps the text."""
+    """Return the value of an unquoted scalar."""
     if text in _CONSTANTS:
         return _CONSTANTS[text]
     if _INTEGER.fullmatch(text):
         return int(text)
-    if _FLOAT.fullmatch(text):
-        number = _Spelled(text)
-    elif _NOT_FINITE.fullmatch(text):
-        number = _Spelled(text.replace(".", ""))
-    elif text in ("True", "TRUE", "False", "FALSE"):
-        number = _Spelled(text[0] == "T")  # A bool cannot be subclassed.
-    else:
-        return text
-    number.text = text
-    return number
+    return _SpelledFloat(text) if _FLOAT.fullmatch(text) else text
 
 
-class _Constructor(SafeConstructor):
+class _SettingsConstructor(SafeConstructor):
     """Reads every key as text, and other scalars with `parse_scalar`."""
 
     def construct_unquoted(self, node: Node) -> Any:
@@ -86,23 +79,23 @@ class _Representer(SafeRepresenter):
         node.value = re.sub(r"^(-?\d)e", r"\1.0e", node.value)  # YAML 1.1 needs the point.
         return node
 
-    def represent_spelled(self, data: _Spelled) -> Node:
+    def represent_spelled(self, data: _SpelledFloat) -> Node:
         tag = self.dumper.resolver.resolve(ScalarNode, data.text, (True, False))
         return self.represent_scalar(tag, data.text)
 
 
 for _name in ("bool", "int", "float", "timestamp", "merge", "value"):
-    _Constructor.add_constructor(TAG + _name, _Constructor.construct_unquoted)
+    _SettingsConstructor.add_constructor(TAG + _name, _SettingsConstructor.construct_unquoted)
 _Representer.add_representer(dict, _Representer.represent_dict)
 _Representer.add_representer(str, _Representer.represent_str)
 _Representer.add_representer(float, _Representer.represent_float)
-_Representer.add_representer(_Spelled, _Representer.represent_spelled)
+_Representer.add_representer(_SpelledFloat, _Representer.represent_spelled)
 
 
 def load_yaml(
     text: str,
     where: str,
-    constructor: type[SafeConstructor] = _Constructor,
+    constructor: type[SafeConstructor] = _SettingsConstructor,
     version: str | None = None,
 ) -> Any:
     """Parse a document, as YAML 1.2 by default, or say on which line it is wrong."""

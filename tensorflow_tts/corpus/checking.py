@@ -1,4 +1,4 @@
-"""`check`: the verdicts of `preprocess`, without its features."""
+"""`check`: validates a corpus as `preprocess` does, without computing features."""
 
 import contextlib
 import functools
@@ -59,28 +59,28 @@ def check(
         # A file that cannot be read is refused before the long work.
         read_embeddings(Path(settings.speaker_embeddings), {})
     check_outputs([json, html], [*transcripts, config, settings.speaker_embeddings])
-    owners: dict[str, str] = {}
+    speakers: dict[str, str] = {}
 
     # Texts are pronounced here while the workers read audio, and only a few are held at a time.
     def jobs() -> Iterator[tuple[Row, Pronunciation | Skip]]:
         for row in listing.rows:
-            verdict = validate_text(row, frontend)
-            if not isinstance(verdict, Skip):
-                owners[row.id] = row.speaker
-            yield row, verdict
+            result = validate_text(row, frontend)
+            if not isinstance(result, Skip):
+                speakers[row.id] = row.speaker
+            yield row, result
 
-    work = functools.partial(_judge, settings=settings)
+    work = functools.partial(_validate, settings=settings)
     clips, skipped, rejected = [], list(listing.skipped), {}
-    with contextlib.closing(ordered_map(work, jobs(), workers=workers)) as verdicts:
-        bar = progress(verdicts, total=len(listing.rows), desc="check", unit="clip", delay=2)
-        for row, verdict in zip(listing.rows, bar, strict=True):
-            if isinstance(verdict, Skip):
-                skipped.append(verdict)
+    with contextlib.closing(ordered_map(work, jobs(), workers=workers)) as results:
+        bar = progress(results, total=len(listing.rows), desc="check", unit="clip", delay=2)
+        for row, result in zip(listing.rows, bar, strict=True):
+            if isinstance(result, Skip):
+                skipped.append(result)
                 rejected[row.file, row.line] = row
             else:
-                clips.append((row, verdict))
-    if owners and settings.speaker_embeddings is not None:
-        read_embeddings(Path(settings.speaker_embeddings), owners)
+                clips.append((row, result))
+    if speakers and settings.speaker_embeddings is not None:
+        read_embeddings(Path(settings.speaker_embeddings), speakers)
     skipped.sort(key=lambda skip: (skip.file, skip.line))
     warnings = validate_corpus(clips, skipped, settings)
     if base is not None:
@@ -94,9 +94,9 @@ def check(
     return report
 
 
-def _judge(job: tuple[Row, Pronunciation | Skip], settings: PrepareSettings) -> Facts | Skip:
+def _validate(job: tuple[Row, Pronunciation | Skip], settings: PrepareSettings) -> Facts | Skip:
     row, pronunciation = job
     if isinstance(pronunciation, Skip):
         return pronunciation
-    verdict = validate_audio(row, pronunciation, settings)
-    return verdict if isinstance(verdict, Skip) else verdict.facts
+    result = validate_audio(row, pronunciation, settings)
+    return result if isinstance(result, Skip) else result.facts

@@ -1,4 +1,4 @@
-"""Which column holds what: from a header, from the user, or from the values."""
+"""The role of each column, taken from a header, from `--columns`, or from the values."""
 
 import re
 import unicodedata
@@ -59,7 +59,7 @@ def roles_from_header(header: Sequence[str], rows: Rows, id_at: int, where: str)
     """Give roles by name. The column `id_at` is the one that names the audio."""
     roles = _named_roles(header, id_at)
     texts = [at for at, name in enumerate(header) if role_of(name) == "text" and at != id_at]
-    # Two text columns are no puzzle if one is a tidier copy of the other.
+    # Two text columns are not ambiguous if one is a tidier copy of the other.
     unclear = any(not _mostly_related(rows, texts[0], other) for other in texts[1:])
     if "text" not in roles:
         spare = [at for at, role in enumerate(roles) if role == IGNORED]
@@ -180,9 +180,9 @@ def _assign_by_name(parts: list[str], header: Sequence[str] | None, id_at: int) 
         raise SettingsError("--columns role=NAME needs a header. List the roles, as in id,text.")
     names = [name.casefold() for name in header]
     # Once the user has picked the text, no other column may take its place.
-    roles = [r if r in ("id", "speaker") else IGNORED for r in _named_roles(header, id_at)]
-    if not any(_role(part.partition("=")[0]) == "text" for part in parts):
-        roles = [IGNORED if role == "raw" else role for role in _named_roles(header, id_at)]
+    has_text = any(_role(part.partition("=")[0]) == "text" for part in parts)
+    dropped = ("raw", "text", "normalized", "phonemes") if has_text else ("raw",)
+    roles = [IGNORED if role in dropped else role for role in _named_roles(header, id_at)]
     for part in parts:
         key, _, name = (piece.strip() for piece in part.partition("="))
         if name.casefold() not in names:

@@ -1,17 +1,29 @@
-"""Rows as a transcript file gives them, before their audio is looked for."""
+"""Rows as a transcript file gives them, before they have their ids."""
 
 import collections
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
 from tensorflow_tts.core.decoding import choose_encoding
 from tensorflow_tts.core.errors import listing
 
 MAX_ROW_CHARACTERS = 20_000
 
+# The reason for skipping a row, and a sentence about it.
+Fault = tuple[str, str]
+DAMAGED = (
+    "bad_encoding",
+    "The row has a null or a replacement character. Retype it, or check --encoding.",
+)
+TOO_LONG = (
+    "row_too_long",
+    f"The row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters. Split it.",
+)
+
 _BREAKS = re.compile("[\t\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
 # What an earlier program leaves in place of characters that it could not read or write.
-_DAMAGE = re.compile("[\0\ufffd\ud800-\udfff]")
+LOST_CHARACTER = re.compile("[\0\ufffd\ud800-\udfff]")
 # Multilingual VITS lists mark each language as `[EN]text[EN]`. A word in lower case that an editor
 # put in brackets, such as "[it]", is no tag unless it both opens and closes the text.
 _LANGUAGE_TAGS = re.compile(
@@ -21,56 +33,56 @@ _LANGUAGE_TAGS = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class TranscriptEntry:
     """One row of a transcript file.
 
     Attributes:
-        line: Its number, from 1.
+        line: Its line number, from 1.
         reference: What the row calls its audio: an id, a file name or a path.
-        fault: If the row cannot be used, the reason and a sentence about it.
+        fault: Why the row cannot be used, if it cannot.
+        file: The transcript file. `locate_audio` sets this and the next two.
+        audio: The absolute path of the audio file.
+        name: The clip's name, from which its id is made.
     """
 
     line: int
     reference: str
     text: str = ""
     speaker: str = ""
-    fault: tuple[str, str] | None = None
+    fault: Fault | None = None
+    file: str = ""
+    audio: Path = Path()
+    name: str = ""
 
 
-@dataclass
 class Notices:
-    """What was assumed in reading, gathered so that a thousand files give one line."""
+    """The places for which each notice holds, so that a thousand files give one line."""
 
-    places: dict[str, list[str]] = field(default_factory=lambda: collections.defaultdict(list))
+    def __init__(self) -> None:
+        self._places: dict[str, list[str]] = collections.defaultdict(list)
 
-    def add(self, message: str, place: str) -> None:
+    def add(self, message: str, place: object) -> None:
         """Note that a message holds for a file or line."""
-        self.places[message].append(place)
+        self._places[message].append(str(place))
 
     def choose_encoding(self, data: bytes, file: str, encoding: str | None) -> str:
         """Return a file's encoding, and note it unless it is UTF-8 or the one that was given."""
-        chosen = choose_encoding(data, file, encoding)
-        if chosen not in ("utf-8", encoding):
+        if (chosen := choose_encoding(data, file, encoding)) not in ("utf-8", encoding):
             self.add(f"Not UTF-8, so read as {chosen} (--encoding changes this)", file)
         return chosen
 
     def lines(self) -> list[str]:
         """Return each message with the first few of its places."""
-        return [f"{message}: {listing(places, 3)}" for message, places in self.places.items()]
-
-
-def is_damaged(text: str) -> bool:
-    """Whether some of a text's characters were lost before it was saved."""
-    return _DAMAGE.search(text) is not None
+        return [f"{message}: {listing(places, 3)}" for message, places in self._places.items()]
 
 
 def make_entry(line: int, reference: str, text: str, speaker: str = "") -> TranscriptEntry:
     """Tidy a row's fields, and mark it if they are damaged or too long."""
-    if len(text) + len(reference) + len(speaker) > MAX_ROW_CHARACTERS:
-        return too_long(line, reference)
-    if is_damaged(reference + text + speaker):
-        return damaged(line, reference)
+    if len(fields := reference + text + speaker) > MAX_ROW_CHARACTERS:
+        return faulty(line, reference, *TOO_LONG)
+    if LOST_CHARACTER.search(fields):
+        return faulty(line, reference, *DAMAGED)
     text, speaker = (_BREAKS.sub(" ", value).strip() for value in (text, speaker))
     if _LANGUAGE_TAGS.search(text):
         text = " ".join(_LANGUAGE_TAGS.sub(r" \2\4 ", text).split())
@@ -79,17 +91,9 @@ def make_entry(line: int, reference: str, text: str, speaker: str = "") -> Trans
 
 def faulty(line: int, reference: str, reason: str, detail: str) -> TranscriptEntry:
     """Return a row that cannot be used."""
-    printable = reference[:200].strip().encode("utf-8", "replace").decode()
-    return TranscriptEntry(line, printable, fault=(reason, detail))
+    return TranscriptEntry(line, printable(reference[:200].strip()), fault=(reason, detail))
 
 
-def damaged(line: int, reference: str) -> TranscriptEntry:
-    """Return the entry for a row that could not be decoded."""
-    detail = "The row has a null or a replacement character. Retype it, or check --encoding."
-    return faulty(line, reference, "bad_encoding", detail)
-
-
-def too_long(line: int, text: str) -> TranscriptEntry:
-    """Return the entry for a row past the limit, named after its first field."""
-    detail = f"The row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters. Split it."
-    return faulty(line, re.split(r"[|\t,;]", text[:200])[0], "row_too_long", detail)
+def printable(text: str) -> str:
+    """Replace the surrogates that stand for undecodable bytes, which cannot be written out."""
+    return text.encode("utf-8", "replace").decode()

@@ -1,4 +1,4 @@
-"""The layouts, each a short description for the one reader."""
+"""The corpus layouts, such as LJSpeech and VCTK, as data for the one corpus reader."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -102,4 +102,4 @@ DETECTED = (
     TABLE,
 )
 
-LAYOUTS = {layout.name: layout for layout in (*DETECTED, *_PLAIN, SIDECAR)}
+LAYOUTS = {layout.name: layout for layout in (*DETECTED[:-1], *_PLAIN, SIDECAR)}

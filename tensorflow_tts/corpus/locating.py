@@ -1,10 +1,9 @@
 """Pairing each entry of a corpus with its audio file."""
 
-import dataclasses
 import functools
+import os
 import posixpath
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from tensorflow_tts.corpus.discovery import Corpus, TranscriptFile
@@ -13,21 +12,12 @@ from tensorflow_tts.corpus.folders import AUDIO_FOLDERS, clip_name, fold, split_
 from tensorflow_tts.corpus.selection import Selection
 
 
-@dataclass(frozen=True)
-class Located:
-    """An entry and its audio file, which is None only if the entry has a fault."""
-
-    entry: TranscriptEntry
-    file: str
-    audio: Path | None
-
-
 def locate_audio(
     corpus: Corpus,
     entries: Iterable[tuple[TranscriptFile, TranscriptEntry]],
     selection: Selection,
     notices: Notices,
-) -> tuple[list[Located], list[str]]:
+) -> tuple[list[TranscriptEntry], list[str]]:
     """Find the selected entries' audio. If all were selected, also return the audio left over."""
     folder, takes = corpus.folder, corpus.layout.takes
     files = {source.file: str(folder.path / source.file) for source in corpus.sources}
@@ -49,15 +39,15 @@ def locate_audio(
         elif any(fold(clip_name(entry.reference + take)) in folder.names for take in takes):
             claimed.add(find(source, entry))
     used = {file for _, _, file in selected if file}
-    located = []
     for source, entry, file in selected:
+        entry.file = files[source.file]
         audio = folder.path / file if file else None
         if audio is None and entry.fault is None:
             base = posixpath.dirname(source.file)
             near = places(base, entry.speaker)
             searches = (folder.search(entry.reference + take, base, near) for take in takes)
             matches = next(filter(None, searches), [])
-            where = f"{files[source.file]}, line {entry.line}"
+            where = f"{entry.file}, line {entry.line}"
             if len(matches) == 1 and matches[0] not in claimed:
                 audio = folder.path / matches[0]
                 used.add(matches[0])
@@ -65,23 +55,28 @@ def locate_audio(
             elif audio := folder.find_outside(entry.reference, base):
                 notices.add("Audio lies outside the corpus's folder", where)
             else:
-                detail = _missing(corpus, entry.reference, near, matches)
-                entry = dataclasses.replace(entry, fault=("audio_missing", detail))
-        located.append(Located(entry, files[source.file], audio))
+                entry.fault = ("audio_missing", _missing(corpus, entry.reference, near, matches))
+        if audio:
+            entry.audio = Path(os.path.abspath(audio))  # noqa: PTH100 (no disk access)
+            name = _without_take(clip_name(audio.name), takes)
+            # If only the case differs, the row's own spelling is used.
+            written = clip_name(entry.reference)
+            entry.name = written if fold(written) == fold(name) else name
+    located = [entry for _, entry, _ in selected]
     if len(selected) < selection.rows_seen:
         return located, []
     clips = {_clip(file, takes) for file in used}
     return located, [file for file in folder.under(corpus.base) if _clip(file, takes) not in clips]
 
 
-def without_take(name: str, takes: tuple[str, ...]) -> str:
+def _without_take(name: str, takes: tuple[str, ...]) -> str:
     """Remove the ending that tells one recording of a sentence from another."""
     return next((name.removesuffix(take) for take in takes if take and name.endswith(take)), name)
 
 
 def _clip(file: str, takes: tuple[str, ...]) -> str:
     """Return what a clip's copies in other formats, or from other microphones, have in common."""
-    return without_take(fold(split_extension(file)[0]), takes)
+    return _without_take(fold(split_extension(file)[0]), takes)
 
 
 def _places(corpus: Corpus, base: str, speaker: str) -> list[str]:

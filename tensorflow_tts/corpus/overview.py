@@ -30,7 +30,7 @@ def validate_corpus(kept: Kept, skipped: Sequence[Skip], settings: PrepareSettin
     """Raise `CorpusError` if the corpus cannot be used. Else log its warnings, and return them."""
     faults = [skip for skip in skipped if skip.reason not in _EXPECTED]
     if not kept or len(faults) > settings.corpus.max_skipped * (len(kept) + len(faults)):
-        raise CorpusError(_refusal(len(kept), skipped))
+        raise CorpusError(_describe_failure(len(kept), skipped))
     for notice in _notices(kept, settings):
         _log.info("%s", notice)
     warnings = list(_warnings(kept, settings))
@@ -80,14 +80,14 @@ def rare_symbols(kept: Kept) -> dict[str, int]:
     return {symbol: count for symbol, count in counts if count < least}
 
 
-def _refusal(kept: int, skipped: Sequence[Skip]) -> str:
+def _describe_failure(kept: int, skipped: Sequence[Skip]) -> str:
     lines = [f"Only {kept:,} of {kept + len(skipped):,} rows can be used. The others are skipped:"]
     if not kept:
         lines = [f"None of the {len(skipped):,} rows can be used:"]
     lines += describe_skips(skipped, examples=1)
     lines += [_ADVICE[reason] for reason in list(by_reason(skipped))[:1] if reason in _ADVICE]
-    way_on = ", or go on without them with --set corpus.max_skipped=1" if kept else ""
-    return "\n".join([*lines, f"Correct these rows{way_on}."])
+    alternative = ", or go on without them with --set corpus.max_skipped=1" if kept else ""
+    return "\n".join([*lines, f"Correct these rows{alternative}."])
 
 
 def _notices(kept: Kept, settings: PrepareSettings) -> Iterator[str]:

@@ -13,8 +13,9 @@ import soundfile
 
 from tensorflow_tts.audio.reading import AudioError, read_audio
 from tensorflow_tts.core.outputs import write_output
+from tensorflow_tts.corpus.entries import printable
 from tensorflow_tts.corpus.overview import by_reason, describe_symbols, rare_symbols
-from tensorflow_tts.corpus.report import Report, duration, printable
+from tensorflow_tts.corpus.report import Report, duration
 from tensorflow_tts.corpus.rows import Row
 
 # Together these hold a page to about 12 MB, whatever the corpus.
@@ -60,9 +61,9 @@ def _body(report: Report) -> Iterator[str]:
         (facts.speech_seconds, facts.sounds, row.id in suspect_ids) for row, facts in report.clips
     ]
     yield '<h2>Lengths</h2><div class="plots">'
-    yield _figure(plots.histogram(seconds, "seconds", "clips"), "The lengths of the kept clips.")
+    yield _figure(plots.plot_lengths(seconds), "The lengths of the kept clips.")
     yield _figure(
-        plots.scatter(points, "seconds of speech", "sounds in the text"),
+        plots.plot_pace(points),
         "Clips that match their text lie along a line. Suspect ones are orange.",
     )
     yield "</div>"

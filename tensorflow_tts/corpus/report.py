@@ -4,12 +4,12 @@ import collections
 import json
 import statistics
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import write_output
+from tensorflow_tts.corpus.entries import printable
 from tensorflow_tts.corpus.overview import (
     CLIPPED_SHARE,
     describe_skips,
@@ -81,20 +81,12 @@ class Report:
                 found.append((1 + facts.clipped, row, f"{facts.clipped:.1%} of samples clipped"))
         return [(row, cause) for _, row, cause in sorted(found, key=lambda item: -item[0])]
 
-    def to_json(self) -> dict[str, Any]:
-        """Return what `--json` writes."""
-        return {
-            "kept": [vars(clip) for clip in self.kept],
-            "skipped": [
-                {"file": skip.file, "line": skip.line, "id": skip.id, "reason": skip.reason}
-                for skip in self.skipped
-            ],
-        }
-
     def write_json(self, path: PathLike) -> None:
         """Write the kept and the skipped rows."""
-        text = json.dumps(self.to_json(), ensure_ascii=False, indent=1)
-        write_output(path, printable(text) + "\n")
+        keys = ("file", "line", "id", "reason")
+        skipped = [{key: getattr(skip, key) for key in keys} for skip in self.skipped]
+        data = {"kept": [vars(clip) for clip in self.kept], "skipped": skipped}
+        write_output(path, printable(json.dumps(data, ensure_ascii=False, indent=1)) + "\n")
 
     def __str__(self) -> str:
         seconds = [facts.seconds for _, facts in self.clips]
@@ -124,12 +116,7 @@ class Report:
 
 
 def duration(seconds: float) -> str:
-    """Say a length of time in the unit that suits it."""
+    """Format a length of time in the unit that suits it."""
     if seconds >= 3600:
         return f"{seconds / 3600:.1f} hours"
     return f"{seconds / 60:.1f} minutes" if seconds >= 60 else f"{seconds:.1f} seconds"
-
-
-def printable(text: str) -> str:
-    """Replace the stand-ins for file names that are not UTF-8, which cannot be written out."""
-    return text.encode("utf-8", "replace").decode()

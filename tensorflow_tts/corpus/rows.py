@@ -1,4 +1,4 @@
-"""The records that describe a corpus: rows, rows left out, and facts about those kept."""
+"""The records that describe a corpus: its rows, skipped rows, and measurements of kept clips."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +42,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Facts:
-    """What was learned about a clip that is kept. All fields are JSON scalars.
+    """What was measured for a clip that is kept. All fields are JSON scalars.
 
     Attributes:
         seconds: Length of the file.

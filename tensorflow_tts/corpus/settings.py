@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.trimming import TrimSettings
+from tensorflow_tts.core.errors import SettingsError, suggest
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.settings import (
     from_dict,
@@ -17,24 +18,9 @@ from tensorflow_tts.core.settings import (
 )
 from tensorflow_tts.core.yaml_files import read_yaml
 from tensorflow_tts.corpus.base_model import check_inherited_features, inherit_settings
+from tensorflow_tts.corpus.layouts import LAYOUTS
 from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.text.settings import TextSettings
-
-LayoutName = Literal[
-    "auto",
-    "ljspeech",
-    "mailabs",
-    "libritts",
-    "vctk",
-    "thorsten",
-    "kss",
-    "baker",
-    "jsut",
-    "commonvoice",
-    "piper",
-    "audiofolder",
-    "sidecar",
-]
 
 
 @dataclass(frozen=True)
@@ -52,7 +38,7 @@ class CorpusSettings:
         max_skipped: Refuse the corpus if more than this share of its rows is skipped.
     """
 
-    layout: LayoutName = "auto"
+    layout: str = "auto"
     encoding: str | None = None
     columns: str | None = None
     speaker: str | None = None
@@ -62,6 +48,8 @@ class CorpusSettings:
     max_skipped: float = 0.5
 
     def __post_init__(self) -> None:
+        if self.layout not in (known := ["auto", *LAYOUTS]):
+            raise SettingsError(f"layout cannot be {self.layout!r}. {suggest(self.layout, known)}")
         require_positive(self, "limit", "max_seconds")
         require(
             0 <= self.min_seconds < self.max_seconds,
@@ -76,7 +64,7 @@ class CorpusSettings:
 
 @dataclass(frozen=True)
 class PrepareSettings:
-    """All that decides what a corpus becomes.
+    """All the settings that turn a corpus into a dump.
 
     Attributes:
         valid_fraction: The share of clips held out for validation.
@@ -99,7 +87,7 @@ def load_settings(
     overrides: Mapping[str, Any] | None = None,
     like: StoredModel | None = None,
 ) -> PrepareSettings:
-    """Lay `overrides`, whose keys may be dotted, over a YAML file, a model and the defaults."""
+    """Return the settings. `overrides` win over the YAML file, the model and the defaults."""
     data = {} if config is None else read_yaml(Path(config))
     changes = dict(overrides or {})
     # The words of a lexicon may hold dots, which `merge` would take for sections.

@@ -1,4 +1,4 @@
-"""From a table's text to entries: titles, headers, and rows with too few or too many columns."""
+"""Reading a table of transcripts: titles, headers, and rows with too few or too many columns."""
 
 import collections
 import itertools
@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from tensorflow_tts.core.errors import CorpusError
 from tensorflow_tts.corpus import columns
 from tensorflow_tts.corpus.entries import (
+    DAMAGED,
+    LOST_CHARACTER,
     MAX_ROW_CHARACTERS,
+    TOO_LONG,
     Notices,
     TranscriptEntry,
-    damaged,
     faulty,
-    is_damaged,
     make_entry,
-    too_long,
 )
 from tensorflow_tts.corpus.folders import Folder, clip_name, fold, split_extension
 from tensorflow_tts.corpus.layouts import Layout
@@ -93,16 +93,14 @@ class TableReader:
             if record.error:
                 yield faulty(record.number, "", "row_invalid", record.error)
             elif len(record.text) > MAX_ROW_CHARACTERS:
-                yield too_long(record.number, _field(record, id_at))
+                yield faulty(record.number, _field(record, id_at), *TOO_LONG)
             elif (irregular or separator in SINGLE_SEPARATORS) and (
-                other := self._hidden_row(record, separator, listed)
+                other := self._merged_row(record, separator, listed)
             ):
                 detail = f"The row of {other} follows with no line break. Add one."
                 yield faulty(record.number, _field(record, id_at), "merged_rows", detail)
             else:
-                own = _roles_of_row(record, roles, separator) if doubt_third else roles
-                if doubt_third and not is_declared and _ends_with_remark(record, separator):
-                    own = _USUAL_ROLES[1]
+                own = _roles_of_row(record, roles, separator, is_declared) if doubt_third else roles
                 if not is_declared and columns.has_note(record.fields, own):
                     self.notices.add(_NOT_SPOKEN, f"{file}, line {record.number}")
                     own = tuple(columns.IGNORED if role == "normalized" else role for role in own)
@@ -198,7 +196,7 @@ class TableReader:
             self.notices.add(f"Columns read as {','.join(roles)} (--columns changes this)", file)
         return roles
 
-    def _hidden_row(self, record: Record, separator: str, listed: set[str]) -> str | None:
+    def _merged_row(self, record: Record, separator: str, listed: set[str]) -> str | None:
         """Return the name of a clip that has no row of its own, and whose id is inside this one."""
         for piece in record.text.split(separator or "\n")[1:-1]:
             ending = fold(split_extension(piece.rstrip(' "'))[0])
@@ -214,8 +212,8 @@ class TableReader:
     def _entry(self, record: Record, roles: columns.Roles, separator: str) -> TranscriptEntry:
         fields = _without_empty_end(record.fields, len(roles))
         reference = _field(record, roles.index("id")) or _field(record, 0)
-        if is_damaged("".join(fields)):
-            return damaged(record.number, reference)
+        if LOST_CHARACTER.search("".join(fields)):
+            return faulty(record.number, reference, *DAMAGED)
         if separator in PROSE_SEPARATORS and roles[-1] == "text" and len(fields) > len(roles):
             fields = [*fields[: len(roles) - 1], separator.join(record.fields[len(roles) - 1 :])]
         needed = max(at for at, role in enumerate(roles) if role in ("id", "text", "speaker"))
@@ -236,25 +234,20 @@ class TableReader:
         return make_entry(record.number, values["id"], text, values.get("speaker", ""))
 
 
-def _roles_of_row(record: Record, roles: columns.Roles, separator: str) -> columns.Roles:
-    """Allow a row a third column only if that is a spoken form of its text."""
+def _roles_of_row(
+    record: Record, roles: columns.Roles, separator: str, is_declared: bool
+) -> columns.Roles:
+    """Allow a row a third column only if that is a spoken form of its text, or a remark on it."""
     if len(_without_empty_end(record.fields, len(roles))) != 3:
         return roles
     text, third = _field(record, 1), _field(record, 2)
-    is_pair = not text or not third or is_spoken_form(text, third)
-    if separator in PROSE_SEPARATORS and len(roles) == 2:
-        is_pair = has_same_letters(text, third) and " " in text
-    return _USUAL_ROLES[1 if is_pair else 0]
-
-
-def _ends_with_remark(record: Record, separator: str) -> bool:
-    """Whether a whole sentence is followed by words that do not end as a transcript would."""
-    return (
-        len(record.fields) == 3
-        and separator not in PROSE_SEPARATORS
-        and _field(record, 1).rstrip('"”').endswith(tuple(".!?。"))
-        and _field(record, 2)[-1:].isalnum()
-    )
+    fits = not text or not third or is_spoken_form(text, third)
+    if separator in PROSE_SEPARATORS:
+        fits = has_same_letters(text, third) and " " in text if len(roles) == 2 else fits
+    elif not is_declared and text.rstrip('"”').endswith(tuple(".!?。")):
+        # A remark follows a whole sentence, and does not end as a transcript would.
+        fits = fits or third[-1].isalnum()
+    return _USUAL_ROLES[1 if fits else 0]
 
 
 def _field(record: Record, at: int) -> str:

@@ -1,4 +1,4 @@
-"""The entries of a transcript file of any form."""
+"""Reading a transcript file of any form: a table, JSON lines, Parquet, or one clip's text."""
 
 import itertools
 import json
@@ -12,10 +12,10 @@ from tensorflow_tts.core.errors import CorpusError, InputError, SettingsError
 from tensorflow_tts.corpus.discovery import SIDECAR_EXTENSIONS
 from tensorflow_tts.corpus.entries import (
     MAX_ROW_CHARACTERS,
+    TOO_LONG,
     TranscriptEntry,
     faulty,
     make_entry,
-    too_long,
 )
 from tensorflow_tts.corpus.splitting import Record
 from tensorflow_tts.corpus.tables import HEAD_ROWS, TableReader
@@ -52,14 +52,13 @@ def read_entries(path: Path, reader: TableReader) -> Iterator[TranscriptEntry]:
 
 def _lines(path: Path, reader: TableReader) -> Iterator[str]:
     try:
-        if path.stat().st_size > MAX_METADATA_BYTES:
+        if (size := path.stat().st_size) > MAX_METADATA_BYTES:
             raise CorpusError(
                 f"{path} is larger than the limit of {MAX_METADATA_BYTES:,} bytes. Split it."
             )
         with path.open("rb") as stream:
-            given = reader.settings.corpus.encoding
-            size = min(path.stat().st_size, _DETECTION_BYTES)
-            encoding = reader.notices.choose_encoding(stream.read(size), str(path), given)
+            head, given = stream.read(min(size, _DETECTION_BYTES)), reader.settings.corpus.encoding
+            encoding = reader.notices.choose_encoding(head, str(path), given)
             stream.seek(0)
             yield from decode_lines(stream, str(path), encoding)
     except OSError as error:
@@ -71,7 +70,7 @@ def _read_clip(path: Path, reader: TableReader) -> TranscriptEntry:
     name = re.sub(r"\.(normalized|original)$", "", path.stem)
     try:
         if path.stat().st_size > 4 * MAX_ROW_CHARACTERS:
-            return too_long(1, name)
+            return faulty(1, name, *TOO_LONG)
         return make_entry(1, name, "".join(_lines(path, reader)))
     except SettingsError:
         raise

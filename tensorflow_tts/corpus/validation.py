@@ -1,4 +1,4 @@
-"""Whether a row can be used. `check` and `preprocess` both ask here, so they agree."""
+"""Validation of one row. `check` and `preprocess` share it, so they always agree."""
 
 import collections
 import functools
@@ -79,7 +79,7 @@ def validate_text(row: Row, frontend: Frontend) -> Pronunciation | Skip:
 def validate_audio(
     row: Row, pronunciation: Pronunciation, settings: PrepareSettings
 ) -> Usable | Skip:
-    """Read a row's audio and hold it against the transcript."""
+    """Read a row's audio and check that it fits the transcript."""
     features, limits = settings.features, settings.corpus
     try:
         recording = read_recording(row.audio, max_seconds=limits.max_seconds)

@@ -182,9 +182,9 @@ def test_other_faults_in_files_for_ffmpeg_are_named(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".mp3", ".flac", ".aac", ".ac3", ".m4a"])
-def test_a_web_page_is_named_whatever_its_extension(tmp_path, suffix):
+def test_a_web_page_is_shown_whatever_its_extension(tmp_path, suffix):
     (tmp_path / f"clip{suffix}").write_text("<!DOCTYPE html><title>404</title>" * 40)
-    with pytest.raises(AudioError, match="a web page"):
+    with pytest.raises(AudioError, match="begins '<!DOCTYPE html"):
         read_audio(tmp_path / f"clip{suffix}", 8000)
 
 

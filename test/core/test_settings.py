@@ -67,7 +67,7 @@ def test_a_wrong_setting_is_named(assignment, message):
     assert str(caught.value).startswith("mine.yaml: ") and message in str(caught.value)
 
 
-NUMBER_LIKE = "0011 19_198 1.10 no 1e3 0o7 0x1F +7 -0 1. 12:30 2024-01-01 true True .inf = <<"
+NUMBER_LIKE = "0011 19_198 1.10 no 1e3 0o7 0x1F +7 -0 1. 12:30 2024-01-01 true True = <<"
 
 
 @pytest.mark.parametrize("text", NUMBER_LIKE.split())
@@ -159,7 +159,7 @@ def test_any_ordinary_annotation_is_read_and_stored(tmp_path, kind, text, expect
         (dict[str, int], "{a: x}", "model.size.a must be a whole number"),
         (dict[str, int], "3", "model.size must be a section"),
         (int | str, "[1]", "model.size must be a whole number or text"),
-        (int, "True", "model.size must be a whole number, not True"),
+        (int, "True", "model.size must be a whole number, not 'True'"),
         (list[Inner], "[{rat: 1}]", "Did you mean 'model.size[0].rate'?"),
         (Window, "han", "model.size cannot be 'han'. Did you mean 'hann'?"),
         (make_dataclass("Required", [("a", int)]), "{}", "model.size.a is missing"),

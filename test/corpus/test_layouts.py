@@ -3,7 +3,6 @@
 import csv
 import json
 import sys
-import typing
 
 import pytest
 from support.checking import (
@@ -22,8 +21,6 @@ from support.checking import (
 from support.corpora import write_file
 
 from tensorflow_tts.corpus import check
-from tensorflow_tts.corpus.layouts import LAYOUTS
-from tensorflow_tts.corpus.settings import LayoutName
 
 
 def voices(report):
@@ -43,8 +40,8 @@ def root(tmp_path):
     return tmp_path / "unpacked"
 
 
-def test_every_layout_can_be_named():
-    assert set(typing.get_args(LayoutName)) == {*LAYOUTS, "auto"} - {"table"}
+def test_an_unknown_layout_is_refused_with_the_nearest_name(root):
+    assert "cannot be 'vtck'. Did you mean 'vctk'?" in refusal(root, layout="vtck")
 
 
 def test_ljspeech(root):

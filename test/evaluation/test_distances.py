@@ -1,4 +1,3 @@
-import librosa
 import numpy as np
 import pytest
 import scipy.signal
@@ -15,11 +14,15 @@ FEATURES, TEXT = Features(sample_rate=RATE), "Several words in a row."
 REAL = speech(TEXT, silence=0)
 
 
-def test_the_warping_path_costs_what_librosa_finds():
+def test_the_warping_path_is_as_cheap_as_the_textbook_recursion_finds():
     costs = np.random.default_rng(0).random((31, 17))
-    assert costs[warping_path(costs)].sum() == pytest.approx(
-        librosa.sequence.dtw(C=costs)[0][-1, -1]
-    )
+    totals = {(-1, -1): 0.0}
+    for (i, j), cost in np.ndenumerate(costs):
+        sources = ((i - 1, j), (i, j - 1), (i - 1, j - 1))
+        totals[i, j] = cost + min(totals.get(source, np.inf) for source in sources)
+    rows, columns = warping_path(costs)
+    assert costs[rows, columns].sum() == pytest.approx(totals[30, 16])
+    assert set(zip(np.diff(rows), np.diff(columns), strict=True)) <= {(0, 1), (1, 0), (1, 1)}
 
 
 def test_loudness_is_no_distance():
