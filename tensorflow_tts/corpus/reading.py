@@ -22,6 +22,7 @@ from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.corpus.tables import ONLY_PHONEMES, TableReader
 from tensorflow_tts.corpus.transcripts import read_entries
 from tensorflow_tts.text.language import other_language
+from tensorflow_tts.text.marks import compose
 
 _LANGUAGE_SAMPLE_ROWS = 200
 _MIXED = (
@@ -40,7 +41,8 @@ def read_corpora(paths: PathLike | Sequence[PathLike], settings: PrepareSettings
     if not distinct:
         raise CorpusError("No corpus was given. Name the folder that holds it.")
     notices, corpora = Notices(), []
-    wanted, limit = settings.corpus.speaker, settings.corpus.limit
+    limit = settings.corpus.limit
+    wanted = settings.corpus.speaker and compose(settings.corpus.speaker)
     other_speakers: set[str] = set()
     for path in distinct.values():
         corpus, selection = find_corpus(path, settings.corpus.layout), Selection(wanted, limit)
@@ -79,7 +81,8 @@ def _entries(
                 if entry.reference in seen:
                     continue
                 own.add(entry.reference)
-            entry.speaker = source.speaker or entry.speaker
+            # macOS decomposes accents, which must not make a second speaker of one name.
+            entry.speaker = compose(source.speaker or entry.speaker)
             entry.fault = _MIXED if source.mixed else entry.fault
             yield source, entry
         seen |= own

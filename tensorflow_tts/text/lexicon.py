@@ -1,6 +1,7 @@
 """The user's own pronunciations: reading them from a file, and finding their words in a text."""
 
 import csv
+import logging
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -12,6 +13,7 @@ from tensorflow_tts.text.marks import is_letter, tidy
 
 MAX_FILE_BYTES = 20_000_000
 MAX_LINE_LENGTH = 1_000
+_MAX_TITLE_LINES = 4
 
 _HEADER = re.compile(
     r"(?i)(?:words?|terms?|text|spelling|graphemes?) "
@@ -24,6 +26,8 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 # A place inside "don't" or "3.5". A possessive ending is not part of its word.
 _INSIDE = re.compile(r"(?<=\w)'(?![sS]\b)\w|(?<=\w')\w|(?<=\d)[.,:]\d|(?<=\d[.,:])\d")
 
+_log = logging.getLogger(__name__)
+
 
 def read_lexicon(path: str | os.PathLike[str], encoding: str | None = None) -> dict[str, str]:
     """Return each word of a lexicon file with its tokens. A word's first entry is the one kept.
@@ -33,19 +37,25 @@ def read_lexicon(path: str | os.PathLike[str], encoding: str | None = None) -> d
     """
     lines = read_text(Path(path), encoding=encoding, max_bytes=MAX_FILE_BYTES).split("\n")
     entries: dict[str, str] = {}
-    faults = []
-    for number, line in enumerate(lines, 1):
-        line = line.strip()
+    faults: list[str] = []
+    is_reversed = False
+    for number, line in enumerate(map(str.strip, lines), 1):
         if not line.strip(",;|\t ") or _COMMENT.match(line):
             continue
         if len(line) > MAX_LINE_LENGTH:
             faults.append(f"line {number} is over the limit of {MAX_LINE_LENGTH:,} characters")
             continue
         word, tokens = _split_entry(re.sub(r"\s#\s.*", "", line))
-        if not word or not tokens:
-            faults.append(f"line {number} ({line[:40]!r}) lacks a word or its pronunciation")
-        elif entries or not _HEADER.fullmatch(f"{word} {tokens}"):
+        is_header = _HEADER.fullmatch(f"{word} {tokens}") or _HEADER.fullmatch(f"{tokens} {word}")
+        if is_header and len(entries) + len(faults) <= _MAX_TITLE_LINES:
+            if entries or faults:
+                _log.info("%s: the lines above the header on line %d are ignored.", path, number)
+            entries, faults, is_reversed = {}, [], not _HEADER.fullmatch(f"{word} {tokens}")
+        elif word and tokens:
+            word, tokens = (tokens, word) if is_reversed else (word, tokens)
             entries.setdefault(word, tokens)
+        else:
+            faults.append(f"line {number} ({line[:40]!r}) lacks a word or its pronunciation")
     if faults:
         raise TextError(
             f"In {path}, {listing(faults)}. Write one entry on each line: a word, a tab, "

@@ -108,6 +108,12 @@ def test_speaker_column(corpus, log, labels, order):
     assert order in log.text
 
 
+@pytest.mark.parametrize("wanted", [None, "Zoë", "Zoe\u0308"])
+def test_composed_and_decomposed_accents_name_one_speaker(corpus, wanted):
+    write_lines(corpus, map("|".join, zip(IDS, ["Zoë", "Zoe\u0308"] * 3, TEXTS, strict=True)))
+    assert [clip.speaker for clip in run(corpus, speaker=wanted).kept] == ["Zoë"] * 6
+
+
 def test_text_normalized_and_speaker(corpus):
     write_lines(corpus, [f"{line}|{name}" for line, name in zip(LINES, SPEAKERS, strict=True)])
     report = run(corpus)

@@ -31,6 +31,17 @@ def test_ordinary_ways_of_saving_agree(read, form, encoding):
     assert read("# Mine\r\n\r\n" + "\r\n".join(rows), encoding) == ENTRIES
 
 
+@pytest.mark.parametrize("title", ["My words\n\n", "Values\t\n"])
+def test_a_title_above_the_header_is_ignored_with_a_notice(read, caplog, title):
+    caplog.set_level("INFO", "tensorflow_tts")
+    assert read(f"{title}word\tphones\nSQL\tS IY1\n") == {"SQL": "S IY1"}
+    assert "lines above the header" in caplog.text
+
+
+def test_the_header_gives_the_order_of_the_columns(read):
+    assert read("Pronunciation,Word\nK AE0 F EY1,café\nS IY1,C++\n") == ENTRIES
+
+
 def test_cmudict_style_keeps_the_first_variant(read):
     assert read(";;; x\nREAD  R IY1 D\nREAD(1)  R EH1 D\n") == {"READ": "R IY1 D"}
 
