@@ -1,7 +1,6 @@
 """Reading the speaker embeddings that a user brings."""
 
 import json
-import unicodedata
 import zipfile
 import zlib
 from collections import defaultdict
@@ -14,6 +13,7 @@ import numpy as np
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import InputError, listing
 from tensorflow_tts.core.speakers import Embeddings, pack, unit_vector
+from tensorflow_tts.text.marks import compose
 
 _MAX_BYTES = 1_000_000_000
 _MAX_STORED_VALUES = 2_000_000
@@ -36,7 +36,7 @@ def read_embeddings(path: Path, speakers: Mapping[str, str]) -> Embeddings:
     for clip, speaker in sorted(speakers.items()):
         if clip in vectors:
             by_clip[speaker].append(vectors[clip])
-    names = {name: _composed(name) for name in sorted(set(speakers.values()))}
+    names = {name: compose(name) for name in sorted(set(speakers.values()))}
     # Speakers and clips may both be numbered. Among clips' ids, a key that is both is a clip's.
     has_clips = bool((vectors.keys() & speakers.keys()) - set(names.values()))
     own = {
@@ -89,12 +89,8 @@ def _load(path: Path) -> dict[str, Any]:
 def _by_name(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     found = {}
     for key, value in pairs:
-        if (name := _composed(key)) in found:
+        # Keys are often taken from file names, whose accents macOS decomposes.
+        if (name := compose(key)) in found:
             raise ValueError(f"{name!r} is given twice")
         found[name] = value
     return found
-
-
-def _composed(name: str) -> str:
-    # Keys are often taken from file names, whose accents macOS decomposes.
-    return unicodedata.normalize("NFC", name)
