@@ -40,7 +40,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_summary_and_json(corpus, tmp_path, capsys):
+def test_the_summary_is_printed_and_the_json_written(corpus, tmp_path, capsys):
     metadata = write_lines(corpus, [*LINES, "gone1|Not here.|Not here."])
     before = contents(corpus)
     assert main(["check", str(corpus), "--json", str(tmp_path / "out/report.json")]) == 0
@@ -88,7 +88,7 @@ def test_options_win_over_set_and_config(corpus, tmp_path, capsys):
         assert f" {rows} read" in capsys.readouterr().out
 
 
-def test_a_lexicon_changes_the_verdicts(tmp_path, capsys):
+def test_a_lexicon_changes_which_rows_are_kept(tmp_path, capsys):
     write_corpus(tmp_path, [("a", "Vision")])
     lexicon = write_file(tmp_path / "words.dict", "vision B OY1\ndr. D AA1 K\n")
     assert main(["check", str(tmp_path), "--lexicon", str(lexicon)]) == 0

@@ -53,7 +53,7 @@ def test_a_mistake_is_answered_without_tensorflow():
     assert done.returncode == 2 and b"QQ" in done.stderr
 
 
-def test_options_and_timings(tmp_path):
+def test_options_apply_and_timings_are_written(tmp_path):
     options = "--speaker", "bob", "--speed", "0.7", "--pitch", "-3", "--timings", "t.json"
     assert say("Hello, world.", "-o", "a.flac", *options) == 0
     audio, rate = soundfile.read("a.flac")

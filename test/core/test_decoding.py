@@ -41,7 +41,7 @@ def test_unicode_with_or_without_a_mark(text, encoding):
         "Hän ei pääse tänään.",
     ],
 )
-def test_cp1252(text):
+def test_cp1252_is_detected(text):
     assert decode_text(text.encode("cp1252"), "file") == text
 
 
@@ -97,7 +97,7 @@ def test_other_kinds_of_file_are_refused(data):
         decode_text(data, "file")
 
 
-def test_size_limit(tmp_path):
+def test_a_file_over_the_size_limit_is_refused(tmp_path):
     (tmp_path / "a").write_bytes(b"12345")
     assert read_text(tmp_path / "a", max_bytes=5) == "12345"
     with pytest.raises(InputError, match="limit of 4 bytes"):

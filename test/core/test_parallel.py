@@ -52,7 +52,7 @@ def test_a_dead_worker_is_reported():
         list(ordered_map(os._exit, [1] * 100, workers=2))
 
 
-def test_no_workers():
+def test_zero_workers_are_refused():
     with pytest.raises(SettingsError, match="--workers"):
         list(ordered_map(abs, [1], workers=0))
 

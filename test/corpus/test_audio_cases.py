@@ -55,33 +55,33 @@ EXACT = {
 
 
 @pytest.mark.parametrize(("audio", "options"), EXACT.values(), ids=EXACT)
-def test_same_samples(corpus, clip, audio, options):
+def test_other_lossless_forms_give_the_same_samples(corpus, clip, audio, options):
     write_audio(clip, audio, **options)
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
 
 
-def test_tag_chunks(corpus, clip):
+def test_tag_chunks_are_not_read_as_audio(corpus, clip):
     data, tag = clip.read_bytes(), b"LIST\x11\0\0\0INFOINAM\x05\0\0\0name\0\0"
     body = data[8:36] + tag + data[36:] + tag
     clip.write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
 
 
-def test_eight_bits(corpus, clip):
+def test_eight_bit_audio_has_no_offset(corpus, clip):
     write_audio(clip, AUDIO, subtype="PCM_U8")
     audio = usable(corpus).audio
     assert abs(audio.mean()) < 1e-4
     assert error_db(audio) < -30
 
 
-def test_slightly_above_one(corpus, clip, log):
+def test_samples_above_one_are_rescaled(corpus, clip, log):
     write_audio(clip, AUDIO * 2.4, subtype="FLOAT")
     np.testing.assert_allclose(usable(corpus).audio, AUDIO * 2, atol=1e-6)
     assert "Rescaled" in log.text
 
 
 @pytest.mark.parametrize("rate", [44100, 48000])
-def test_higher_rates(corpus, clip, rate):
+def test_higher_rates_are_resampled(corpus, clip, rate):
     bounds = usable(corpus).bounds
     write_audio(clip, speech(TEXT, rate), rate)
     found = usable(corpus)
@@ -98,14 +98,14 @@ def test_a_lower_rate_warns_once(corpus):
 
 
 @pytest.mark.parametrize("name", ["clip001.flac", "clip001.WAV", "CLIP001.Flac"])
-def test_other_names(corpus, clip, name):
+def test_extension_and_case_do_not_matter(corpus, clip, name):
     clip.unlink()
     write_audio(clip.with_name(name), AUDIO)
     assert_same(corpus)
 
 
 @pytest.mark.parametrize(("suffix", "kind"), [(".mp3", "MP3"), (".ogg", "OGG"), (".wav", "MP3")])
-def test_lossy_formats(corpus, clip, suffix, kind):
+def test_lossy_formats_are_read(corpus, clip, suffix, kind):
     clip.unlink()
     write_audio(clip.with_suffix(suffix), AUDIO, format=kind)
     assert error_db(usable(corpus).audio) < -10
@@ -128,14 +128,14 @@ def test_an_undecodable_format_is_named(corpus, clip):
 
 @pytest.mark.parametrize("kind", ["WAV", "WAVEX", "RF64", "AIFF", "FLAC", "OGG", "MP3"])
 @pytest.mark.parametrize("share", [0.6, 0.97])
-def test_truncated(corpus, clip, kind, share):
+def test_a_truncated_file_is_skipped(corpus, clip, kind, share):
     data = write_audio(clip, AUDIO, format=kind).read_bytes()
     clip.write_bytes(data[: int(len(data) * share)])
     assert_skips(corpus, 1, "audio_truncated")
 
 
 @pytest.mark.parametrize("length", [0, 0xFFFFFFFF, 0x7FFFFFFF, 0x7FFFF000, 0x80000000])
-def test_placeholder_length(corpus, clip, length):
+def test_a_placeholder_length_is_ignored(corpus, clip, length):
     set_data_length(clip, length)
     np.testing.assert_array_equal(usable(corpus).audio, AUDIO)
 
@@ -161,7 +161,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("content", "reason"), FAULTS.values(), ids=FAULTS)
-def test_unusable_audio(corpus, clip, content, reason):
+def test_unusable_audio_is_skipped_with_its_reason(corpus, clip, content, reason):
     if isinstance(content, bytes):
         clip.write_bytes(content)
     else:
@@ -169,7 +169,7 @@ def test_unusable_audio(corpus, clip, content, reason):
     assert clip.name in assert_skips(corpus, 1, reason)
 
 
-def test_broken_link(corpus, clip):
+def test_a_broken_link_is_missing_audio(corpus, clip):
     clip.unlink()
     try:
         clip.symlink_to("nowhere.wav")
@@ -178,7 +178,7 @@ def test_broken_link(corpus, clip):
     assert_skips(corpus, 1, "audio_missing")
 
 
-def test_silence_around_speech(corpus, clip):
+def test_silence_around_speech_is_trimmed(corpus, clip):
     write_audio(clip, np.pad(AUDIO, 8 * RATE))
     start, stop = usable(corpus).bounds
     assert 8 * RATE <= start < stop <= 8 * RATE + len(AUDIO)
@@ -193,7 +193,7 @@ def test_a_few_samples_at_full_scale(corpus, clip):
 
 
 @pytest.mark.parametrize("level", [1.0, 0.5])
-def test_heavy_clipping(corpus, clip, level):
+def test_heavy_clipping_gets_a_warning(corpus, clip, level):
     audio = np.clip(AUDIO * 10, -1, 1)
     write_audio(clip, audio * level)
     report = assert_same(corpus)
@@ -230,12 +230,12 @@ def test_shorter_than_a_vocoder_segment(tmp_path):
     assert "too_short" in refusal(tmp_path, min_seconds=0.5)
 
 
-def test_whispered(corpus, clip):
+def test_whispered_speech_is_kept_whole(corpus, clip):
     write_audio(clip, np.random.default_rng(0).normal(0, 0.05, len(AUDIO)))
     assert usable(corpus).bounds == (0, len(AUDIO))
 
 
-def test_very_quiet(corpus, clip):
+def test_very_quiet_speech_is_trimmed_alike(corpus, clip):
     bounds = usable(corpus).bounds
     write_audio(clip, AUDIO * 0.004)
     np.testing.assert_allclose(usable(corpus).bounds, bounds, atol=512)

@@ -44,13 +44,13 @@ def test_an_unknown_layout_is_refused_with_the_nearest_name(root):
     assert "cannot be 'vtck'. Did you mean 'vctk'?" in refusal(root, layout="vtck")
 
 
-def test_ljspeech(root):
+def test_the_ljspeech_layout_is_read(root):
     write_file(write_corpus(root) / "README", "The clips are in wavs.")
     assert kept(read(root, "ljspeech")) == CLEAN
     assert "no transcripts in the vctk layout" in refusal(root, layout="vctk")
 
 
-def test_mailabs(root):
+def test_the_mailabs_layout_is_read(root):
     books = root / "en_US/by_book"
     write_corpus(books / "female/judy/one", CLEAN[:1])
     write_corpus(books / "female/judy/two", CLEAN[1:2])
@@ -98,7 +98,7 @@ def test_a_list_in_a_folder_beside_the_audio(root, monkeypatch, folder, pattern)
     assert_same(f"{folder}/train.txt")
 
 
-def test_libritts(root):
+def test_the_libritts_layout_is_read(root):
     expected = []
     for subset, speaker, texts in (("dev-clean", "19", TEXTS[:3]), ("test-other", "26", TEXTS[3:])):
         chapter = root / subset / speaker / "198"
@@ -120,7 +120,7 @@ def test_libritts(root):
     ("folder", "endings"),
     [("wav48_silence_trimmed", ["_mic1.flac", "_mic2.flac"]), ("wav48", [".wav"])],
 )
-def test_vctk(root, log, folder, endings):
+def test_the_vctk_layout_is_read(root, log, folder, endings):
     names = ["p225_001", "p225_002", "p280_001", "p315_001", "p362_001", "s5_001"]
     for name, text in zip(names, TEXTS, strict=True):
         speaker = name.partition("_")[0]
@@ -135,7 +135,7 @@ def test_vctk(root, log, folder, endings):
     assert "p315_001" in log.text
 
 
-def test_thorsten(root):
+def test_the_thorsten_layout_is_read(root):
     rows = [("0a1b", "Der Zug ist schon weg."), ("9f3c", "Wir gehen heute nicht in die Stadt.")]
     write_clips(root / "wavs", rows)
     for name, part in (("", rows), ("_train", rows[:1]), ("_val", rows[1:])):
@@ -151,7 +151,7 @@ def test_thorsten(root):
         ("transcript.txt", "", "{0}.wav|{1}|ㅇㅏ|2.5"),
     ],
 )
-def test_kss(root, name, folder, pattern):
+def test_the_kss_layout_is_read(root, name, folder, pattern):
     rows = [("1/1_0000", "아침에 비가 왔다."), ("2/2_0000", "누가 문을 열었니?")]
     write_clips(root / folder, rows)
     write_lines(root, [pattern.format(*row) for row in rows], name=name)
@@ -159,7 +159,7 @@ def test_kss(root, name, folder, pattern):
     assert "--language ko" in refusal(root)
 
 
-def test_baker(root):
+def test_the_baker_layout_is_read(root):
     rows = [("000001", "今天早上下雨了。"), ("002365", "这是Ｐ图。")]
     write_clips(root / "Wave", rows)
     content = (
@@ -172,7 +172,7 @@ def test_baker(root):
     assert kept(run(root, frontend="phonemes"))[1] == ("002365", "zhe4 shi4 P IY1 tu2")
 
 
-def test_jsut(root):
+def test_the_jsut_layout_is_read(root):
     rows = [("BASIC5000_0001", "今朝は雨でした。"), ("TRAVEL1000_0001", "注意:ドアが開きます。")]
     for name, text in rows:
         subset = root / name[:-5].lower()
@@ -182,7 +182,7 @@ def test_jsut(root):
 
 
 @pytest.mark.parametrize("extra", ["", "sentence_id\t"])
-def test_common_voice(root, extra):
+def test_the_common_voice_layout_is_read(root, extra):
     texts = ['"Open the door', 'She said "no" and left.', TEXTS[0]]
     stored = [texts[0], '"She said ""no"" and left."', texts[2]]
     rows = [(f"common_voice_en_{n}", text) for n, text in enumerate([*texts, "Bad."])]
@@ -211,7 +211,7 @@ def test_common_voice(root, extra):
         ("wavs/ann", "{0}|ann|{1}|1 0 20 0 59 2", "ann"),
     ],
 )
-def test_piper(root, folder, pattern, speaker):
+def test_the_piper_layout_is_read(root, folder, pattern, speaker):
     write_clips(root / folder)
     write_lines(root, [pattern.format(*row) for row in CLEAN])
     assert voices(read(root, "piper")) == [(name, speaker, text) for name, text in CLEAN]
@@ -238,7 +238,7 @@ def write_objects(path, rows):
         ("parquet", "file_name", "text"),
     ],
 )
-def test_audiofolder(root, extension, audio, text):
+def test_the_audiofolder_layout_is_read(root, extension, audio, text):
     for split, rows in (("test", CLEAN[:2]), ("train", CLEAN[2:])):
         write_clips(root / split / "data", rows)
         objects = [{"length": 2.5, text: t, audio: f"data/{n}.wav"} for n, t in rows]
@@ -270,7 +270,7 @@ def test_parquet_without_pyarrow(root, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["train.zip", "data/train-00000-of-00001.parquet"])
-def test_packed_data(root, name):
+def test_an_archive_is_refused_with_advice(root, name):
     write_file(root / name, b"\0")
     assert "npack" in refusal(root)
     assert "npack" in refusal(root / name)

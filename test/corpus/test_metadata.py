@@ -108,7 +108,7 @@ SAME = {
 
 
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
-def test_saved_another_way(corpus, content):
+def test_a_table_saved_another_way_gives_the_same_rows(corpus, content):
     write_file(corpus / "metadata.csv", content)
     assert_same(corpus)
 
@@ -117,7 +117,7 @@ def test_saved_another_way(corpus, content):
 @pytest.mark.parametrize(
     "pattern", ["{0}|{1}", "{0}|{1}|{1}", "{0},{1}", "{0}\t{1}", "{0};{1}", "wavs/{0}.wav|{1}"]
 )
-def test_very_few_rows(tmp_path, pattern, count):
+def test_a_table_of_very_few_rows_is_read(tmp_path, pattern, count):
     rows = CLEAN[1 : count + 1]
     write_clips(tmp_path / "wavs", rows)
     write_lines(tmp_path, [pattern.format(*row) for row in rows])
@@ -168,7 +168,7 @@ def test_the_encoding_option_reaches_the_lexicon(tmp_path):
     assert corpus_overrides(args)["text.lexicon"] == {"idő": "IY1 D OW0"}
 
 
-def test_unknown_encoding_name(corpus):
+def test_an_unknown_encoding_is_refused(corpus):
     assert "'klingon' is not a text encoding" in refusal(corpus, encoding="klingon")
 
 
@@ -229,7 +229,7 @@ def test_pipe_in_a_quoted_field(corpus, others):
         (LINES, "clip003"),
     ],
 )
-def test_wrong_number_of_columns(corpus, others, row):
+def test_a_row_with_the_wrong_number_of_columns_is_skipped(corpus, others, row):
     write_lines(corpus, [*others[:3], row, *others[4:]])
     assert_skips(corpus, 3, "column_count")
 

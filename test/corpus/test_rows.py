@@ -26,7 +26,7 @@ SPEAKERS = ["ann", "bob"] * 3
 
 
 @pytest.mark.parametrize("separator", ["/", "\\"])
-def test_folders_in_ids(tmp_path, separator):
+def test_ids_may_include_folders(tmp_path, separator):
     names = ["day1/a", "day2/a", "day2/b"]
     write_clips(tmp_path / "wavs", zip(names, TEXTS, strict=False))
     rows = zip([*names, "day1/b"], TEXTS, strict=False)
@@ -42,7 +42,7 @@ def test_ids_and_texts_stay_strings(tmp_path):
     assert_same(write_corpus(tmp_path, rows), rows)
 
 
-def test_zeros_that_a_spreadsheet_dropped(tmp_path):
+def test_ids_match_without_their_leading_zeros(tmp_path):
     rows = [("001", TEXTS[0]), ("002", TEXTS[1])]
     write_corpus(tmp_path, rows)
     write_lines(tmp_path, [f"{int(name)}|{text}" for name, text in rows])
@@ -67,14 +67,14 @@ def test_absolute_paths_on_this_computer(corpus, tmp_path):
     assert_same(write_file(tmp_path / "lists/all.txt", content))
 
 
-def test_exact_duplicates(corpus):
+def test_a_repeated_row_is_kept_once(corpus):
     write_lines(corpus, [*LINES, LINES[1], f"wavs/{IDS[1]}.wav|{TEXTS[1]}|{TEXTS[1]}"])
     report = run(corpus)
     assert kept(report) == CLEAN
     assert skips(report) == [(7, IDS[1], "duplicate"), (8, IDS[1], "duplicate")]
 
 
-def test_one_id_with_two_texts(corpus):
+def test_one_id_with_two_texts_is_skipped(corpus):
     write_lines(corpus, [*PAIRS, f"{IDS[1]}|Other words."])
     report = run(corpus)
     assert skips(report) == [(line, IDS[1], "conflicting_duplicate") for line in (2, 7)]
@@ -83,14 +83,14 @@ def test_one_id_with_two_texts(corpus):
 
 @pytest.mark.parametrize("rows", [LINES, PAIRS, [pair.replace("|", ",") for pair in PAIRS]])
 @pytest.mark.parametrize("joint", ["", "\ufeff"])
-def test_fused_rows(corpus, rows, joint):
+def test_merged_rows_are_skipped(corpus, rows, joint):
     write_lines(corpus, [*rows[:2], rows[2] + joint + rows[3], *rows[4:]])
     report = run(corpus)
     assert skips(report) == [(3, IDS[2], "merged_rows")]
     assert kept(report) == CLEAN[:2] + CLEAN[4:]
 
 
-def test_fused_rows_with_similar_texts(tmp_path):
+def test_merged_rows_with_similar_texts_are_skipped(tmp_path):
     rows = [(f"s{n}", f"This is sentence {word}.") for n, word in enumerate(["one", "two"] * 3)]
     write_corpus(tmp_path, rows)
     write_file(tmp_path / "metadata.csv", "\n".join(map("|".join, rows)).replace("\n", "", 1))
@@ -99,7 +99,7 @@ def test_fused_rows_with_similar_texts(tmp_path):
 
 @pytest.mark.parametrize("labels", [SPEAKERS, ["0", "1"] * 3, ["Ann Lee"] * 6])
 @pytest.mark.parametrize("order", ["id,speaker,text", "id,text,speaker"])
-def test_speaker_column(corpus, log, labels, order):
+def test_a_speaker_column_is_recognised(corpus, log, labels, order):
     pattern = "|".join(f"{{{role}}}" for role in order.split(","))
     rows = zip(IDS, labels, TEXTS, strict=True)
     write_lines(corpus, [pattern.format(id=i, speaker=s, text=t) for i, s, t in rows])
@@ -128,7 +128,7 @@ def test_text_normalized_and_speaker(corpus):
         [("ann", "yes"), ("ann", "no"), ("bob", "stop"), ("bob", "go")],
     ],
 )
-def test_more_than_one_reading(corpus, rows):
+def test_ambiguous_columns_are_refused_with_each_reading(corpus, rows):
     write_lines(corpus, ["|".join((name, *row)) for name, row in zip(IDS, rows, strict=False)])
     message = refusal(corpus)
     assert "--columns id,speaker,text" in message
@@ -147,23 +147,23 @@ def test_a_translation_is_not_taken_for_the_text(corpus):
     ("option", "words"),
     [("id,txet", "Did you mean 'text'"), ("id,speaker", "must name"), ("text=a", "needs a header")],
 )
-def test_wrong_columns_option(corpus, option, words):
+def test_a_wrong_columns_option_is_explained(corpus, option, words):
     assert words in refusal(corpus, columns=option)
 
 
 @pytest.mark.parametrize("index", [0, 3])
-def test_audio_is_absent(corpus, index):
+def test_a_row_without_audio_is_skipped(corpus, index):
     (corpus / f"wavs/{IDS[index]}.wav").unlink()
     assert str(corpus / f"wavs/{IDS[index]}.wav") in assert_skips(corpus, index, "audio_missing")
 
 
-def test_audio_with_no_row(corpus, log):
+def test_audio_without_a_row_is_counted(corpus, log):
     write_lines(corpus, LINES[:4])
     assert_same(corpus, CLEAN[:4])
     assert "2 audio files have no transcript" in log.text
 
 
-def test_litter(corpus, log):
+def test_hidden_and_system_files_are_ignored(corpus, log):
     for name in ("wavs/._clip000.wav", ".DS_Store", "__MACOSX/metadata.csv", "wavs/Thumbs.db"):
         write_file(corpus / name, b"\0\5\26\7")
     assert_same(corpus)
@@ -187,7 +187,7 @@ def workbook():
     ],
     ids=["absent", "empty", "header", "workbook"],
 )
-def test_no_rows(corpus, content, words):
+def test_a_table_without_rows_is_refused(corpus, content, words):
     (corpus / "metadata.csv").unlink()
     if content is not None:
         write_file(corpus / "metadata.csv", content)
@@ -195,7 +195,7 @@ def test_no_rows(corpus, content, words):
 
 
 @pytest.mark.parametrize("gone", [4, 6])
-def test_most_rows_skipped(corpus, gone):
+def test_a_corpus_with_most_rows_skipped_is_refused(corpus, gone):
     for name in IDS[:gone]:
         (corpus / f"wavs/{name}.wav").unlink()
     message = refusal(corpus)
@@ -210,7 +210,7 @@ def test_max_skipped_accepts_a_corpus_with_most_rows_skipped(corpus):
     assert kept(run(corpus, max_skipped=1)) == CLEAN[4:]
 
 
-def test_the_folder_above(corpus):
+def test_the_parent_folder_works_if_it_holds_one_corpus(corpus):
     assert_same(corpus.parent)
     write_corpus(corpus.parent / "second", CLEAN[:1])
     message = refusal(corpus.parent)
@@ -218,12 +218,12 @@ def test_the_folder_above(corpus):
     assert "second" in message
 
 
-def test_a_row_past_the_limit(corpus):
+def test_a_row_past_the_limit_is_skipped(corpus):
     write_lines(corpus, [*LINES[:2], f"{IDS[2]}|{'word ' * 400_000}", *LINES[3:]])
     assert "20,000" in assert_skips(corpus, 2, "row_too_long")
 
 
-def test_a_file_past_the_limit(corpus, monkeypatch):
+def test_a_file_past_the_limit_is_refused(corpus, monkeypatch):
     monkeypatch.setattr("tensorflow_tts.corpus.transcripts.MAX_METADATA_BYTES", 100)
     assert "limit of 100 bytes" in refusal(corpus)
 

@@ -41,7 +41,7 @@ def numbered(texts):
     ],
     ids=["empty", "blank", "emoji", "punctuation", "other script", "paragraph", "inline phones"],
 )
-def test_unusable_text(corpus, text, reason, shown):
+def test_unusable_text_is_skipped_with_its_reason(corpus, text, reason, shown):
     assert shown in assert_skips(with_text(corpus, text), 2, reason)
 
 
@@ -69,7 +69,7 @@ def test_unspoken_marks(corpus, log):
         ("fr", ["Le train est déjà parti.", "Nous ne sortons pas ce soir."]),
     ],
 )
-def test_another_language(tmp_path, code, texts):
+def test_another_language_is_refused(tmp_path, code, texts):
     write_corpus(tmp_path, numbered(texts))
     assert f"--language {code}" in refusal(tmp_path)
     assert_same(tmp_path, numbered(texts), language=code, frontend="characters")
@@ -116,7 +116,7 @@ def test_one_word_on_long_speech(corpus, word):
 @pytest.mark.parametrize(
     ("text", "seconds", "language"), [("Oh.", 2.5, "en"), ("床前明月光，疑是地上霜。", 12, "zh")]
 )
-def test_slow_but_real(tmp_path, text, seconds, language):
+def test_slow_but_real_speech_is_kept(tmp_path, text, seconds, language):
     write_corpus(tmp_path, [("a", text)])
     audio = speech(text, 8000, letter_seconds=seconds / len(text))
     write_audio(tmp_path / "wavs/a.wav", audio, 8000)
@@ -129,13 +129,13 @@ def test_kept_silence_is_not_slow_speech(tmp_path):
     assert len(check(tmp_path, overrides={"trim.enabled": False}).kept) == 1
 
 
-def test_more_tokens_than_frames(corpus):
+def test_more_tokens_than_frames_are_skipped(corpus):
     write_audio(corpus / "wavs/clip002.wav", speech("no", silence=0))
     assert "frames" in assert_skips(corpus, 2, "text_too_long_for_audio")
 
 
 @pytest.mark.parametrize("shift", [1, -1, 5])
-def test_shifted_transcripts(tmp_path, shift):
+def test_shifted_transcripts_get_a_warning(tmp_path, shift):
     make_corpus(tmp_path, len(SENTENCES))
     assert run(tmp_path).warnings == []
     texts = SENTENCES[shift:] + SENTENCES[:shift]

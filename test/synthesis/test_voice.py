@@ -77,7 +77,7 @@ def test_a_front_end_may_put_a_blank_after_every_token(monkeypatch):
         ("\n\n...\n\nOne.   \n\n", 1, 0),
     ],
 )
-def test_pauses(text, speed, seconds):
+def test_sentences_and_paragraphs_are_followed_by_pauses(text, speed, seconds):
     audio = make_voice().synthesize(text, speed=speed).audio
     assert np.sum(audio == 0) == round(seconds * RATE)
 
@@ -130,7 +130,7 @@ def test_griffin_lim_streams_and_follows_its_seed():
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "?!...", "🙂🙂", "{}", "你好"])
-def test_nothing_to_say(text):
+def test_a_text_with_nothing_to_say_is_refused(text):
     with pytest.raises(InputError, match="nothing to say"):
         make_voice().stream(text)
 
@@ -170,7 +170,7 @@ def test_wrong_options_are_refused_with_the_valid_values(options, message):
         make_voice().stream("Hello.", **options)
 
 
-def test_pairing():
+def test_models_that_do_not_fit_together_are_refused():
     with pytest.raises(InputError, match=r"hop is 32 .* 16 .*fmax is 3000"):
         make_voice(features=replace(FEATURES, hop=32, fmax=3000.0))
     with pytest.raises(InputError, match="needs f0"):

@@ -40,7 +40,7 @@ def test_the_network_gets_most_listed_words_exactly(listed):
     assert sum(guess(word) == listed[word] for word in sample) > 0.6 * len(sample)
 
 
-def test_pauses():
+def test_punctuation_becomes_pause_tokens():
     assert ENGLISH.pronounce("...Oh").tokens == (START, "OW1", END)
     assert say('"Oh; oh -- oh (oh) oh... oh?!" Oh oh!') == (
         "OW1 , OW1 , OW1 , OW1 , OW1 . OW1 ? OW1 | OW1 !"
@@ -65,7 +65,7 @@ def test_pauses():
         ("{hh ah0 l ow1}, {K AE1 T}'s", "HH AH0 L OW1 , K AE1 T S"),
     ],
 )
-def test_words(text, phones):
+def test_words_get_their_phones(text, phones):
     assert say(text) == phones
 
 
@@ -92,7 +92,7 @@ def test_words(text, phones):
         ("HH AW1 Z", "to house them"),
     ],
 )
-def test_homographs(phones, texts):
+def test_homographs_follow_their_context(phones, texts):
     assert [text for text in texts.split("|") if phones not in say(text)] == []
 
 
@@ -113,7 +113,7 @@ def test_the_same_case_comes_first():
     ("text", "message"),
     [("{HH AH L}", "AH1"), ("{HH AH0 LL OW1}", "not an ARPAbet"), ("{K , T}", "pause")],
 )
-def test_bad_inline_phones(text, message):
+def test_bad_inline_phones_are_refused(text, message):
     with pytest.raises(TextError, match=message):
         say(text)
 

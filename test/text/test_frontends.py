@@ -78,11 +78,11 @@ class TestEveryFrontend:
 @pytest.mark.parametrize(
     ("language", "name"), [("en", "english"), ("en_US", "english"), ("en-GB", "espeak")]
 )
-def test_auto(language, name):
+def test_auto_chooses_the_front_end_by_language(language, name):
     assert TextSettings(language=language).resolved().frontend == name
 
 
-def test_characters_in_several_scripts():
+def test_characters_of_several_scripts_become_tokens():
     assert by_word("characters", "xx", "Straße L’été नमस्ते 한") == {
         "Straße": "straße",
         "L'été": "l'été",
@@ -124,7 +124,7 @@ def test_phonemes_keep_case_and_length_marks():
     assert tokens == (START, "a:", "N", SPACE, "t", "S", ",", "e", END)
 
 
-def test_espeak_german():
+def test_espeak_transcribes_german():
     words = by_word("espeak", "de-AT", "Das Haus kostet 1.000,5 € z.B. mit Software", mit="m i")
     assert list(words) == ["Das", "Haus", "kostet", "1.000,5", "€", "z.B.", "mit", "Software"]
     assert (words["Haus"], words["mit"]) == ("hˈaʊs", "mi")
@@ -181,7 +181,7 @@ def test_an_unknown_front_end_is_refused_with_the_nearest_name():
         TextSettings("espeek")
 
 
-def test_symbol_table():
+def test_the_symbol_table_numbers_tokens_and_refuses_repeats():
     table = SymbolTable.build(frontend("characters", "de"), ["b", "ä", START, "b"])
     assert (table.symbols[0], table.symbols[-2:], "?" in table) == (PAD, ("b", "ä"), True)
     assert table.encode(["ä", PAD]) == [len(table) - 1, 0]

@@ -58,7 +58,7 @@ def test_the_expected_language_need_not_be_english():
     assert other_language(german, "xx") is None
 
 
-def test_real_transcripts(shared):
+def test_real_english_transcripts_pass(shared):
     def texts(path):
         return [line.split("|")[1] for line in (shared / path).read_text("utf-8").splitlines()]
 

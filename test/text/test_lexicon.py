@@ -46,7 +46,7 @@ def test_cmudict_style_keeps_the_first_variant(read):
     assert read(";;; x\nREAD  R IY1 D\nREAD(1)  R EH1 D\n") == {"READ": "R IY1 D"}
 
 
-def test_phrases_and_marks_in_words(read):
+def test_words_may_hold_spaces_and_punctuation(read):
     assert read("New York\tN UW1\n1,000 G R AE1 N D\n#1\tT AA1 P") == {
         "New York": "N UW1",
         "1,000": "G R AE1 N D",
@@ -59,6 +59,6 @@ def test_every_bad_line_is_named(read):
         read("a AH0\nlonely\n\n" + "x " * 600)
 
 
-def test_missing_file(tmp_path):
+def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match="absent"):
         read_lexicon(tmp_path / "absent")

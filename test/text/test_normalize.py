@@ -41,7 +41,7 @@ def value_of(spoken):
 
 
 @pytest.mark.parametrize("kind", sorted({case[0] for case in CASES}))
-def test_cases(kind):
+def test_text_is_normalised_as_the_table_says(kind):
     results = ((words(normalize(text)), spoken) for k, text, spoken in CASES if k == kind)
     assert [(got, spoken) for got, spoken in results if got not in spoken.split(" || ")] == []
 
@@ -92,5 +92,5 @@ def test_a_sign_is_spoken_between_operands_but_not_as_markup(text, spoken):
         ("٣ or ３", "three or three"),
     ],
 )
-def test_punctuation_braces_and_other_scripts(text, spoken):
+def test_punctuation_braces_and_other_scripts_are_kept(text, spoken):
     assert normalize(text) == spoken

@@ -32,11 +32,11 @@ def marked(text):
         "안녕하세요.|반갑습니다.",
     ],
 )
-def test_sentences(expected):
+def test_text_is_split_into_sentences(expected):
     assert marked(expected.replace("|", " ")) == expected + "¶"
 
 
-def test_stops_that_no_space_follows():
+def test_full_stops_with_no_space_after_them():
     assert (
         marked("你好。「好吗？」很好！「行く。」と言った。")
         == "你好。|「好吗？」|很好！|「行く。」と言った。¶"
@@ -44,7 +44,7 @@ def test_stops_that_no_space_follows():
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_headings_paragraphs_and_lists(line_end):
+def test_headings_and_list_items_end_paragraphs(line_end):
     text = "Chapter One\nIt rained all day and all night long. We left.\n\n---\n1. Eggs\n2. milk\n"
     assert marked(text.replace("\n", line_end)) == (
         "Chapter One¶It rained all day and all night long.|We left.¶1. Eggs¶2. milk¶"
