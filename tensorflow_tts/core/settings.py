@@ -195,7 +195,7 @@ def _container_hook(kind: Any) -> _Hook:
     container = {Sequence: tuple, Set: frozenset, Mapping: dict}.get(container, container)
     is_fixed = get_origin(kind) is tuple and ... not in members
     factory: Any = make_hetero_tuple_structure_fn if is_fixed else list_structure_factory
-    structure = (factory if _is_list(kind) else make_mapping_structure_fn)(kind, _CONVERTER)
+    structure: Any = (factory if _is_list(kind) else make_mapping_structure_fn)(kind, _CONVERTER)
 
     def hook(value: Any, _: Any) -> Any:
         if not isinstance(value, list | tuple | Set if _is_list(kind) else Mapping):
