@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -132,9 +131,7 @@ def say(
 
     samples = 0
     loaded.check_controls(request)
-    delay = 0 if len(content) >= _LONG_TEXT else math.inf
-    bar = progress(bar_format="{n:.0f} seconds of speech in {elapsed}", delay=delay)
-    with bar, timings_writer(timings_path) as add_words:
+    with _meter(len(content)) as advance, timings_writer(timings_path) as add_words:
         for clip in clips:
             live = clip.path == STANDARD_OUTPUT
             with _sink(clip.path, rate) as write:
@@ -142,7 +139,7 @@ def say(
                     write(chunk.audio)
                     add_words(chunk.words, None if out_dir is None else clip.path.name)
                     samples += len(chunk.audio)
-                    bar.update(len(chunk.audio) / rate)
+                    advance(len(chunk.audio) / rate)
     return Said(files, samples / rate, rate)
 
 
@@ -176,6 +173,16 @@ def _line_clips(text: str, origin: TextOrigin, folder: Path, chunker: TextChunke
     if clips and others:
         _log.warning(f"{folder} also holds {listing(others)}, which this text does not replace.")
     return clips
+
+
+@contextlib.contextmanager
+def _meter(characters: int) -> Iterator[Callable[[float], object]]:
+    """Yield a function that counts seconds of speech, in a progress bar if the text is long."""
+    if characters < _LONG_TEXT:
+        yield lambda seconds: None
+        return
+    with progress(bar_format="{n:.0f} seconds of speech in {elapsed}") as bar:
+        yield bar.update
 
 
 @contextlib.contextmanager
