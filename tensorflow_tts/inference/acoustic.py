@@ -53,7 +53,7 @@ class Tacotron2(Pretrained):
         # The seed of the pre-net's dropout, which is on in synthesis too.
         seed = tf.zeros_like(lengths)
         made = model.generate(memory, seed, window, max_steps=steps, alignments=True)
-        mel = model.finish(made.frames, made.lengths)["mel"]
+        mel = model.apply_postnet(made.frames, made.lengths)["mel"]
         return made.frames, mel, made.stop, tf.transpose(made.alignments, [0, 2, 1])
 
     def _forward(

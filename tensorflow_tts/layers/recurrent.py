@@ -1,4 +1,4 @@
-"""LSTMs and GRUs, and the matrix product that makes their loops quick to train."""
+"""LSTM and GRU layers, with hand-written gradients that make their loops fast to train."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,9 +15,9 @@ from tensorflow_tts.layers.conv_ops import uses_cudnn_rnn
 class LoopProduct:
     """Computes `offsets[t] + rows @ kernel` inside a loop, and the kernel's gradient outside it.
 
-    Left to itself, TensorFlow adds a kernel-sized gradient in every turn of the backward loop.
-    But that sum is one large product of all the rows with the gradient of `offsets`. So the loop
-    must take its offsets from this object, and `close` must be given the rows afterwards.
+    TensorFlow would add up a kernel-sized gradient in every iteration of the backward loop. The
+    same sum is one large product of all the rows with the gradient of `offsets`. To get it, the
+    loop must read its offsets from this object, and must then pass its rows to `close`.
 
     Args:
         kernel: `[..., inputs, outputs]`, in the precision of the product.
@@ -76,7 +76,7 @@ def delayed(values: tf.Tensor) -> tf.Tensor:
 
 
 class Recurrent(Layer):
-    """A recurrent layer with one kernel, whose rows are the inputs' and then the last output's."""
+    """A recurrent layer whose kernel stacks the input weights above the recurrent weights."""
 
     cell: Cell
     cudnn_mode: str
@@ -95,7 +95,7 @@ class Recurrent(Layer):
 
     def call(self, values: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[time, batch, inputs]` to float32 `[time, batch, units]`."""
-        return _unroll(self.cell, *self.hoist(values), training)
+        return _unroll(self.cell, *self.project_inputs(values), training)
 
     def cudnn_parts(self) -> tuple[list[tf.Tensor], list[tf.Tensor]]:
         """Return each gate's kernel, and the input biases and then the recurrent ones.
@@ -120,11 +120,11 @@ class Recurrent(Layer):
         )
         return outputs[0]
 
-    def hoist(self, values: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Apply the kernel's first rows to all of `[time, batch, channels]` at once.
+    def project_inputs(self, values: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """Apply the input weights to all steps of `[time, batch, channels]` at once.
 
         Returns:
-            That share of the gates, with the bias, and the rest of the kernel.
+            The inputs' contribution to the gates, with the bias, and the rest of the kernel.
         """
         channels, shape = values.shape[-1], tf.shape(values)
         known, rest = tf.split(self.gate_kernel(), [channels, -1])
@@ -132,7 +132,7 @@ class Recurrent(Layer):
         return tf.reshape(gates, [shape[0], shape[1], 4 * self.units]), rest
 
     def stepping(self) -> Callable[[list[tf.Tensor], Pair], Pair]:
-        """Return what advances the output and the state by float32 `[batch, channels]` inputs."""
+        """Return a function that runs one step on float32 `[batch, channels]` inputs."""
         kernel = self.gate_kernel()
 
         def step(inputs: list[tf.Tensor], before: Pair) -> Pair:
@@ -145,14 +145,14 @@ class Recurrent(Layer):
 
 
 class LSTM(Recurrent):
-    """An LSTM that starts out remembering."""
+    """An LSTM whose forget gate starts with a bias of 1."""
 
     cell = LSTMCell()
     cudnn_mode = "lstm"
 
     def __init__(self, inputs: int, units: int, **kwargs: Any) -> None:
-        remember = np.repeat(np.array([0, 1, 0, 0], np.float32), units)
-        super().__init__(inputs, units, 4, remember, **kwargs)
+        forget_bias = np.repeat(np.array([0, 1, 0, 0], np.float32), units)
+        super().__init__(inputs, units, 4, forget_bias, **kwargs)
 
     def cudnn_parts(self) -> tuple[list[tf.Tensor], list[tf.Tensor]]:
         bias = tf.convert_to_tensor(self.bias)
@@ -182,7 +182,7 @@ class GRU(Recurrent):
 
 
 class Bidirectional(Layer):
-    """Two recurrent layers that read each sequence from its two ends, in one loop."""
+    """A bidirectional RNN. Both directions run in one loop."""
 
     def __init__(self, kind: type[LSTM | GRU], inputs: int, units: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -191,13 +191,13 @@ class Bidirectional(Layer):
     def call(self, values: tf.Tensor, lengths: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Map `[batch, time, inputs]` to float32 `[batch, time, 2 * units]`, zero on padding."""
         values = tf.transpose(tf.cast(values, tf.float32), [1, 0, 2])
-        turned = tf.reverse_sequence(values, lengths, 0, 1)
+        flipped = tf.reverse_sequence(values, lengths, 0, 1)
         if training and uses_cudnn_rnn():
             ahead = self.forward.run_cudnn(values, lengths)
-            back = self.backward.run_cudnn(turned, lengths)
+            back = self.backward.run_cudnn(flipped, lengths)
         else:
-            hoisted = self.forward.hoist(values), self.backward.hoist(turned)
-            gates, kernels = zip(*hoisted, strict=True)
+            projected = self.forward.project_inputs(values), self.backward.project_inputs(flipped)
+            gates, kernels = zip(*projected, strict=True)
             outputs = _unroll(self.forward.cell, tf.stack(gates, 1), tf.stack(kernels), training)
             ahead, back = tf.unstack(outputs, 2, 1)
         both = tf.concat([ahead, tf.reverse_sequence(back, lengths, 0, 1)], -1)
@@ -206,11 +206,11 @@ class Bidirectional(Layer):
 
 
 def _unroll(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor, training: bool) -> tf.Tensor:
-    """Return the outputs, given the inputs' share of `[time, ..., 4 * units]` gates."""
+    """Run the cell over time, given the inputs' contribution to `[time, ..., 4 * units]` gates."""
 
     @tf.custom_gradient
-    def tuned(gates: tf.Tensor, kernel: tf.Tensor) -> Any:
-        """Has a backward loop of eight operations, and does all else for all steps at once."""
+    def with_gradient(gates: tf.Tensor, kernel: tf.Tensor) -> Any:
+        """Keep the backward loop to eight operations, by computing the rest for all steps first."""
         outputs, states, totals = _run(cell, tf.stop_gradient(gates), tf.stop_gradient(kernel))
 
         def gradient(upstream: tf.Tensor) -> Any:
@@ -222,14 +222,14 @@ def _unroll(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor, training: bool) -> 
                 return cell.backward(output_error, state_error, *inputs[1:])
 
             start = tf.zeros_like(totals[0]), tf.zeros_like(states[0])
-            slopes = cell.slopes(totals, delayed(states), states)
-            errors, _ = tf.scan(step, (upstream, *slopes), start, reverse=True)
+            derivatives = cell.derivatives(totals, delayed(states), states)
+            errors, _ = tf.scan(step, (upstream, *derivatives), start, reverse=True)
             return errors, _kernel_gradient(delayed(outputs), errors, kernel.dtype)
 
         return outputs, gradient
 
     # Exports must not hold custom gradients.
-    return tuned(gates, kernel) if training else _run(cell, gates, kernel)[0]
+    return with_gradient(gates, kernel) if training else _run(cell, gates, kernel)[0]
 
 
 def _run(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, ...]:

@@ -1,4 +1,4 @@
-"""The tuned loops, against the equations written out one step at a time."""
+"""The optimised decoder and RNNs, against their equations written out one step at a time."""
 
 import keras
 import numpy as np
@@ -11,7 +11,12 @@ from tensorflow_tts.layers.recurrent import GRU, LSTM, Bidirectional
 from tensorflow_tts.modeling.weights import named_weights
 from tensorflow_tts.models.tacotron.attention import AttentionSettings
 from tensorflow_tts.models.tacotron.decoder import Decoder, DecoderSettings, Memory
-from tensorflow_tts.models.tacotron.generation import Step, Stepping, StopSettings, generate
+from tensorflow_tts.models.tacotron.generation import (
+    DecoderStep,
+    StepwiseDecoder,
+    StopSettings,
+    generate,
+)
 
 BANDS, UNITS, TOKENS, WIDTH = 5, 6, 14, 21
 VALID = tf.sequence_mask([TOKENS, 9])
@@ -94,17 +99,17 @@ def with_gradients(function, inputs, layer):
 
 
 @pytest.mark.parametrize("kind", ["location", "dynamic"])
-def test_the_tuned_decoder_has_the_outputs_and_gradients_of_a_plain_one(kind):
+def test_the_optimised_decoder_has_the_outputs_and_gradients_of_a_plain_one(kind):
     decoder, memory, target = make_decoder(kind), noise(1, 2, TOKENS, 8), noise(2, 2, 9, BANDS)
 
     @tf.function(autograph=False)
-    def tuned(memory):
+    def optimised(memory):
         return with_gradients(
             lambda m: decoder(Memory(m, VALID), target, reduction=2), memory, decoder
         )
 
     wanted = with_gradients(lambda values: plain_decoder(decoder, values, target), memory, decoder)
-    for found, reference in zip(tuned(memory), wanted, strict=True):
+    for found, reference in zip(optimised(memory), wanted, strict=True):
         assert np.abs(reference).max() > 1e-3
         np.testing.assert_allclose(found, reference, rtol=1e-4, atol=2e-5)
 
@@ -170,7 +175,7 @@ def test_the_bidirectional_gru_has_the_outputs_and_gradients_of_keras():
 @pytest.mark.parametrize("cell", [LSTM.cell, GRU.cell])
 def test_a_cells_own_gradient_is_the_automatic_one(cell):
     inputs, found = [noise(0, 2, 4 * UNITS), noise(1, 2, UNITS)], []
-    for step in (cell.forward, cell.tuned):
+    for step in (cell.forward, cell.forward_with_gradient):
         with tf.GradientTape() as tape:
             tape.watch(inputs)
             output, state = step(*inputs)
@@ -185,23 +190,23 @@ def scripted(peaks, stops, **settings):
     def step(index, frame, state):
         logits = [[1.0 if 2 * int(index) + offset in stops else -1.0 for offset in (0, 1)]]
         place = peaks[min(int(index), len(peaks) - 1)]
-        return Step(tf.ones([1, 2, 1]), tf.constant(logits), tf.one_hot([place], 10)), state
+        return DecoderStep(tf.ones([1, 2, 1]), tf.constant(logits), tf.one_hot([place], 10)), state
 
-    valid, stepping = tf.ones([1, 10], tf.bool), Stepping(step, (), 2, 1)
+    valid, stepping = tf.ones([1, 10], tf.bool), StepwiseDecoder(step, (), 2, 1)
     done = generate(stepping, valid, tf.constant(2), StopSettings(**settings), 0.1)
     assert done.frames.shape[1] == done.lengths[0] == np.sum(done.durations)
     return done.durations.numpy()[0].tolist(), bool(done.cut[0])
 
 
-def test_a_stop_signal_counts_only_near_the_end_of_the_text():
+def test_a_stop_token_counts_only_near_the_end_of_the_text():
     assert scripted([0, 2, 5, 8], {3, 6}) == ([2, 0, 2, 0, 0, 2, 0, 0, 1, 0], False)
 
 
-def test_s3_attention_that_rests_on_the_last_token_ends_speech():
+def test_attention_that_rests_on_the_last_token_ends_speech():
     assert scripted([0, 9], set(), rest_seconds=0.6) == ([2, *[0] * 8, 6], False)
 
 
-def test_s4_a_decoder_that_never_stops_is_cut_by_the_length_of_the_text():
+def test_a_decoder_that_never_stops_is_cut_by_the_length_of_the_text():
     durations, cut = scripted([3], set(), seconds_per_token=0.2, spare_seconds=0.5)
     assert cut and 25 <= durations[3] <= 27
 

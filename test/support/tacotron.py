@@ -25,7 +25,7 @@ _STYLE = {"channels": 8, "reference": [8, 8], "units": 8, "tokens": 3, "heads": 
 STYLE_TOKENS = {"style": _STYLE, "decoder.layers": 2}
 CAPACITRON = {"style": _STYLE | {"kind": "capacitron"}, "decoder.attention.kind": "dynamic"}
 
-# Changes to a run. Between them they use every aid.
+# Changes to a run. Between them they use every auxiliary loss.
 RUNS = {
     "style-tokens": {
         "model": STYLE_TOKENS,

@@ -12,7 +12,7 @@ from support.voices import exported_voice
 from tensorflow_tts import Voice
 from tensorflow_tts.audio.griffin_lim import griffin_lim
 from tensorflow_tts.audio.spectra import log_mel, magnitudes
-from tensorflow_tts.models.tacotron.tacotron1_trainer import log_magnitudes
+from tensorflow_tts.models.tacotron.trainer import log_magnitudes
 from tensorflow_tts.synthesis import vocoding
 
 AUDIO = speech("Fresh bread.", FEATURES.sample_rate)[: 60 * FEATURES.hop].astype(np.float32)
@@ -30,7 +30,7 @@ def test_an_untrained_post_net_gives_the_level_of_the_mel(log_base):
     model = tiny_model("tacotron", tiny_spec(features=replace(FEATURES, log_base=log_base)))
     noise = np.random.default_rng(0).normal(0, 0.1, 8000).astype(np.float32)
     mel = model.normalize_mel(tf.constant(log_mel(noise, FEATURES)[None]))
-    linear = model.finish(mel, tf.constant([mel.shape[1]]))["linear"]
+    linear = model.apply_postnet(mel, tf.constant([mel.shape[1]]))["linear"]
     assert np.exp(linear).mean() == pytest.approx(magnitudes(noise, FEATURES).mean(), rel=0.05)
 
 

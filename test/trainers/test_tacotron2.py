@@ -1,4 +1,4 @@
-"""What each of Tacotron 2's variants and aids is for."""
+"""Tacotron 2's gradual training, style encoders and auxiliary losses."""
 
 import shutil
 from dataclasses import replace
@@ -17,7 +17,7 @@ from tensorflow_tts.export import export
 from tensorflow_tts.modeling.folder import load_model, save_model
 from tensorflow_tts.modeling.weights import named_weights
 from tensorflow_tts.models.tacotron import auxiliary_losses
-from tensorflow_tts.models.tacotron.decoder import Decoded, Memory
+from tensorflow_tts.models.tacotron.decoder import DecoderOutput, Memory
 from tensorflow_tts.models.tacotron.style import MAX_LOG_VARIANCE
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.trainers import train
@@ -70,7 +70,7 @@ def test_contradictions_are_refused(dump, run, tmp_path, changes, message):
 
 
 @pytest.mark.slow
-def test_the_kl_term_moves_to_its_capacity_and_r12_no_alignment_is_warned_of(
+def test_the_kl_term_moves_to_its_capacity_and_unaligned_attention_gets_a_warning(
     dump, run, tmp_path, caplog
 ):
     capacity = {"nats": 0.3, "optimizer": {"name": "sgd", "learning_rate": 0.5, "beta_1": 0}}
@@ -97,13 +97,13 @@ def test_capacitron_stays_finite_at_extreme_variances(precision, extreme):
     finally:
         keras.config.set_dtype_policy("float32")
     model.style.bottleneck.spread.bias.assign(tf.fill([8], extreme))
-    (log_beta,) = capacity.parts()[0].network.weights
+    (log_beta,) = capacity.part.network.weights
     log_beta.assign(extreme)
     with tf.GradientTape() as tape:
         output = model(
             BATCH.ids, BATCH.speaker, BATCH.mel, BATCH.mel_lengths, reduction=7, training=True
         )
-        terms = capacity.losses(auxiliary_losses.Attempt(BATCH, output, 7))
+        terms = capacity.losses(auxiliary_losses.ForwardPass(BATCH, output, 7))
         loss = tf.reduce_mean(tf.abs(output["mel"] - BATCH.mel)) + terms["kl"] + terms["capacity"]
     sources = [weight.value for weight in (*model.trainable_weights, log_beta)]
     gradients = [
@@ -128,7 +128,7 @@ def test_a_reference_changes_the_speech_of_an_export(variant, tmp_path, caplog):
         voice.synthesize("Hello.", style=tmp_path / "none.wav")
 
 
-def test_s4_speech_that_is_cut_off_is_reported_and_a_missing_style_refused(tmp_path, caplog):
+def test_speech_that_is_cut_off_is_reported_and_a_missing_style_refused(tmp_path, caplog):
     model = lively_model("tacotron2", None, {"window": [0, 0]})
     save_model(model, tmp_path)
     voice = Voice.load(tmp_path)
@@ -153,7 +153,7 @@ class Oracle:
     reduction = 4
 
     def __call__(self, memory, target, reduction):
-        return Decoded(target, None, diagonal(reduction))
+        return DecoderOutput(target, None, diagonal(reduction))
 
 
 def diagonal(reduction):
@@ -163,17 +163,16 @@ def diagonal(reduction):
 @pytest.mark.parametrize(
     ("kind", "term", "output"),
     [
-        (auxiliary_losses.DoubleDecoder, "coarse_consistency", "alignments"),
+        (auxiliary_losses.CoarseDecoder, "coarse_consistency", "alignments"),
         (auxiliary_losses.BackwardDecoder, "backward_consistency", "coarse_mel"),
     ],
 )
 def test_consistency_is_zero_only_where_both_decoders_agree_in_time(kind, term, output):
-    aid = kind(tiny_model("tacotron2").settings.decoder, (4, 20, 4), OptimizerSettings())
-    aid.decoder = Oracle()
+    loss = kind(Oracle(), OptimizerSettings())
     memory = Memory(tf.zeros([1, 6, 4]), tf.ones([1, 6], tf.bool))
-    agreeing = auxiliary_losses.Attempt(
+    agreeing = auxiliary_losses.ForwardPass(
         BATCH, {"memory": memory, "alignments": diagonal(2), "coarse_mel": BATCH.mel}, 2
     )
     turned = replace(agreeing, output=agreeing.output | {output: agreeing.output[output][:, ::-1]})
-    assert aid.losses(agreeing)[term][0] == 0
-    assert aid.losses(turned)[term][0] > 1
+    assert loss.losses(agreeing)[term][0] == 0
+    assert loss.losses(turned)[term][0] > 1

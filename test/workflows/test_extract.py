@@ -9,7 +9,7 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
 from tensorflow_tts.modeling.base import DataSpec
 from tensorflow_tts.modeling.folder import save_model
-from tensorflow_tts.models.tacotron.tacotron2_trainer import Tacotron2Trainer
+from tensorflow_tts.models.tacotron.trainer import Tacotron2Trainer
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.acoustic import Forced

@@ -1,4 +1,7 @@
-"""The attention of autoregressive decoders. It is float32 in every precision."""
+"""Tacotron's attention: location-sensitive attention and dynamic convolution attention.
+
+Both compute in float32, whatever the model's precision.
+"""
 
 import math
 from collections.abc import Callable
@@ -16,10 +19,10 @@ Energies = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 # How many tokens attention may look behind and ahead of its last peak.
 Window = tuple[Any, Any]
 
-_EXCLUDED = -1e9
+_MASKED = -1e9
 _PRIOR_STEPS, _PRIOR_ALPHA, _PRIOR_BETA = 10, 0.1, 0.9
-# Below this, a token is ruled out. A floor in its place would let attention jump back.
-_LEAST_PRIOR = 1e-12
+# A token with a lower prior is masked. Clipping the prior would let attention jump back.
+_MIN_PRIOR = 1e-12
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,9 @@ class AttentionSettings:
     """The kind and size of attention.
 
     Attributes:
-        kind: `location` (arXiv 1506.07503) matches content near where it has been.
-            `dynamic` (arXiv 1910.10288) ignores content and can only move forward.
+        kind: `location` is location-sensitive attention (arXiv 1506.07503), which uses the content
+            and the earlier alignments. `dynamic` is dynamic convolution attention
+            (arXiv 1910.10288), which ignores the content and can only move forward.
     """
 
     kind: Literal["location", "dynamic"] = "location"
@@ -44,8 +48,8 @@ class AttentionSettings:
         )
 
 
-class Attention(Layer):
-    """Filters a state with a value for each token, and scores the result."""
+class DecoderAttention(Layer):
+    """Additive attention with location features, which are convolutions of a per-token state."""
 
     def __init__(self, settings: AttentionSettings, units: int, **kwargs: Any) -> None:
         super().__init__(dtype="float32", **kwargs)
@@ -56,64 +60,58 @@ class Attention(Layer):
         self.score = self.matrix("score", channels, 1)
 
     def matrix(self, name: str, rows: int, columns: int) -> Any:
-        """Add a matrix of weights."""
+        """Add a weight matrix."""
         return self.weight(name, (rows, columns), "glorot_uniform")
 
-    def start(self, valid: tf.Tensor) -> tf.Tensor:
+    def initial_state(self, valid: tf.Tensor) -> tf.Tensor:
         """Return the state before the first step."""
-        raise NotImplementedError
+        return tf.zeros_like(valid, tf.float32)
 
-    def advance(self, state: tf.Tensor, alignment: tf.Tensor) -> tf.Tensor:
-        """Return the state after a step."""
-        raise NotImplementedError
+    def next_state(self, state: tf.Tensor, alignment: tf.Tensor) -> tf.Tensor:
+        """Return the state after a step. By default it is the cumulative alignment."""
+        return state + alignment
 
     def prepare(self, memory: tf.Tensor) -> Energies:
-        """Do the work that all steps share, for `[batch, tokens, channels]` memory."""
+        """Precompute what all steps share for `[batch, tokens, channels]` encoder outputs."""
         raise NotImplementedError
 
-    def _neighbours(self, state: tf.Tensor) -> tf.Tensor:
-        """Return `[batch, width, tokens]`, so that a convolution is a small matrix product."""
+    def _sliding_windows(self, state: tf.Tensor) -> tf.Tensor:
+        """Return `[batch, width, tokens]`, which turns a convolution into a matrix product."""
         batch, tokens, left = tf.shape(state)[0], tf.shape(state)[1], (self.width - 1) // 2
         padded = tf.pad(state, [[0, 0], [left, self.width - 1 - left]])
-        # Reading repeats of a row in rows that are one longer shifts each by one more.
+        # Tiling the row and reshaping it into rows that are one longer shifts each row by one.
         repeats = tf.reshape(tf.tile(padded[:, None], [1, self.width + 1, 1]), [batch, -1])
         repeats = tf.slice(repeats, [0, 0], [-1, self.width * (tokens + self.width)])
         return tf.slice(tf.reshape(repeats, [batch, self.width, -1]), [0, 0, 0], [-1, -1, tokens])
 
-    def _scored(self, hidden: tf.Tensor, score: tf.Tensor) -> tf.Tensor:
+    def _to_energies(self, hidden: tf.Tensor, score: tf.Tensor) -> tf.Tensor:
         flat = tf.reshape(tf.tanh(hidden), [-1, score.shape[0]])
         return tf.reshape(tf.matmul(flat, score), tf.shape(hidden)[:2])
 
 
-class LocationAttention(Attention):
-    """Location-sensitive attention. Its state is the sum of all alignments so far."""
+class LocationSensitiveAttention(DecoderAttention):
+    """Location-sensitive attention, as in Tacotron 2."""
 
     def __init__(self, settings: AttentionSettings, units: int, memory: int) -> None:
         super().__init__(settings, units)
         self.keys = self.matrix("keys", memory, settings.channels)
 
-    def start(self, valid: tf.Tensor) -> tf.Tensor:
-        return tf.zeros_like(valid, tf.float32)
-
-    def advance(self, state: tf.Tensor, alignment: tf.Tensor) -> tf.Tensor:
-        return state + alignment
-
     def prepare(self, memory: tf.Tensor) -> Energies:
         keys = tf.matmul(memory, self.keys)
         query_kernel, score = tf.convert_to_tensor(self.query), tf.convert_to_tensor(self.score)
-        # Nothing lies between the convolution and its projection, so they are one filter.
+        # No activation separates the convolution from its projection, so they are folded together.
         filters = tf.tile(tf.matmul(self.filters, self.location)[None], [tf.shape(keys)[0], 1, 1])
 
         def energies(query: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
-            place = tf.matmul(self._neighbours(state), filters, transpose_a=True)
-            asked = tf.expand_dims(tf.matmul(query, query_kernel), 1)
-            return self._scored(tf.add_n([keys, place]) + asked, score)
+            location = tf.matmul(self._sliding_windows(state), filters, transpose_a=True)
+            projected_query = tf.expand_dims(tf.matmul(query, query_kernel), 1)
+            return self._to_energies(tf.add_n([keys, location]) + projected_query, score)
 
         return energies
 
 
-class DynamicConvolutionAttention(Attention):
-    """Moves the last alignment by fixed filters, filters made from the query, and a prior."""
+class DynamicConvolutionAttention(DecoderAttention):
+    """Dynamic convolution attention: static filters, query-dependent filters and a prior."""
 
     def __init__(self, settings: AttentionSettings, units: int) -> None:
         super().__init__(settings, units)
@@ -123,33 +121,33 @@ class DynamicConvolutionAttention(Attention):
         self.dynamic_location = self.matrix("dynamic_location", settings.filters, channels)
         self.bias = self.weight("bias", (channels,), "zeros")
 
-    def start(self, valid: tf.Tensor) -> tf.Tensor:
+    def initial_state(self, valid: tf.Tensor) -> tf.Tensor:
         return tf.cast(valid & tf.equal(tf.range(tf.shape(valid)[1]), 0)[None], tf.float32)
 
-    def advance(self, state: tf.Tensor, alignment: tf.Tensor) -> tf.Tensor:
+    def next_state(self, state: tf.Tensor, alignment: tf.Tensor) -> tf.Tensor:
         return alignment
 
     def prepare(self, memory: tf.Tensor) -> Energies:
         weights = self.query, self.query_bias, self.dynamic_filters, self.dynamic_location
-        query_kernel, query_bias, making, projection = map(tf.convert_to_tensor, weights)
+        query_kernel, query_bias, generator, projection = map(tf.convert_to_tensor, weights)
         bias, score = tf.convert_to_tensor(self.bias), tf.convert_to_tensor(self.score)
         static, prior = tf.matmul(self.filters, self.location), _prior_filter(self.width)
 
         def energies(query: tf.Tensor, state: tf.Tensor) -> tf.Tensor:
-            made = tf.tanh(tf.nn.bias_add(tf.matmul(query, query_kernel), query_bias))
-            made = tf.reshape(tf.matmul(made, making), [-1, projection.shape[0]])
-            filters = static + tf.reshape(tf.matmul(made, projection), [-1, *static.shape])
-            neighbours = self._neighbours(state)
-            hidden = tf.nn.bias_add(tf.matmul(neighbours, filters, transpose_a=True), bias)
-            reach = tf.reduce_sum(neighbours * prior, 1)
-            ruled_out = tf.cast(reach < _LEAST_PRIOR, tf.float32) * _EXCLUDED
-            return self._scored(hidden, score) + tf.math.log(reach + _LEAST_PRIOR) + ruled_out
+            generated = tf.tanh(tf.nn.bias_add(tf.matmul(query, query_kernel), query_bias))
+            generated = tf.reshape(tf.matmul(generated, generator), [-1, projection.shape[0]])
+            filters = static + tf.reshape(tf.matmul(generated, projection), [-1, *static.shape])
+            windows = self._sliding_windows(state)
+            hidden = tf.nn.bias_add(tf.matmul(windows, filters, transpose_a=True), bias)
+            reach = tf.reduce_sum(windows * prior, 1)
+            ruled_out = tf.cast(reach < _MIN_PRIOR, tf.float32) * _MASKED
+            return self._to_energies(hidden, score) + tf.math.log(reach + _MIN_PRIOR) + ruled_out
 
         return energies
 
 
 def _prior_filter(width: int) -> np.ndarray:
-    """Return the beta-binomial chance of each step forward, as a `[width, 1]` filter."""
+    """Return the beta-binomial prior over forward moves, as a `[width, 1]` filter."""
 
     def log_beta(a: float, b: float) -> float:
         return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
@@ -162,11 +160,11 @@ def _prior_filter(width: int) -> np.ndarray:
     return taps
 
 
-def make_attention(settings: AttentionSettings, units: int, memory: int) -> Attention:
+def make_attention(settings: AttentionSettings, units: int, memory: int) -> DecoderAttention:
     """Return attention for queries of `units` channels over memory of `memory` channels."""
     if settings.kind == "dynamic":
         return DynamicConvolutionAttention(settings, units)
-    return LocationAttention(settings, units, memory)
+    return LocationSensitiveAttention(settings, units, memory)
 
 
 def peak(alignment: tf.Tensor) -> tf.Tensor:
@@ -177,8 +175,8 @@ def peak(alignment: tf.Tensor) -> tf.Tensor:
 def attend(
     energies: tf.Tensor, valid: tf.Tensor, previous: tf.Tensor, window: Window | None
 ) -> tf.Tensor:
-    """Turn `[batch, tokens]` energies into an alignment over the tokens that are allowed."""
+    """Softmax `[batch, tokens]` energies over the real tokens inside the attention window."""
     if window is not None:
         offsets = tf.range(tf.shape(valid)[1])[None] - peak(previous)[:, None]
         valid &= (offsets >= -window[0]) & (offsets <= window[1])
-    return tf.nn.softmax(tf.add_n([energies, tf.cast(~valid, tf.float32) * _EXCLUDED]))
+    return tf.nn.softmax(tf.add_n([energies, tf.cast(~valid, tf.float32) * _MASKED]))

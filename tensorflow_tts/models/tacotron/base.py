@@ -1,4 +1,4 @@
-"""What the Tacotrons share: a decoder that attends to the text and writes frames in turn."""
+"""The base class of both Tacotrons: an encoder, optional style, and an attention decoder."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,17 +12,17 @@ from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.modeling.base import AcousticModel, DataSpec
 from tensorflow_tts.models.tacotron.attention import Window
 from tensorflow_tts.models.tacotron.decoder import Decoder, DecoderSettings, Memory
-from tensorflow_tts.models.tacotron.generation import Generated, StopSettings, generate
-from tensorflow_tts.models.tacotron.style import Style, StyleSettings
+from tensorflow_tts.models.tacotron.generation import GeneratedFrames, StopSettings, generate
+from tensorflow_tts.models.tacotron.style import StyleEncoder, StyleSettings
 
 
 @dataclass(frozen=True)
-class AttendingSettings:
-    """The parts of the architecture between the encoder and the post-net.
+class TacotronBaseSettings:
+    """The settings that both Tacotrons share.
 
     Attributes:
-        reduction_factor: The frames in each step of the decoder. It overrides `train.gradual`.
-        max_reduction_factor: Without it, the most frames in a step that a schedule may ask for.
+        reduction_factor: The frames predicted in each decoder step. It overrides `train.gradual`.
+        max_reduction_factor: The largest factor that `train.gradual` may ask for.
         window: How many tokens behind and ahead of its last peak attention may look in synthesis.
     """
 
@@ -38,11 +38,11 @@ class AttendingSettings:
         require_positive(self, "window", or_zero=True)
 
 
-class AttendingModel(AcousticModel):
-    """An encoder that gives a `Memory` of `memory_channels`, an optional style, and the decoder.
+class TacotronBase(AcousticModel):
+    """An autoregressive model. A subclass supplies the encoder and the post-net.
 
     Attributes:
-        reduction: The frames in a step. A gradual schedule lowers it, so it is stored as a weight.
+        reduction: The current reduction factor. Gradual training lowers it, so it is a weight.
     """
 
     samples = True
@@ -50,7 +50,7 @@ class AttendingModel(AcousticModel):
 
     def __init__(
         self,
-        settings: AttendingSettings,
+        settings: TacotronBaseSettings,
         spec: DataSpec,
         encoder: Layer,
         memory_channels: int,
@@ -60,15 +60,17 @@ class AttendingModel(AcousticModel):
         bands, self.memory_channels = spec.features.bands, memory_channels
         widest = settings.reduction_factor or settings.max_reduction_factor
         self.encoder = encoder
-        self.style = Style(settings.style, bands, memory_channels) if settings.style else None
+        self.style = (
+            StyleEncoder(settings.style, bands, memory_channels) if settings.style else None
+        )
         self.decoder = Decoder(settings.decoder, memory_channels, bands, widest)
         first = keras.initializers.Constant(widest)
         self.reduction = self.weight("reduction", (), first, trainable=False)
 
-    def finish(
+    def apply_postnet(
         self, frames: tf.Tensor, lengths: tf.Tensor, training: bool = False
     ) -> dict[str, tf.Tensor]:
-        """Turn the decoder's frames into the normalised `mel`, and whatever else is given."""
+        """Turn the decoder's frames into the normalised `mel` and any other outputs."""
         raise NotImplementedError
 
     def call(
@@ -84,22 +86,22 @@ class AttendingModel(AcousticModel):
         detach_stop: bool = False,
         training: bool = False,
     ) -> dict[str, Any]:
-        """Predict each group of frames from the real ones before it.
+        """Run with teacher forcing: predict each group of frames from the real ones before it.
 
         Args:
             ids: Int32 `[batch, tokens]`.
             speaker: Int32 `[batch]` ids, or `[batch, size]` embeddings.
             mel: Normalised `[batch, frames, bands]`, which is also the reference for style.
             mel_lengths: Int32 `[batch]`.
-            reduction: The frames in each step.
+            reduction: The reduction factor: the frames in each decoder step.
             valid: The boolean mask of tokens; by default, where the id is not 0.
-            window: Limits on attention.
-            detach_stop: Keep the stop logits' gradient from the rest of the decoder.
+            window: The attention window, or None for no limit.
+            detach_stop: Let the stop token loss train only the stop token's own layer.
             training: Whether to apply dropout, use batch statistics and sample the style.
 
         Returns:
-            What `finish` gives; `coarse_mel`, `stop` and `alignments` as in `Decoded`; the
-            `memory`; and Capacitron's `divergence` or None.
+            The outputs of `apply_postnet`; `coarse_mel`, `stop` and `alignments` as in
+            `DecoderOutput`; the `memory`; and Capacitron's `divergence` or None.
         """
         valid = tf.not_equal(ids, 0) if valid is None else valid
         memory, divergence = self.encoder(ids, valid, speaker, training=training), None
@@ -116,7 +118,7 @@ class AttendingModel(AcousticModel):
         )
         return {
             "coarse_mel": decoded.frames,
-            **self.finish(decoded.frames, mel_lengths, training),
+            **self.apply_postnet(decoded.frames, mel_lengths, training),
             "stop": decoded.stop,
             "alignments": decoded.alignments,
             "memory": memory,
@@ -145,7 +147,7 @@ class AttendingModel(AcousticModel):
                 memory, self.normalize_mel(style), lengths, strength=style_strength
             )
         generated = self.generate(memory, seed, self.settings.window)
-        output = self.finish(generated.frames, generated.lengths)
+        output = self.apply_postnet(generated.frames, generated.lengths)
         return {
             **output,
             "mel": self.denormalize_mel(output["mel"]),
@@ -155,8 +157,8 @@ class AttendingModel(AcousticModel):
 
     def generate(
         self, memory: Memory, seed: tf.Tensor, window: Window | None, **options: Any
-    ) -> Generated:
-        """Decode freely, before the post-net. `options` go to `layers.generation.generate`."""
+    ) -> GeneratedFrames:
+        """Decode autoregressively, without the post-net. `options` go to `generation.generate`."""
         reduction = tf.cast(tf.round(self.reduction), tf.int32)
         stepping = self.decoder.stepping(memory, reduction, seed, window)
         seconds = self.spec.features.frame_seconds

@@ -1,4 +1,4 @@
-"""The first Tacotron's block: a convolution bank, highways, and a GRU that reads both ways."""
+"""Tacotron's CBHG block: a convolution bank, highway layers and a bidirectional GRU."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,7 @@ class CBHGSettings:
 
     Attributes:
         bank: The widest convolution of the bank, which has one of each width up to it.
-        channels: The width of each of those, of the highways, and of the GRU each way.
+        channels: The width of each of those, of the highways, and of each direction of the GRU.
         projection_channels: The width between the two convolutions after the bank.
     """
 
@@ -51,7 +51,7 @@ class CBHG(Layer):
         values = clear_padding(self.cast(values), valid)
         hidden = tf.nn.relu(tf.concat([conv(values) for conv in self.bank], -1))
         hidden = self.bank_norm(hidden, valid, training=training)
-        # Pooling with the step before, and not the one after, never meets padding.
+        # Max-pooling with the previous step, instead of the next one, never reads padding.
         hidden = tf.maximum(hidden, tf.concat([hidden[:, :1], hidden[:, :-1]], 1))
         for conv, norm in zip(self.projections, self.norms, strict=True):
             hidden = conv(clear_padding(hidden, valid))
@@ -61,7 +61,7 @@ class CBHG(Layer):
         if self.bridge is not None:
             values = self.bridge(values)
         for highway in self.highways:
-            change, opening = tf.split(highway(values), 2, -1)
+            change, gate = tf.split(highway(values), 2, -1)
             # The gate starts mostly shut, so that the input is carried through.
-            values += tf.sigmoid(opening - 1) * (tf.nn.relu(change) - values)
+            values += tf.sigmoid(gate - 1) * (tf.nn.relu(change) - values)
         return self.gru(values, lengths, training=training)

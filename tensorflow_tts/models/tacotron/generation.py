@@ -1,4 +1,4 @@
-"""Running an autoregressive decoder on its own output, until it ends."""
+"""Autoregressive decoding: feeding the decoder its own frames until the stop token."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ class StopSettings:
     """When decoding ends.
 
     Attributes:
-        rule: `attention` ends at the first positive stop logit once attention is near the last
-            token, or when it has rested on that token. `logits` ends after a step in which every
-            logit of the batch is positive.
-        rest_seconds: How long that rest is; `null` waits for a stop logit.
-        seconds_per_token: With `spare_seconds`, the limit at which speech is cut off.
+        rule: `attention` ends at the first stop token (a positive stop logit) once attention is
+            near the end of the text, or when attention has rested on the last token. `logits`
+            ends after a step in which every stop logit of the batch is positive.
+        rest_seconds: How long attention must rest. `null` waits for a stop token.
+        seconds_per_token: With `spare_seconds`, sets the length at which speech is cut off.
     """
 
     rule: Literal["attention", "logits"] = "attention"
@@ -35,31 +35,31 @@ class StopSettings:
         require_positive(self, "rest_seconds", "seconds_per_token", "spare_seconds")
 
 
-class Step(NamedTuple):
-    """Frames `[batch, width, bands]`, stop logits `[batch, width]`, and `[batch, tokens]`."""
+class DecoderStep(NamedTuple):
+    """One step's `[batch, width, bands]` frames, `[batch, width]` stop logits and alignment."""
 
     frames: tf.Tensor
     stop: tf.Tensor
     alignment: tf.Tensor
 
 
-class Stepping(NamedTuple):
-    """A decoder, ready to run.
+class StepwiseDecoder(NamedTuple):
+    """A decoder in the form that `generate` runs.
 
     Attributes:
-        step: Maps the step's number, the last frame and the state to a `Step` and the next state.
+        step: Maps the step's index, the last frame and the state to its output and the next state.
         start: The first state.
         width: The frames that a step computes, of which the first `reduction` are used.
     """
 
-    step: Callable[[tf.Tensor, tf.Tensor, Any], tuple[Step, Any]]
+    step: Callable[[tf.Tensor, tf.Tensor, Any], tuple[DecoderStep, Any]]
     start: Any
     width: int
     bands: int
 
 
-class Generated(NamedTuple):
-    """What free decoding gives.
+class GeneratedFrames(NamedTuple):
+    """The results of autoregressive decoding.
 
     Attributes:
         frames: `[batch, frames, bands]`, zero past each example's length.
@@ -79,7 +79,7 @@ class Generated(NamedTuple):
 
 
 def generate(
-    decoder: Stepping,
+    decoder: StepwiseDecoder,
     valid: tf.Tensor,
     reduction: tf.Tensor,
     settings: StopSettings,
@@ -87,7 +87,7 @@ def generate(
     *,
     max_steps: Any = None,
     alignments: bool = False,
-) -> Generated:
+) -> GeneratedFrames:
     """Decode until every example has ended.
 
     Args:
@@ -106,25 +106,29 @@ def generate(
     limits = limits if max_steps is None else tf.fill([batch], max_steps)
     rest = round((settings.rest_seconds or 1e6) / frame_seconds)
 
-    def turn(index: Any, frame: Any, state: Any, progress: _Progress, rows: Any) -> Any:
+    def loop_body(
+        index: Any, frame: Any, state: Any, progress: _DecodingProgress, rows: Any
+    ) -> Any:
         step, state = decoder.step(index, frame, state)
         where = peak(step.alignment)
-        progress = _judge(progress, step.stop, counts - 1 - where, reduction, settings.rule, rest)
+        progress = _update_progress(
+            progress, step.stop, counts - 1 - where, reduction, settings.rule, rest
+        )
         over = ~progress.ended & (index + 1 >= limits)
         progress = progress._replace(ended=progress.ended | over, cut=progress.cut | over)
         row = [tf.reshape(step.frames, [batch, width * bands]), step.stop]
         row += [tf.cast(where[:, None], tf.float32), *[step.alignment] * alignments]
-        # A buffer of full size, because TFLite cannot grow a tensor in a loop.
+        # The buffer has its full size from the start, since TFLite cannot grow one in a loop.
         rows = tf.tensor_scatter_nd_update(rows, [[index]], tf.concat(row, -1)[None])
         return index + 1, tf.gather(step.frames, reduction - 1, axis=1), state, progress, rows
 
     none, no = tf.zeros([batch], tf.int32), tf.zeros([batch], tf.bool)
     size = width * bands + width + 1
     rows = tf.zeros([tf.reduce_max(limits), batch, size + tokens if alignments else size])
-    start = 0, tf.zeros([batch, bands]), decoder.start, _Progress(none, none, no, no), rows
+    start = 0, tf.zeros([batch, bands]), decoder.start, _DecodingProgress(none, none, no, no), rows
     steps, _, _, progress, rows = tf.while_loop(
         lambda index, frame, state, progress, rows: ~tf.reduce_all(progress.ended),
-        lambda *values: _shaped_like(turn(*values), values),
+        lambda *values: _restore_shapes(loop_body(*values), values),
         start,
     )
 
@@ -132,17 +136,17 @@ def generate(
     kept, longest = rows[..., size:] if alignments else None, tf.reduce_max(lengths)
     frames = tf.reshape(rows[..., : reduction * bands], [batch, -1, bands])[:, :longest]
     stop = tf.reshape(rows[..., width * bands : width * bands + reduction], [batch, -1])
-    # Counting peaks, whatever their order, gives timings that one stray step cannot spoil.
+    # Durations count each token's attention peaks in any order, so one stray step does little harm.
     peaks = tf.cast(rows[..., size - 1], tf.int32)
     shares = tf.clip_by_value(lengths[:, None] - tf.range(steps)[None] * reduction, 0, reduction)
     hits = tf.cast(tf.equal(peaks[:, :, None], tf.range(tokens)[None, None]), tf.int32)
     durations = tf.reduce_sum(hits * shares[:, :, None], 1)
     frames = clear_padding(frames, tf.sequence_mask(lengths, longest))
-    return Generated(frames, stop[:, :longest], lengths, durations, progress.cut, kept)
+    return GeneratedFrames(frames, stop[:, :longest], lengths, durations, progress.cut, kept)
 
 
-class _Progress(NamedTuple):
-    """For each example: its frames, those spent on the last token, and how it has ended."""
+class _DecodingProgress(NamedTuple):
+    """For each example: its frames so far, those spent on the last token, and how it ended."""
 
     lengths: tf.Tensor
     rested: tf.Tensor
@@ -150,26 +154,31 @@ class _Progress(NamedTuple):
     cut: tf.Tensor
 
 
-def _judge(
-    before: _Progress, stop: tf.Tensor, left: tf.Tensor, reduction: tf.Tensor, rule: str, rest: int
-) -> _Progress:
-    """Take in one step's stop logits, and the tokens that are `left` after its peak."""
+def _update_progress(
+    before: _DecodingProgress,
+    stop: tf.Tensor,
+    left: tf.Tensor,
+    reduction: tf.Tensor,
+    rule: str,
+    rest: int,
+) -> _DecodingProgress:
+    """Apply the stop rule to one step. `left` counts the tokens after the attention peak."""
     order = tf.range(stop.shape[-1])[None]
-    going = tf.cast(~before.ended, tf.int32)
+    active = tf.cast(~before.ended, tf.int32)
     if rule == "logits":
         done = tf.reduce_all((stop > 0) | (order >= reduction))
         return before._replace(
-            lengths=before.lengths + going * reduction, ended=before.ended | done
+            lengths=before.lengths + active * reduction, ended=before.ended | done
         )
     signal = (stop > 0) & (order < reduction) & (left < _LAST_TOKENS)[:, None]
     added = tf.reduce_min(tf.where(signal, order + 1, reduction), 1)
     rested = before.rested + tf.cast(left <= 0, tf.int32) * reduction
     ended = before.ended | tf.reduce_any(signal, 1) | (rested >= rest)
-    return _Progress(before.lengths + going * added, rested, ended, before.cut)
+    return _DecodingProgress(before.lengths + active * added, rested, ended, before.cut)
 
 
-def _shaped_like(values: Any, models: Any) -> Any:
-    """Restore the static shapes that slices at computed places have lost."""
-    pairs = zip(tf.nest.flatten(values), tf.nest.flatten(models), strict=True)
+def _restore_shapes(values: Any, templates: Any) -> Any:
+    """Restore the static shapes that dynamic slicing loses, since `tf.while_loop` needs them."""
+    pairs = zip(tf.nest.flatten(values), tf.nest.flatten(templates), strict=True)
     flat = [tf.ensure_shape(value, tf.convert_to_tensor(model).shape) for value, model in pairs]
-    return tf.nest.pack_sequence_as(models, flat)
+    return tf.nest.pack_sequence_as(templates, flat)

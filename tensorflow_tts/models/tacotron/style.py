@@ -1,8 +1,8 @@
-"""Speaking style, taken from a reference recording."""
+"""StyleEncoder encoders, which take a speaking style from a reference: GST and Capacitron."""
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import keras
 import tensorflow as tf
@@ -44,18 +44,11 @@ class StyleSettings:
         )
 
 
-class Styled(NamedTuple):
-    """The memory with the style in it, and for Capacitron the `[batch]` KL divergence in nats."""
-
-    memory: Memory
-    divergence: tf.Tensor | None
-
-
-class Style(Layer):
-    """Sums up a reference as a vector, and adds that to every token of the memory.
+class StyleEncoder(Layer):
+    """Encodes a reference mel as one vector, and adds it to every encoder output.
 
     Attributes:
-        usual: The running mean of the vector in training, which stands in for no reference.
+        usual: The running mean of that vector in training. It is used when there is no reference.
     """
 
     def __init__(self, settings: StyleSettings, bands: int, memory: int, **kwargs: Any) -> None:
@@ -64,7 +57,7 @@ class Style(Layer):
         self.convs = [Conv(before, after, 3, stride=2) for before, after in pairwise(widths)]
         self.norms = [LayerNorm(width) for width in widths[1:]]
         self.lstm = LSTM(widths[-1], settings.units)
-        kind = StyleTokens if settings.kind == "tokens" else Posterior
+        kind = GlobalStyleTokens if settings.kind == "tokens" else CapacitronPosterior
         self.bottleneck = kind(settings, memory)
         self.projection = Conv(settings.channels, memory, dtype="float32")
         self.usual = self.weight("usual", (settings.channels,), "zeros", trainable=False)
@@ -78,40 +71,40 @@ class Style(Layer):
         strength: tf.Tensor | None = None,
         noise: tf.Tensor | None = None,
         training: bool = False,
-    ) -> Styled:
-        """Apply the style of normalised `[batch, frames, bands]` mels.
+    ) -> tuple[Memory, tf.Tensor | None]:
+        """Return the memory with the style added, and Capacitron's `[batch]` KL divergence.
 
         Args:
             memory: The encoded text.
-            mel: The reference.
+            mel: The reference, as normalised `[batch, frames, bands]`.
             lengths: Its int32 `[batch]` lengths.
-            strength: `[batch]`, from 0 for the usual style to 1 for the reference's.
+            strength: `[batch]`, from 0 for the mean style to 1 for the reference's.
             noise: Standard normal `[batch, 1, channels]`, to sample Capacitron's posterior.
-            training: Whether to update the usual style.
+            training: Whether to update the mean style.
         """
-        vector, divergence = self.bottleneck(self._summary(mel, lengths, training), memory, noise)
+        vector, divergence = self.bottleneck(
+            self._encode_reference(mel, lengths, training), memory, noise
+        )
         usual = tf.convert_to_tensor(self.usual)
         if training and self.trainable:
             self.usual.assign(usual + (1 - _MOMENTUM) * (tf.reduce_mean(vector, [0, 1]) - usual))
         if strength is not None:
             vector = usual + strength[:, None, None] * (vector - usual)
         values = clear_padding(memory.values + self.projection(vector), memory.valid)
-        return Styled(Memory(values, memory.valid), divergence)
+        return Memory(values, memory.valid), divergence
 
-    def _summary(self, values: tf.Tensor, lengths: tf.Tensor, training: bool) -> tf.Tensor:
+    def _encode_reference(self, values: tf.Tensor, lengths: tf.Tensor, training: bool) -> tf.Tensor:
         for conv, norm in zip(self.convs, self.norms, strict=True):
             valid = tf.sequence_mask(lengths, tf.shape(values)[1])
-            values, lengths = (
-                tf.nn.relu(norm(conv(clear_padding(values, valid)))),
-                (lengths + 1) // 2,
-            )
+            values = tf.nn.relu(norm(conv(clear_padding(values, valid))))
+            lengths = (lengths + 1) // 2
         outputs = self.lstm(tf.transpose(values, [1, 0, 2]), training=training)
         last = tf.cast(tf.equal(tf.range(tf.shape(values)[1])[:, None], lengths - 1), tf.float32)
         return tf.reduce_sum(outputs * last[..., None], 0)[:, None]
 
 
-class StyleTokens(Layer):
-    """Each head mixes a few learned vectors."""
+class GlobalStyleTokens(Layer):
+    """Global style tokens (GST): multi-head attention over a few learned vectors."""
 
     def __init__(self, settings: StyleSettings, memory: int) -> None:
         super().__init__(dtype="float32")
@@ -133,7 +126,7 @@ class StyleTokens(Layer):
         return tf.reshape(mixed, [-1, 1, self.heads * width]), None
 
 
-class Posterior(Layer):
+class CapacitronPosterior(Layer):
     """Capacitron's diagonal Gaussian, given the reference and the text."""
 
     def __init__(self, settings: StyleSettings, memory: int) -> None:

@@ -14,13 +14,13 @@ from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.embeddings import Speakers, SpeakerTerm, Table
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.modeling.base import DataSpec
-from tensorflow_tts.models.tacotron.base import AttendingModel, AttendingSettings
+from tensorflow_tts.models.tacotron.base import TacotronBase, TacotronBaseSettings
 from tensorflow_tts.models.tacotron.cbhg import CBHG, CBHGSettings
 from tensorflow_tts.models.tacotron.decoder import DecoderSettings, Memory
 
 
 @dataclass(frozen=True)
-class EncoderSettings(CBHGSettings):
+class CBHGEncoderSettings(CBHGSettings):
     """The encoder: a symbol table, a pre-net of two layers with `dropout`, and a CBHG block."""
 
     embedding_channels: int = 256
@@ -33,18 +33,18 @@ class EncoderSettings(CBHGSettings):
 
 
 @dataclass(frozen=True)
-class TacotronSettings(AttendingSettings):
-    """The architecture."""
+class TacotronSettings(TacotronBaseSettings):
+    """The first Tacotron's `model` settings."""
 
-    encoder: EncoderSettings = EncoderSettings()
+    encoder: CBHGEncoderSettings = CBHGEncoderSettings()
     decoder: DecoderSettings = DecoderSettings(units=256, layers=2, cell="gru")
     postnet: CBHGSettings = CBHGSettings(bank=8, projection_channels=256)
 
 
-class Encoder(Layer):
-    """Gives each token a vector that reflects the whole text."""
+class CBHGEncoder(Layer):
+    """The first Tacotron's text encoder."""
 
-    def __init__(self, settings: EncoderSettings, symbols: int, speakers: Speakers) -> None:
+    def __init__(self, settings: CBHGEncoderSettings, symbols: int, speakers: Speakers) -> None:
         super().__init__()
         self.rate, first, width = settings.dropout, settings.embedding_channels, settings.channels
         self.symbols = Table("symbols", symbols, first)
@@ -65,34 +65,30 @@ class Encoder(Layer):
         return Memory(clear_padding(self.output_speaker(values, speaker), valid), valid)
 
 
-class Tacotron(AttendingModel):
-    """Tacotron (arXiv 1703.10135), with the attention and the stop signal of its successor."""
+class Tacotron(TacotronBase):
+    """Tacotron (arXiv 1703.10135), with Tacotron 2's attention and stop token."""
 
     architecture = "tacotron"
     settings_class = TacotronSettings
     text_layers = ("encoder",)
-    gives = (*AttendingModel.gives, "linear")
+    gives = (*TacotronBase.gives, "linear")
 
     def __init__(self, settings: TacotronSettings, spec: DataSpec, **kwargs: Any) -> None:
-        encoder = Encoder(settings.encoder, len(spec.symbols), spec.speaker_kind)
+        encoder = CBHGEncoder(settings.encoder, len(spec.symbols), spec.speaker_kind)
         super().__init__(settings, spec, encoder, 2 * settings.encoder.channels, **kwargs)
         features = spec.features
-        self._spread = _bands_to_bins(features)
+        self._interpolation = _bands_to_bins(features)
         # Mel filters have an area of 1 in Hz, so a band is its bins' mean over their spacing.
         self._level = float(np.log(features.sample_rate / features.fft_size))
         self.postnet = CBHG(settings.postnet, features.bands)
-        self.linear_head = Conv(
-            2 * settings.postnet.channels,
-            self._spread.shape[1],
-            initializer="zeros",
-            dtype="float32",
-        )
+        width, bins = 2 * settings.postnet.channels, self._interpolation.shape[1]
+        self.linear_head = Conv(width, bins, initializer="zeros", dtype="float32")
 
-    def finish(
+    def apply_postnet(
         self, frames: tf.Tensor, lengths: tf.Tensor, training: bool = False
     ) -> dict[str, tf.Tensor]:
         # Starting from the mel's own envelope, the post-net need only learn the detail.
-        envelope = tf.matmul(self.denormalize_mel(frames), self._spread) + self._level
+        envelope = tf.matmul(self.denormalize_mel(frames), self._interpolation) + self._level
         detail = self.linear_head(self.postnet(frames, lengths, training=training))
         return {"mel": frames, "linear": envelope + detail}
 

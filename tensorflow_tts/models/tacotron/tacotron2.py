@@ -1,4 +1,4 @@
-"""Tacotron 2: an attending decoder writes mel frames one group at a time."""
+"""Tacotron 2: a convolutional LSTM encoder, an attention decoder and a residual post-net."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,13 +15,13 @@ from tensorflow_tts.layers.postnet import Postnet, PostnetSettings
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.layers.recurrent import LSTM, Bidirectional
 from tensorflow_tts.modeling.base import DataSpec
-from tensorflow_tts.models.tacotron.base import AttendingModel, AttendingSettings
+from tensorflow_tts.models.tacotron.base import TacotronBase, TacotronBaseSettings
 from tensorflow_tts.models.tacotron.decoder import Memory
 
 
 @dataclass(frozen=True)
-class EncoderSettings:
-    """The encoder: a symbol table, `layers` convolutions, and an LSTM of `units` each way."""
+class Tacotron2EncoderSettings:
+    """The encoder: a symbol table, `layers` convolutions and a bidirectional LSTM."""
 
     embedding_channels: int = 512
     embedding_dropout: float = 0.1
@@ -40,17 +40,19 @@ class EncoderSettings:
 
 
 @dataclass(frozen=True)
-class Tacotron2Settings(AttendingSettings):
-    """The architecture."""
+class Tacotron2Settings(TacotronBaseSettings):
+    """Tacotron 2's `model` settings."""
 
-    encoder: EncoderSettings = EncoderSettings()
+    encoder: Tacotron2EncoderSettings = Tacotron2EncoderSettings()
     postnet: PostnetSettings = PostnetSettings()
 
 
-class Encoder(Layer):
-    """Gives each token a vector that reflects the whole text."""
+class Tacotron2Encoder(Layer):
+    """Tacotron 2's text encoder."""
 
-    def __init__(self, settings: EncoderSettings, symbols: int, speakers: Speakers) -> None:
+    def __init__(
+        self, settings: Tacotron2EncoderSettings, symbols: int, speakers: Speakers
+    ) -> None:
         super().__init__()
         self.settings, first = settings, settings.embedding_channels
         widths = [first, *[settings.channels] * settings.layers]
@@ -76,7 +78,7 @@ class Encoder(Layer):
         return Memory(clear_padding(self.output_speaker(values, speaker), valid), valid)
 
 
-class Tacotron2(AttendingModel):
+class Tacotron2(TacotronBase):
     """Tacotron 2 (arXiv 1712.05884), with an optional style encoder."""
 
     architecture = "tacotron2"
@@ -84,13 +86,13 @@ class Tacotron2(AttendingModel):
     text_layers = ("encoder",)
 
     def __init__(self, settings: Tacotron2Settings, spec: DataSpec, **kwargs: Any) -> None:
-        encoder = Encoder(settings.encoder, len(spec.symbols), spec.speaker_kind)
+        encoder = Tacotron2Encoder(settings.encoder, len(spec.symbols), spec.speaker_kind)
         super().__init__(settings, spec, encoder, 2 * settings.encoder.units, **kwargs)
         bands, postnet = spec.features.bands, settings.postnet
         self.postnet = Postnet(postnet, bands, postnet.channels) if postnet.layers else None
         self.residual = Conv(postnet.channels, bands, dtype="float32") if postnet.layers else None
 
-    def finish(
+    def apply_postnet(
         self, frames: tf.Tensor, lengths: tf.Tensor, training: bool = False
     ) -> dict[str, tf.Tensor]:
         if self.postnet is None or self.residual is None:

@@ -1,4 +1,4 @@
-"""The trainer that the Tacotrons share."""
+"""The trainers of Tacotron and Tacotron 2, with gradual training and auxiliary losses."""
 
 from dataclasses import dataclass
 from itertools import compress, pairwise
@@ -6,30 +6,45 @@ from typing import Any, ClassVar, NamedTuple
 
 import tensorflow as tf
 
+from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.spectra import analysis_window, left_padding
 from tensorflow_tts.core.settings import require, require_positive
 from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
-from tensorflow_tts.losses.masked import masked_l1
+from tensorflow_tts.losses.masked import masked_l1, masked_mean
+from tensorflow_tts.losses.structural import differential_loss, ssim_loss
 from tensorflow_tts.modeling.base import Model
-from tensorflow_tts.models.tacotron import auxiliary_losses
-from tensorflow_tts.models.tacotron.attention_losses import alignment_score, stop_loss
-from tensorflow_tts.models.tacotron.base import AttendingSettings
+from tensorflow_tts.models.tacotron import auxiliary_losses as auxiliary
+from tensorflow_tts.models.tacotron.attention_losses import (
+    alignment_score,
+    guided_attention_loss,
+    stop_loss,
+)
+from tensorflow_tts.models.tacotron.base import TacotronBaseSettings
+from tensorflow_tts.models.tacotron.decoder import Decoder
+from tensorflow_tts.models.tacotron.tacotron1 import TacotronSettings
+from tensorflow_tts.models.tacotron.tacotron2 import Tacotron2Settings
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
 from tensorflow_tts.trainers.base import Batch, Part, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings, TrainSettings
 
+# Near the noise floor of 16-bit audio. Differences below it are inaudible, so they are not learned.
+_FLOOR = 1e-4
+# The bins below this carry most of the speech, so they count twice in the linear loss.
+_PRIORITY_HZ = 3000
+
 
 @dataclass(frozen=True)
-class AttendingTrainSettings(TrainSettings):
+class TacotronTrainSettings(TrainSettings):
     """The `train` section.
 
     Attributes:
-        gradual: Stages, each a first step, a reduction factor and a batch size.
+        gradual: Gradual training. Each stage is its first step, reduction factor and batch size.
         aligned_by: The step from which a low alignment score gets a warning.
-        aligner_steps: How long `aids.aligner` guides attention.
-        guide_width: How far from the diagonal attention is free, as a share of the clip.
-        stop_weight: How many times a clip's end counts in the stop loss.
-        detach_stop: Keep the stop loss from all but its own head.
+        aligner_steps: For how many steps `aids.aligner` supervises attention.
+        guide_width: The width of guided attention's diagonal band, as a share of the clip.
+        stop_weight: The weight of the positive frames in the stop token loss.
+        detach_stop: Let the stop token loss train only the stop token's own layer.
     """
 
     gradual: tuple[tuple[int, int, int], ...] = ()
@@ -38,7 +53,7 @@ class AttendingTrainSettings(TrainSettings):
     guide_width: float = 0.2
     stop_weight: float = 8.0
     detach_stop: bool = False
-    capacity: auxiliary_losses.CapacitySettings = auxiliary_losses.CapacitySettings()
+    capacity: auxiliary.CapacitySettings = auxiliary.CapacitySettings()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,8 +68,8 @@ class AttendingTrainSettings(TrainSettings):
 
 
 @dataclass(frozen=True)
-class AidSettings:
-    """Networks that train beside the model. `coarse_decoder` is that one's reduction factor."""
+class AuxiliaryNetworkSettings:
+    """The `aids` section: auxiliary networks. `coarse_decoder` is a reduction factor."""
 
     aligner: AlignerSettings | None = AlignerSettings()
     coarse_decoder: int | None = None
@@ -65,7 +80,7 @@ class AidSettings:
 
 
 @dataclass(frozen=True)
-class AttendingLoss(LossWeights):
+class TacotronBaseLoss(LossWeights):
     mel: float = 1.0
     stop: float = 1.0
     guided_attention: float = 0.2
@@ -82,11 +97,11 @@ class AttendingLoss(LossWeights):
 
 
 @dataclass(frozen=True)
-class AttendingRun(RunSettings):
-    model: AttendingSettings = AttendingSettings()
-    train: AttendingTrainSettings = AttendingTrainSettings()
-    aids: AidSettings = AidSettings()
-    loss: AttendingLoss = AttendingLoss()
+class TacotronBaseRun(RunSettings):
+    model: TacotronBaseSettings = TacotronBaseSettings()
+    train: TacotronTrainSettings = TacotronTrainSettings()
+    aids: AuxiliaryNetworkSettings = AuxiliaryNetworkSettings()
+    loss: TacotronBaseLoss = TacotronBaseLoss()
 
     def __post_init__(self) -> None:
         widest = max((stage[1] for stage in self.stages), default=1)
@@ -103,16 +118,16 @@ class AttendingRun(RunSettings):
 
 
 class Phase(NamedTuple):
-    """A step's reduction factor, and which of the aids are still at work."""
+    """A step's reduction factor, and which auxiliary losses still apply."""
 
     reduction: int
-    helping: tuple[bool, ...]
+    active: tuple[bool, ...]
 
 
-class AttendingTrainer(AcousticTrainer):
-    """Fits frames and the signal to stop, with whichever aids the settings ask for."""
+class TacotronBaseTrainer(AcousticTrainer):
+    """Fits mel frames and the stop token by teacher forcing, with optional auxiliary losses."""
 
-    settings_class: ClassVar[Any] = AttendingRun
+    settings_class: ClassVar[Any] = TacotronBaseRun
     fixed_settings = (*AcousticTrainer.fixed_settings, "aids", "train.capacity.optimizer.name")
     arrays: tuple[str, ...] = ("ids", "mel")
     recurrent = True
@@ -122,48 +137,39 @@ class AttendingTrainer(AcousticTrainer):
     def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
         self.first_check = settings.train.aligned_by
-        self.aids = self._choose_aids()
+        self.auxiliary_losses = self._auxiliary_losses()
 
     @classmethod
     def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
         train = past.settings.get("train", {})
         if not train.get("gradual"):
             return {}
-        # The base has been through its stages, and knows the reduction factor that it reached.
+        # The base model has finished its stages, and stores the reduction factor that it reached.
         size = min(train["gradual"][-1][2], train.get("batch_size", TrainSettings.batch_size))
         return {"train.gradual": [], "train.batch_size": size}
 
-    def _choose_aids(self) -> list[auxiliary_losses.Aid]:
-        settings, chosen = self.settings, list[auxiliary_losses.Aid]()
-        model, train = settings.model, settings.train
-        sizes = self.model.memory_channels, self.dump.features.bands
-        if settings.loss.guided_attention:
-            chosen.append(auxiliary_losses.GuidedAttention(train.guide_width))
-        if settings.aids.aligner:
-            tables = len(self.model.spec.symbols), self.model.spec.speaker_kind
-            aligner = Aligner(settings.aids.aligner, *tables, self.dump.features.bands)
-            chosen.append(
-                auxiliary_losses.AlignerGuide(aligner, train.optimizer, train.aligner_steps)
-            )
-        if settings.loss.ssim:
-            chosen.append(auxiliary_losses.StructuralSimilarity())
-        if settings.loss.differential:
-            chosen.append(auxiliary_losses.SpectralDifference())
-        if coarse := settings.aids.coarse_decoder:
-            chosen.append(
-                auxiliary_losses.DoubleDecoder(model.decoder, (*sizes, coarse), train.optimizer)
-            )
-        if settings.aids.backward_decoder:
-            widest = self.model.decoder.reduction
-            chosen.append(
-                auxiliary_losses.BackwardDecoder(model.decoder, (*sizes, widest), train.optimizer)
-            )
-        if model.style and model.style.kind == "capacitron":
-            chosen.append(auxiliary_losses.Capacity(train.capacity))
+    def _auxiliary_losses(self) -> list[auxiliary.AuxiliaryLoss]:
+        model, train, aids = self.model, self.settings.train, self.settings.aids
+        bands, style = self.dump.features.bands, self.settings.model.style
+
+        def decoder(reduction: int) -> Decoder:
+            return Decoder(self.settings.model.decoder, model.memory_channels, bands, reduction)
+
+        chosen: list[auxiliary.AuxiliaryLoss] = []
+        if aids.aligner:
+            aligner = Aligner(aids.aligner, len(model.spec.symbols), model.spec.speaker_kind, bands)
+            chosen.append(auxiliary.AlignerGuide(aligner, train.optimizer, train.aligner_steps))
+        if aids.coarse_decoder:
+            chosen.append(auxiliary.CoarseDecoder(decoder(aids.coarse_decoder), train.optimizer))
+        if aids.backward_decoder:
+            backward = decoder(model.decoder.reduction)
+            chosen.append(auxiliary.BackwardDecoder(backward, train.optimizer))
+        if style and style.kind == "capacitron":
+            chosen.append(auxiliary.Capacity(train.capacity))
         return chosen
 
     def parts(self) -> list[Part]:
-        return [*super().parts(), *(part for aid in self.aids for part in aid.parts())]
+        return [*super().parts(), *(each.part for each in self.auxiliary_losses)]
 
     def batch_sizes(self) -> dict[int, int]:
         most = self.settings.train.batch_size
@@ -172,48 +178,119 @@ class AttendingTrainer(AcousticTrainer):
     def phase(self, step: int) -> Phase:
         # A model that is being fine-tuned never goes back to a coarser factor than it has reached.
         reached = [factor for start, factor, _ in self.settings.stages if start <= step]
-        helping = tuple(step <= aid.last_step for aid in self.aids)
-        return Phase(min([*reached, self._reduction()]), helping)
+        active = tuple(step <= each.last_step for each in self.auxiliary_losses)
+        return Phase(min([*reached, self._reduction()]), active)
 
     def compute_losses(self, batch: Batch, training: bool, phase: Phase) -> dict[str, tf.Tensor]:
-        attempt = self._attempt(batch, phase.reduction, training)
-        output, weight = attempt.output, self.settings.train.stop_weight
+        forward = self._forward_pass(batch, phase.reduction, training)
+        output, weight = forward.output, self.settings.train.stop_weight
         ends = batch.mel_lengths
         if self.settings.model.stop.rule == "logits":
-            # This rule waits for every logit of a step.
-            ends = (attempt.steps - 1) * phase.reduction + 1
+            # This stop rule needs every logit of the last step to be positive.
+            ends = (forward.steps - 1) * phase.reduction + 1
         losses = {
-            "mel": masked_l1(output["mel"], batch.mel, attempt.valid),
+            "mel": masked_l1(output["mel"], batch.mel, forward.valid),
             "stop": stop_loss(output["stop"], ends, phase.reduction, weight),
-            "alignment_score": _score(attempt),
+            "alignment_score": _score(forward),
         }
-        losses |= self.postnet_losses(attempt)
-        for aid in compress(self.aids, phase.helping):
-            losses |= aid.losses(attempt)
+        losses |= self.postnet_losses(forward)
+        if self.settings.loss.guided_attention:
+            width = self.settings.train.guide_width
+            losses["guided_attention"] = guided_attention_loss(
+                output["alignments"], forward.steps, batch.token_lengths, width
+            )
+        if self.settings.loss.ssim:
+            losses["ssim"] = ssim_loss(output["mel"], batch.mel, forward.valid)
+        if self.settings.loss.differential:
+            losses["differential"] = differential_loss(output["mel"], batch.mel, forward.valid)
+        for each in compress(self.auxiliary_losses, phase.active):
+            losses |= each.losses(forward)
         return losses
 
-    def postnet_losses(self, attempt: auxiliary_losses.Attempt) -> dict[str, tf.Tensor]:
-        """Return the terms that the model's post-net brings."""
+    def postnet_losses(self, forward: auxiliary.ForwardPass) -> dict[str, tf.Tensor]:
+        """Return the losses that depend on the kind of post-net."""
         raise NotImplementedError
 
     def teacher_forced(self, batch: Batch) -> Forced:
-        attempt = self._attempt(batch, self._reduction(), False)
-        paths = tf.repeat(attempt.output["alignments"], attempt.reduction, 1)
-        return Forced(attempt.output["mel"], paths[:, : tf.shape(batch.mel)[1]], _score(attempt))
+        forward = self._forward_pass(batch, self._reduction(), False)
+        paths = tf.repeat(forward.output["alignments"], forward.reduction, 1)
+        return Forced(forward.output["mel"], paths[:, : tf.shape(batch.mel)[1]], _score(forward))
 
     def _reduction(self) -> int:
         with tf.init_scope():
             return round(float(self.model.reduction.numpy()))
 
-    def _attempt(self, batch: Batch, reduction: int, training: bool) -> auxiliary_losses.Attempt:
+    def _forward_pass(self, batch: Batch, reduction: int, training: bool) -> auxiliary.ForwardPass:
         output = self.model(
-            *(batch.ids, batch.speaker, batch.mel, batch.mel_lengths),
+            batch.ids,
+            batch.speaker,
+            batch.mel,
+            batch.mel_lengths,
             reduction=reduction,
             detach_stop=self.settings.train.detach_stop,
             training=training,
         )
-        return auxiliary_losses.Attempt(batch, output, reduction)
+        return auxiliary.ForwardPass(batch, output, reduction)
 
 
-def _score(attempt: auxiliary_losses.Attempt) -> tf.Tensor:
-    return alignment_score(attempt.output["alignments"], attempt.steps, attempt.batch.token_lengths)
+def _score(forward: auxiliary.ForwardPass) -> tf.Tensor:
+    return alignment_score(forward.output["alignments"], forward.steps, forward.batch.token_lengths)
+
+
+@dataclass(frozen=True)
+class Tacotron2Loss(TacotronBaseLoss):
+    coarse_mel: float = 1.0
+
+
+@dataclass(frozen=True)
+class Tacotron2Run(TacotronBaseRun):
+    model: Tacotron2Settings = Tacotron2Settings()
+    loss: Tacotron2Loss = Tacotron2Loss()
+
+
+class Tacotron2Trainer(TacotronBaseTrainer):
+    """Fits the mel both before and after the post-net."""
+
+    settings_class = Tacotron2Run
+
+    def postnet_losses(self, forward: auxiliary.ForwardPass) -> dict[str, tf.Tensor]:
+        if self.model.postnet is None:
+            return {}
+        coarse = forward.output["coarse_mel"]
+        return {"coarse_mel": masked_l1(coarse, forward.batch.mel, forward.valid)}
+
+
+@dataclass(frozen=True)
+class TacotronLoss(TacotronBaseLoss):
+    linear: float = 0.5
+
+
+@dataclass(frozen=True)
+class TacotronRun(TacotronBaseRun):
+    model: TacotronSettings = TacotronSettings()
+    loss: TacotronLoss = TacotronLoss()
+
+
+class TacotronTrainer(TacotronBaseTrainer):
+    """Also fits the linear spectrogram, which is computed from the audio to save disk space."""
+
+    settings_class = TacotronRun
+    arrays = ("ids", "mel", "audio")
+
+    def postnet_losses(self, forward: auxiliary.ForwardPass) -> dict[str, tf.Tensor]:
+        features = self.dump.features
+        errors = tf.abs(forward.output["linear"] - log_magnitudes(forward.batch.audio, features))
+        low = errors[..., : _PRIORITY_HZ * features.fft_size // features.sample_rate + 1]
+        return {
+            "linear": (masked_mean(errors, forward.valid) + masked_mean(low, forward.valid)) / 2
+        }
+
+
+def log_magnitudes(audio: tf.Tensor, features: Features) -> tf.Tensor:
+    """Map `[batch, frames * hop]` to `[batch, frames, bins]`, aligned with the mel's frames."""
+    size, left = features.fft_size, left_padding(features)
+    padded = tf.pad(audio, [[0, 0], [left, size - left]])
+    frames = tf.signal.frame(padded, size, features.hop)[:, : tf.shape(audio)[1] // features.hop]
+    spectra = tf.signal.rfft(frames * analysis_window(features), [size])
+    power = tf.square(tf.math.real(spectra)) + tf.square(tf.math.imag(spectra))
+    return tf.math.log(power + _FLOOR**2) / 2
