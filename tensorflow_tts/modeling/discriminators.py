@@ -1,4 +1,4 @@
-"""Networks that tell generated audio from recordings."""
+"""GAN discriminators for vocoders: multi-scale, multi-period and Parallel WaveGAN's."""
 
 import math
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ from tensorflow_tts.core.settings import require, require_fraction, require_posi
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv, pad_time
 
-# For each sub-network, its inner outputs and then its verdicts, each `[batch, time, channels]`.
-Judgements = list[list[tf.Tensor]]
+# For each sub-discriminator, its feature maps and then its scores, each `[batch, time, channels]`.
+DiscriminatorOutputs = list[list[tf.Tensor]]
 
 
 @dataclass(frozen=True)
 class MultiScaleSettings:
-    """MelGAN's discriminator.
+    """MelGAN's multi-scale discriminator.
 
     Attributes:
-        scales: Copies of the network, each hearing the audio at half the rate of the one before.
+        scales: The number of sub-discriminators. Each takes audio at half the previous rate.
         channels: Width of the first layer. Each stride multiplies it, up to `max_channels`.
         span: A strided layer has `span * stride + 1` taps.
         group_channels: Input channels in one group of a strided layer; `null` for no groups.
@@ -41,10 +41,10 @@ class MultiScaleSettings:
 
 @dataclass(frozen=True)
 class MultiPeriodSettings:
-    """HiFi-GAN's discriminator of periodic structure.
+    """HiFi-GAN's multi-period discriminator.
 
     Attributes:
-        periods: One network for each, which hears samples that far apart.
+        periods: Each has a sub-discriminator, which takes samples that far apart.
         channels: The width of each layer.
         strides: The stride of each layer.
     """
@@ -76,7 +76,7 @@ class HiFiGANDiscriminatorSettings:
 
 @dataclass(frozen=True)
 class DilatedSettings:
-    """Parallel WaveGAN's discriminator. Its `layers` count the one that gives the verdicts."""
+    """Parallel WaveGAN's discriminator. `layers` includes the output layer."""
 
     layers: int = 10
     channels: int = 64
@@ -91,8 +91,8 @@ class DilatedSettings:
         require(self.layers > 1, f"layers must be 2 or more, not {self.layers}.")
 
 
-class _Chain(Layer):
-    """Convolutions with a leaky ReLU after each, and a last one that gives the verdicts."""
+class _ConvDiscriminator(Layer):
+    """Convolutions with a leaky ReLU after each, and an output layer (`verdict`) for scores."""
 
     convs: list[Conv]
     verdict: Conv
@@ -107,7 +107,7 @@ class _Chain(Layer):
         return [*outputs, self.verdict(values)]
 
 
-class ScaleDiscriminator(_Chain):
+class ScaleDiscriminator(_ConvDiscriminator):
     """Strided convolutions over a waveform."""
 
     def __init__(self, settings: MultiScaleSettings) -> None:
@@ -128,22 +128,22 @@ class ScaleDiscriminator(_Chain):
 
 
 class MultiScaleDiscriminator(Layer):
-    """Judges audio at several sample rates."""
+    """Scores audio at several sample rates."""
 
     def __init__(self, settings: MultiScaleSettings) -> None:
         super().__init__()
         self.scales = [ScaleDiscriminator(settings) for _ in range(settings.scales)]
 
-    def call(self, audio: tf.Tensor) -> Judgements:
-        """Judge `[batch, samples]`."""
-        values, judgements = tf.expand_dims(audio, -1), []
+    def call(self, audio: tf.Tensor) -> DiscriminatorOutputs:
+        """Score `[batch, samples]`."""
+        values, outputs = tf.expand_dims(audio, -1), []
         for scale in self.scales:
-            judgements.append(scale(values))
+            outputs.append(scale(values))
             values = tf.nn.conv1d(values, tf.fill([4, 1, 1], 0.25), 2, "SAME")
-        return judgements
+        return outputs
 
 
-class PeriodDiscriminator(_Chain):
+class PeriodDiscriminator(_ConvDiscriminator):
     """Strided convolutions over each of the `period` interleaved signals in a waveform."""
 
     def __init__(self, settings: MultiPeriodSettings, period: int) -> None:
@@ -167,7 +167,7 @@ class PeriodDiscriminator(_Chain):
 
 
 class HiFiGANDiscriminator(Layer):
-    """Judges audio by several periods and at several sample rates."""
+    """Scores audio by several periods and at several sample rates."""
 
     def __init__(self, settings: HiFiGANDiscriminatorSettings) -> None:
         super().__init__()
@@ -175,14 +175,14 @@ class HiFiGANDiscriminator(Layer):
         self.periods = [PeriodDiscriminator(periodic, period) for period in periodic.periods]
         self.multi_scale = MultiScaleDiscriminator(settings.multi_scale)
 
-    def call(self, audio: tf.Tensor) -> Judgements:
-        """Judge `[batch, samples]`."""
+    def call(self, audio: tf.Tensor) -> DiscriminatorOutputs:
+        """Score `[batch, samples]`."""
         values = tf.expand_dims(audio, -1)
         return [*(period(values) for period in self.periods), *self.multi_scale(audio)]
 
 
-class DilatedDiscriminator(_Chain):
-    """Judges every sample, through convolutions of dilation 1, 1, 2, 3 and so on."""
+class DilatedDiscriminator(_ConvDiscriminator):
+    """Scores every sample, through convolutions of dilation 1, 1, 2, 3 and so on."""
 
     def __init__(self, settings: DilatedSettings) -> None:
         super().__init__()
@@ -201,6 +201,6 @@ class DilatedDiscriminator(_Chain):
         ]
         self.verdict = Conv(width, 1, kernel, dtype="float32", **options)
 
-    def call(self, audio: tf.Tensor) -> Judgements:
-        """Judge `[batch, samples]`."""
+    def call(self, audio: tf.Tensor) -> DiscriminatorOutputs:
+        """Score `[batch, samples]`."""
         return [super().call(tf.expand_dims(audio, -1))]

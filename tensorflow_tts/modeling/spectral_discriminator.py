@@ -8,7 +8,7 @@ from tensorflow_tts.core.settings import require, require_positive
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.losses.spectral import Resolution, magnitudes
-from tensorflow_tts.modeling.discriminators import Judgements
+from tensorflow_tts.modeling.discriminators import DiscriminatorOutputs
 
 _SLOPE = 0.2
 
@@ -68,6 +68,6 @@ class SpectralDiscriminator(Layer):
         super().__init__()
         self.views = [StripDiscriminator(settings, each) for each in settings.resolutions]
 
-    def call(self, audio: tf.Tensor) -> Judgements:
+    def call(self, audio: tf.Tensor) -> DiscriminatorOutputs:
         """Judge `[batch, samples]`."""
         return [view(audio) for view in self.views]

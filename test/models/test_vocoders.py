@@ -118,7 +118,7 @@ def test_noise_is_fixed_by_default_and_fresh_in_training():
     assert not np.allclose(*(model(MEL, training=True)["audio"] for _ in range(2)))
 
 
-def test_s8_s10_streamed_noise_follows_the_seed_and_not_the_chunks():
+def test_streamed_noise_follows_the_seed_and_not_the_chunks():
     backend = KerasBackend(lively_model("parallel-wavegan"))
     chunks, whole, other = (
         list(vocode(backend, {"mel": MEL[0]}, seed, low_latency))
@@ -141,11 +141,11 @@ def test_parallel_wavegan_gives_the_same_audio_in_tflite(tmp_path):
 
 
 def test_a_period_discriminator_keeps_phases_and_clips_apart():
-    judge = PeriodDiscriminator(MultiPeriodSettings(channels=(4,), strides=(2,)), period=3)
+    discriminator = PeriodDiscriminator(MultiPeriodSettings(channels=(4,), strides=(2,)), period=3)
     audio = NOISE[0, :2, :, None]
     changed = audio.copy()
     changed[1, 2:30:3] += 1
-    before, after = (judge(each)[-1].numpy().reshape(2, 3, -1) for each in (audio, changed))
+    before, after = (discriminator(each)[-1].numpy().reshape(2, 3, -1) for each in (audio, changed))
     assert (before != after).any(-1).tolist() == [[False] * 3, [False, False, True]]
 
 
@@ -163,6 +163,6 @@ def test_a_period_discriminator_keeps_phases_and_clips_apart():
         ("parallel-wavegan", {"gate_channels": 7}, "even"),
     ],
 )
-def test_r7_contradictory_settings_are_refused(architecture, changes, message):
+def test_contradictory_settings_are_refused(architecture, changes, message):
     with pytest.raises(SettingsError, match=message):
         tiny_model(architecture, changes=changes)

@@ -1,4 +1,4 @@
-"""An invertible map between mel frames and latent ones, with a known log-determinant."""
+"""Glow-TTS's normalising flow: an invertible map between mel frames and latent frames."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from tensorflow_tts.layers.randomness import dropout
 # The frames that are folded into one step of the flow.
 SQUEEZE = 2
 _GROUP = 4
-# Unbounded, a scale would grow without limit on digital silence.
+# Without this bound, a scale would grow without limit on digital silence.
 _MAX_LOG_SCALE = 2.0
 
 
@@ -36,7 +36,7 @@ class FlowSettings:
 
 
 class ActNorm(Layer):
-    """A scale and a shift for each channel."""
+    """Activation normalisation: a scale and a shift for each channel."""
 
     def __init__(self, channels: int) -> None:
         super().__init__(dtype="float32")
@@ -44,7 +44,7 @@ class ActNorm(Layer):
         self.shift = self.weight("shift", (channels,), "zeros")
 
     def fit(self, values: tf.Tensor, valid: tf.Tensor) -> None:
-        """Choose the weights that standardise these values."""
+        """Initialise from data, so that these values come out with mean 0 and variance 1."""
         mean, variance = tf.nn.moments(tf.boolean_mask(values, valid), [0])
         log_scale = -0.5 * tf.math.log(tf.maximum(variance, 1e-4))
         self.log_scale.assign(log_scale)
@@ -59,10 +59,10 @@ class ActNorm(Layer):
 
 
 class GroupMixing(Layer):
-    """One 4 by 4 matrix that mixes groups of two neighbouring channels from each half.
+    """The invertible 1x1 convolution: one 4 by 4 matrix mixes two channels from each half.
 
-    It is kept as a fixed rotation times triangular factors, so it cannot become singular, and its
-    inverse needs only the products that TFLite has.
+    It is stored as a fixed rotation times triangular factors, so it cannot become singular, and
+    its inverse needs only the matrix products that TFLite has.
     """
 
     def __init__(self, channels: int) -> None:
@@ -100,7 +100,7 @@ class GroupMixing(Layer):
 
 
 class Coupling(Layer):
-    """Scales and shifts one half of the channels by a network that reads the other."""
+    """An affine coupling layer: half of the channels predict a scale and shift for the rest."""
 
     def __init__(self, settings: FlowSettings, half: int, speakers: Speakers) -> None:
         super().__init__()
@@ -131,8 +131,8 @@ class Coupling(Layer):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         hidden = self.speaker(self.first(values), speaker)
         for gate, residual in zip(self.gates, self.residuals, strict=True):
-            signal, opening = tf.split(gate(clear_padding(hidden, valid)), 2, -1)
-            hidden += residual(dropout(tf.tanh(signal) * tf.sigmoid(opening), self.rate, training))
+            signal, gate = tf.split(gate(clear_padding(hidden, valid)), 2, -1)
+            hidden += residual(dropout(tf.tanh(signal) * tf.sigmoid(gate), self.rate, training))
         shift, spread = tf.split(self.head(hidden), 2, -1)
         return shift, _MAX_LOG_SCALE * tf.tanh(spread / _MAX_LOG_SCALE)
 

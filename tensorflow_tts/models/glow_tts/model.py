@@ -1,4 +1,4 @@
-"""Glow-TTS: a flow turns each frame into a draw from its token's Gaussian."""
+"""Glow-TTS: a text encoder predicts a Gaussian for each token, and a flow decodes samples of it."""
 
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -29,7 +29,7 @@ class GlowTTSSettings:
 
     Attributes:
         prenet: The convolutions before the encoder's attention.
-        temperature: The spread of the noise in synthesis, unless the user sets another.
+        temperature: The standard deviation of the noise in synthesis, unless the user sets another.
     """
 
     prenet: StackSettings = _PRENET
@@ -66,7 +66,7 @@ class GlowTTS(AcousticModel):
         self.symbols = Table("symbols", len(spec.symbols), width)
         self.encoder_speaker = SpeakerTerm(speakers, width)
         self.prenet, self.encoder = Stack(settings.prenet), Stack(settings.encoder)
-        # All tokens start out equal, so the first paths run along the diagonal.
+        # All tokens start with the same mean, so the first alignments are diagonal.
         self.mean_head = Conv(width, bands, initializer="zeros", dtype="float32")
         self.duration_predictor = Predictor(settings.predictor, width, 1, speakers)
         self.flow = Flow(settings.flow, bands, speakers)
@@ -79,7 +79,7 @@ class GlowTTS(AcousticModel):
         values = self.encoder_speaker(self.symbols(ids), speaker)
         for stack in (self.prenet, self.encoder):
             values = stack(values, valid, training=training)
-        # Durations are soon learned by heart, and would take the encoder with them.
+        # The duration predictor overfits early, so its gradient is kept from the encoder.
         logs = self.duration_predictor(tf.stop_gradient(values), valid, speaker, training=training)
         return self.mean_head(values), tf.squeeze(logs, -1)
 

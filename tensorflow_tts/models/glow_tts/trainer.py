@@ -38,7 +38,7 @@ class _Aligned(NamedTuple):
 
 
 class GlowTTSTrainer(AcousticTrainer):
-    """Maximises the likelihood of the frames along their likeliest alignment."""
+    """Maximises the mel's likelihood along the path that monotonic alignment search finds."""
 
     settings_class = GlowTTSRun
     arrays = ("ids", "mel")
@@ -47,7 +47,7 @@ class GlowTTSTrainer(AcousticTrainer):
     def initialize(self, batches: Batches, tuning: bool) -> None:
         if not tuning:
             batch = Batch(**batches.largest().arrays)
-            self.model.flow(*_whole_steps(batch), batch.speaker, fit=True)
+            self.model.flow(*_pad_for_squeeze(batch), batch.speaker, fit=True)
 
     def compute_losses(self, batch: Batch, training: bool, phase: Any) -> dict[str, tf.Tensor]:
         return self._align(batch, training).losses
@@ -61,12 +61,12 @@ class GlowTTSTrainer(AcousticTrainer):
         return Forced(mel, frame_owners(durations, frames), losses["alignment_score"])
 
     def _align(self, batch: Batch, training: bool) -> _Aligned:
-        mel, lengths = _whole_steps(batch)
+        mel, lengths = _pad_for_squeeze(batch)
         means, log_durations = self.model(batch.ids, batch.speaker, training=training)
         latent, log_determinant = self.model.flow(mel, lengths, batch.speaker, training=training)
         frames, tokens = tf.sequence_mask(lengths, tf.shape(mel)[1]), tf.not_equal(batch.ids, 0)
 
-        # Log-likelihoods, less what all tokens share. A last, odd frame fits them all alike.
+        # Log-likelihoods, up to a constant. An odd last frame scores 0 under every token.
         scores = tf.matmul(means, latent, transpose_b=True)
         scores -= tf.reduce_sum(tf.square(means), -1, keepdims=True) / 2
         scores = tf.stop_gradient(tf.where(frames[:, None], scores, 0.0))
@@ -74,18 +74,20 @@ class GlowTTSTrainer(AcousticTrainer):
         owners = frame_owners(durations, tf.shape(mel)[1])
         own = tf.reduce_sum(scores * tf.transpose(owners, [0, 2, 1]), 1)
 
-        surprise = (masked_l2(latent, tf.matmul(owners, means), frames) + math.log(2 * math.pi)) / 2
+        prior_loss = (
+            masked_l2(latent, tf.matmul(owners, means), frames) + math.log(2 * math.pi)
+        ) / 2
         values = tf.cast(lengths * mel.shape[-1], tf.float32)
         wanted = tf.math.log1p(tf.cast(durations, tf.float32))
         losses = {
-            "mel": surprise - log_determinant / values,
+            "mel": prior_loss - log_determinant / values,
             "duration": masked_deviance(log_durations, wanted, tokens),
             "alignment_score": rank_score(scores, own, tokens, lengths),
         }
         return _Aligned(means, durations, losses)
 
 
-def _whole_steps(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+def _pad_for_squeeze(batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
     """Return the mels padded up to whole steps of the flow, and their lengths rounded down."""
     mel = tf.pad(batch.mel, [[0, 0], [0, -tf.shape(batch.mel)[1] % SQUEEZE], [0, 0]])
     return mel, batch.mel_lengths // SQUEEZE * SQUEEZE

@@ -14,7 +14,7 @@ from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer
 
 @dataclass(frozen=True)
 class HiFiGANRun(GanRun):
-    """The paper sums its terms over 8 networks and all their layers, where we take means."""
+    """The paper sums its losses over 8 discriminators and their layers, where we take means."""
 
     model: HiFiGANSettings = HiFiGANSettings()
     discriminator: HiFiGANDiscriminatorSettings = HiFiGANDiscriminatorSettings()

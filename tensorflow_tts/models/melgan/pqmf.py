@@ -1,4 +1,4 @@
-"""The pseudo-quadrature mirror filter bank of multi-band vocoders."""
+"""The pseudo-quadrature mirror filter (PQMF) bank of Multi-band MelGAN."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class PqmfSettings:
 
 
 class Pqmf:
-    """Splits audio into critically sampled bands and joins them again, in float32."""
+    """PQMF analysis (`split`) and synthesis (`join`) of critically sampled bands, in float32."""
 
     def __init__(self, bands: int, settings: PqmfSettings) -> None:
         self.bands, self.half = bands, settings.taps // 2
@@ -36,7 +36,7 @@ class Pqmf:
         shift = (-1.0) ** band * np.pi / 4
         self._analysis = (prototype[:, None] * np.cos(carrier + shift))[:, None].astype(np.float32)
 
-        # One small filter per output phase, in place of filtering zero-stuffed bands.
+        # Polyphase synthesis: one short filter per output phase, so no zeros are filtered.
         self.reach = self.half // bands + 1
         synthesis = bands * prototype[:, None] * np.cos(carrier - shift)
         offsets = np.arange(-self.reach, self.reach + 1)[:, None] * bands - band

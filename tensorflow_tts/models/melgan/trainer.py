@@ -45,7 +45,7 @@ class MelGANTrainer(GanTrainer):
 
 
 class MultiBandMelGANTrainer(MelGANTrainer):
-    """Also compares the spectra of each sub-band."""
+    """Adds a multi-resolution STFT loss on each PQMF sub-band."""
 
     settings_class = MultiBandMelGANRun
 
@@ -62,10 +62,10 @@ class MultiBandMelGANTrainer(MelGANTrainer):
     ) -> dict[str, tf.Tensor]:
         losses = super().spectral_losses(output, real, training)
         if self.settings.loss.subband_stft:
-            made, heard = (
+            generated, target = (
                 tf.reshape(tf.transpose(bands, [0, 2, 1]), [-1, tf.shape(bands)[1]])
                 for bands in (output["subbands"], self.model.pqmf.split(real))
             )
-            each = stft_loss(made, heard, self.settings.subband_resolutions)
+            each = stft_loss(generated, target, self.settings.subband_resolutions)
             losses["subband_stft"] = tf.reduce_mean(tf.reshape(each, [tf.shape(real)[0], -1]), 1)
         return losses

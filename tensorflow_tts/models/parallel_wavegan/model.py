@@ -18,15 +18,15 @@ from tensorflow_tts.modeling.base import DataSpec, Vocoder, require_hop
 
 @dataclass(frozen=True)
 class ConditioningSettings:
-    """How frames are brought to the sample rate.
+    """The network that upsamples mel frames to the sample rate.
 
     Attributes:
         context: Frames on either side that the first convolution sees.
         scales: How much each stage upsamples.
         interpolation: How a stage fills in steps, before its learned filter.
         band_kernel: How many neighbouring channels that filter spans.
-        activation: Follows each filter.
-        slope: Of `leaky_relu` or `elu`, below zero.
+        activation: The function that follows each filter.
+        slope: The negative slope of `leaky_relu` or `elu`.
     """
 
     channels: int = 80
@@ -47,10 +47,10 @@ class ParallelWaveGANSettings:
     """The generator.
 
     Attributes:
-        stacks: How often the dilation, which doubles with each layer, starts from 1.
+        stacks: The number of dilation cycles. The dilation doubles with each layer of a cycle.
         channels: Width of the residual path.
         gate_channels: Width of a block's filter and gate together.
-        bias: For all but the first and last convolution, which always have one.
+        bias: Whether convolutions have a bias. The first and last always do.
     """
 
     layers: int = 30
@@ -83,7 +83,7 @@ class ParallelWaveGANSettings:
         return [2**index for index in range(self.layers // self.stacks)] * self.stacks
 
 
-class Stretch(Layer):
+class ConditioningStage(Layer):
     """Upsamples, then smooths every channel with one filter `[2 * scale + 1, band_kernel]`."""
 
     def __init__(self, settings: ConditioningSettings, scale: int) -> None:
@@ -98,7 +98,7 @@ class Stretch(Layer):
         image = tf.expand_dims(self._interpolate(self.cast(values)), 1)
         if bands > 1:
             image = tf.pad(image, [[0, 0], [0, 0], [0, 0], [(bands - 1) // 2, bands // 2]])
-        # Far quicker than a two-dimensional convolution of a single channel.
+        # Depthwise convolutions are much faster than a 2-D convolution of one channel.
         sums = []
         for band, taps in enumerate(tf.unstack(self.cast(self.kernel), axis=1)):
             kernel = tf.tile(tf.reshape(taps, [1, width, 1, 1]), [1, 1, channels, 1])
@@ -117,14 +117,14 @@ class Stretch(Layer):
 
 
 class Conditioning(Layer):
-    """Gives each sample a vector made from the frames around it."""
+    """Upsamples the mel to one conditioning vector for each audio sample."""
 
     def __init__(self, settings: ConditioningSettings, bands: int, weight_norm: bool) -> None:
         super().__init__()
         self.activation, self.slope = settings.activation, settings.slope
         width = 2 * settings.context + 1
         self.first = Conv(bands, settings.channels, width, bias=False, weight_norm=weight_norm)
-        self.stages = [Stretch(settings, scale) for scale in settings.scales]
+        self.stages = [ConditioningStage(settings, scale) for scale in settings.scales]
 
     def call(self, mel: tf.Tensor) -> tf.Tensor:
         """Map `[batch, frames, bands]` to `[batch, samples, channels]`."""
@@ -135,7 +135,7 @@ class Conditioning(Layer):
 
 
 class GatedBlock(Layer):
-    """A WaveNet layer. Nothing reads the last one's residual path, so it has no `residual`."""
+    """A WaveNet layer. The last one has no `residual`, since only its skip output is used."""
 
     def __init__(self, settings: ParallelWaveGANSettings, dilation: int, last: bool) -> None:
         super().__init__()
@@ -151,7 +151,7 @@ class GatedBlock(Layer):
     def call(
         self, values: tf.Tensor, conditions: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Return the next `[batch, samples, channels]`, and this block's part of the output."""
+        """Return the next `[batch, samples, channels]`, and this block's skip output."""
         mixed = self.dilated(dropout(values, self.rate, training)) + self.condition(conditions)
         signal, gate = tf.split(mixed, 2, -1)
         gated = tf.tanh(signal) * tf.sigmoid(gate)
@@ -183,7 +183,7 @@ class ParallelWaveGAN(Vocoder):
         self.mix = Conv(
             skips, skips, bias=settings.bias, weight_norm=normed, initializer="he_normal"
         )
-        # Float32, because 16 bits of float are too few for audio. It starts at a speaking level.
+        # Audio needs more precision than 16-bit floats have, so this layer is float32.
         self.last = Conv(
             skips, 1, weight_norm=normed, initializer=VarianceScaling(1e-2), dtype="float32"
         )

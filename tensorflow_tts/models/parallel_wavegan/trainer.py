@@ -17,7 +17,7 @@ class ParallelWaveGANRun(GanRun):
 
 
 class ParallelWaveGANTrainer(GanTrainer):
-    """Trains against a discriminator that judges every sample."""
+    """Trains against a discriminator that scores every sample."""
 
     settings_class = ParallelWaveGANRun
 
