@@ -1,5 +1,6 @@
-"""What the old model objects have in common."""
+"""The base class of the model objects that `TFAutoModel` returns."""
 
+import inspect
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -8,12 +9,11 @@ import tensorflow as tf
 
 from tensorflow_tts.core.errors import StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.inference.configs import Config
+from tensorflow_tts.inference.configs import LegacyConfig
 from tensorflow_tts.inference.hub import WEIGHTS
-from tensorflow_tts.inference.tracing import CheckedFunction, as_array
+from tensorflow_tts.inference.tracing import CheckedFunction, checked_tensors
 from tensorflow_tts.legacy.checkpoints import load_weights, save_weights
 from tensorflow_tts.legacy.configs import OldConfig
-from tensorflow_tts.legacy.inspection import inspect_weights
 from tensorflow_tts.modeling.base import Model
 
 # The rank and type of each old argument. Mels and noise are added for each model.
@@ -25,28 +25,28 @@ _ARGUMENTS = {
 }
 
 
-class Pretrained(tf.Module):
-    """One of our models behind the old calls. It computes nothing itself.
+class LegacyModel(tf.Module):
+    """Wraps one of our models in the methods of a TensorFlowTTS 1.8 model.
 
     Attributes:
         config: The config that it was built from.
         inference: Synthesis, with the old arguments and results.
-        inference_tflite: The same for a batch of one, to hand to the TFLite converter.
+        inference_tflite: The same for a batch of one, to pass to the TFLite converter.
     """
 
-    _converts: ClassVar[bool] = True
+    _has_tflite_graph: ClassVar[bool] = True
     _model: Any
     _old: OldConfig
-    _title: str
+    _display_name: str
 
     def __init__(self, model: Model, config: OldConfig, name: str | None = None) -> None:
         super().__init__()
-        # Set past TensorFlow's tracking, which cannot save a Keras model with several arguments.
-        self.__dict__.update(_model=model, _old=config, _title=name or config.model_type)
-        self._kept = [weight.value for weight in model.weights]
-        self.config = Config(config)
+        # Bypass TensorFlow's tracking, which cannot save a Keras model with several arguments.
+        self.__dict__.update(_model=model, _old=config, _display_name=name or config.model_type)
+        self._tracked_weights = [weight.value for weight in model.weights]
+        self.config = LegacyConfig(config)
         self.inference = CheckedFunction(self._infer, self._specs(None), self._check)
-        if self._converts:
+        if self._has_tflite_graph:
             self.inference_tflite = CheckedFunction(
                 self._infer, self._specs(1), self._check, "tflite"
             )
@@ -54,14 +54,16 @@ class Pretrained(tf.Module):
     @property
     def name(self) -> str:
         """The name that was given on loading, or else the model's type."""
-        return self._title
+        return self._display_name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run the forward pass, or given one list of its arguments, `inference`."""
         alone = len(args) == 1 and kwargs.keys() <= {"training"}
         if alone and isinstance(args[0], list | tuple) and self._old.is_acoustic:
             return self.inference(*args[0])
-        return self._forward(*args, **kwargs)
+        arguments = inspect.signature(self._forward).bind(*args, **kwargs).arguments
+        tensors = checked_tensors(arguments, self._specs(None), self._check)
+        return self._forward(**arguments | tensors)
 
     def load_weights(
         self, filepath: PathLike, by_name: bool = False, skip_mismatch: bool = False
@@ -72,7 +74,6 @@ class Pretrained(tf.Module):
                 f"skip_mismatch would leave the weights that {filepath} lacks random. To change "
                 "a model's symbols or speakers, `tensorflow-tts import` it and `train` from it."
             )
-        inspect_weights(Path(filepath), self._old)
         load_weights(Path(filepath), self._old, self._model)
 
     def save_weights(self, filepath: PathLike) -> None:
@@ -81,7 +82,7 @@ class Pretrained(tf.Module):
 
     def save_pretrained(self, saved_path: PathLike) -> None:
         """Write `config.yml` and `model.h5` into a folder."""
-        Config(self._old).save_pretrained(saved_path)
+        LegacyConfig(self._old).save_pretrained(saved_path)
         self.save_weights(Path(saved_path) / WEIGHTS)
 
     def _build(self) -> None:
@@ -95,21 +96,10 @@ class Pretrained(tf.Module):
 
     def _specs(self, batch: int | None) -> dict[str, tf.TensorSpec]:
         shapes = {name: ([batch, None][:rank], dtype) for name, (rank, dtype) in _ARGUMENTS.items()}
-        for name, channels in (
-            ("mels", self._old.bands),
-            ("mel_gts", self._old.bands),
-            ("noise", 1),
-        ):
+        bands = self._old.bands
+        for name, channels in {"mels": bands, "mel_gts": bands, "noise": 1}.items():
             shapes[name] = [batch, None, channels], tf.float32
         return {name: tf.TensorSpec(*shape, name) for name, shape in shapes.items()}
-
-    def _tensors(self, **arguments: Any) -> list[tf.Tensor]:
-        """Check and convert the arguments of a forward pass."""
-        if tf.executing_eagerly():
-            specs = self._specs(None)
-            arguments = {name: as_array(value, specs[name]) for name, value in arguments.items()}
-            self._check(arguments)
-        return [tf.convert_to_tensor(value) for value in arguments.values()]
 
     def _check(self, arrays: dict[str, np.ndarray]) -> None:
         (first, main), spec = next(iter(arrays.items())), self._model.spec
@@ -126,7 +116,7 @@ class Pretrained(tf.Module):
                     "Give one for each utterance."
                 )
             low, high = ranges.get(name, (0 if name == "speed_ratios" else -np.inf, np.inf))
-            if (odd := array[~(np.isfinite(array) & (array >= low) & (array <= high))]).size:
+            if (bad := array[~(np.isfinite(array) & (array >= low) & (array <= high))]).size:
                 raise VoiceError(
-                    f"{name} holds {odd[0]}. Give {self.name} finite values from {low} to {high}."
+                    f"{name} holds {bad[0]}. Give {self.name} finite values from {low} to {high}."
                 )

@@ -1,4 +1,4 @@
-"""`AutoConfig`, and the config objects that it gives."""
+"""`AutoConfig`, and the config objects that it returns."""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.text.legacy.datasets import DATASETS
 
 
-class Config:
+class LegacyConfig:
     """An old model's arguments as attributes, under their old names and with their old defaults."""
 
     _old: OldConfig
@@ -41,7 +41,7 @@ class AutoConfig:
     """Reads the config of any of the seven old models."""
 
     @classmethod
-    def from_pretrained(cls, pretrained_path: PathLike, **kwargs: Any) -> Config:
+    def from_pretrained(cls, pretrained_path: PathLike, **kwargs: Any) -> LegacyConfig:
         """Read a YAML file, or the `config.yml` of a folder or a hub id.
 
         Args:
@@ -49,7 +49,7 @@ class AutoConfig:
             kwargs: Arguments of the model, which replace those in the file.
         """
         path = locate(pretrained_path, CONFIG)
-        return Config(_changed(read_old_yaml(path), kwargs, str(path)))
+        return LegacyConfig(_changed(read_old_yaml(path), kwargs, str(path)))
 
 
 def _changed(document: dict[str, Any], changes: dict[str, Any], where: str) -> OldConfig:

@@ -51,6 +51,6 @@ def _fetch(repository: str, file: str) -> Path:
     except Exception as error:  # Its errors come from whichever HTTP library it uses.
         reason = str(error).strip().partition("\n")[0]
         raise StoredError(
-            f"{repository} is not a path here, and its {file} is neither cached nor to be had from "
+            f"{repository} is not a path here, and its {file} is neither cached nor available from "
             f"the hub ({reason:.200}). Check the id and the network, or give a local file."
         ) from None

@@ -1,26 +1,16 @@
-"""`TFAutoModel`."""
+"""`TFAutoModel`, which loads a TensorFlowTTS 1.8 checkpoint behind the old calls."""
 
 import logging
 from typing import Any
 
 from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.files import PathLike
-from tensorflow_tts.inference import acoustic, vocoders
-from tensorflow_tts.inference.base import Pretrained
-from tensorflow_tts.inference.configs import AutoConfig, Config
+from tensorflow_tts.inference.configs import AutoConfig, LegacyConfig
 from tensorflow_tts.inference.hub import CONFIG, WEIGHTS, is_hub_id, locate
-from tensorflow_tts.legacy.checkpoints import build_model, load_weights
-from tensorflow_tts.legacy.importing import NO_WORDS
+from tensorflow_tts.legacy.importing import NO_VOCABULARY
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights
 from tensorflow_tts.legacy.provenance import choose_features, typical_statistics
-from tensorflow_tts.modeling.base import DataSpec
-
-_WRAPPERS: dict[str, type[Pretrained]] = {
-    "tacotron2": acoustic.Tacotron2,
-    "fastspeech": acoustic.FastSpeech,
-    "fastspeech2": acoustic.FastSpeech2,
-    "parallel-wavegan": vocoders.ParallelWaveGAN,
-}
+from tensorflow_tts.store.model import DataSpec
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +20,10 @@ class TFAutoModel:
 
     @classmethod
     def from_pretrained(
-        cls, pretrained_path: PathLike | None = None, config: Config | None = None, **kwargs: Any
+        cls,
+        pretrained_path: PathLike | None = None,
+        config: LegacyConfig | None = None,
+        **kwargs: Any,
     ) -> Any:
         """Return a model that is ready for `inference`.
 
@@ -43,31 +36,33 @@ class TFAutoModel:
         Raises:
             InputError: The weights are damaged or do not fit the config.
         """
+        # Imported late, so that `AutoProcessor` works without TensorFlow.
+        from tensorflow_tts.inference.models import WRAPPERS, LegacyVocoder
+        from tensorflow_tts.legacy.checkpoints import build_model, load_weights
+
         if unknown := kwargs.keys() - {"name", "enable_tflite_convertible"}:
             raise TypeError(f"from_pretrained() got an unexpected keyword {min(unknown)!r}")
         path = None if pretrained_path is None else locate(pretrained_path, WEIGHTS)
         if config is None and pretrained_path and path:
             beside = pretrained_path if is_hub_id(pretrained_path) else config_beside(path, CONFIG)
             config = AutoConfig.from_pretrained(beside)
-        if not isinstance(config, Config):
+        if not isinstance(config, LegacyConfig):
             raise SettingsError(
                 f"config is {config!r:.60}. Give what AutoConfig.from_pretrained(...) returns."
             )
-        old, words = config._old, NO_WORDS
+        old, vocabulary = config._old, NO_VOCABULARY
         rows = inspect_weights(path, old) if path else getattr(config, "vocab_size", 0)
         if old.is_acoustic:
-            words = words[0], _numbered(rows), _numbered(config.n_speakers)
-        # The old calls take and give standardised mels, so these describe nothing that is used.
+            vocabulary = vocabulary[0], _numbered(rows), _numbered(config.n_speakers)
+        # The old calls take and return standardised mels, so these features are never used.
         features, _ = choose_features(old, None)
-        model = build_model(
-            old, DataSpec(*words, features=features, statistics=typical_statistics(features))
-        )
+        spec = DataSpec(*vocabulary, features=features, statistics=typical_statistics(features))
+        model = build_model(old, spec)
         if path:
             load_weights(path, old, model)
         else:
             _log.warning(f"No weights were given, so those of this {old.model_type} are random.")
-        wrapper = _WRAPPERS.get(old.architecture, vocoders.Generator)
-        return wrapper(model, old, kwargs.get("name"))
+        return WRAPPERS.get(old.architecture, LegacyVocoder)(model, old, kwargs.get("name"))
 
 
 def _numbered(count: int) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""`AutoProcessor`, and the processors that it gives."""
+"""`AutoProcessor`, and the processors that it returns."""
 
 import functools
 from collections.abc import Iterable
@@ -73,7 +73,7 @@ def _english() -> Frontend:
 
 
 def _phrases(text: str) -> list[tuple[list[str], str]]:
-    """Return the ARPAbet between punctuation marks, each run with the mark after it, if any."""
+    """Split English text at punctuation, into each phrase's ARPAbet and the mark that ends it."""
     spoken, phrases = _english().pronounce(text), []
     phones: list[str] = []
     for word in spoken.words:
@@ -84,13 +84,13 @@ def _phrases(text: str) -> list[tuple[list[str], str]]:
     return [*phrases, (phones, "")] if phones else phrases
 
 
-class _Ultimate(Processor):
+class _UltimateProcessor(Processor):
     def to_arpa(self, text: str) -> str:
         """Write English as ARPAbet in braces, for `text_to_sequence`."""
         return " ".join(f"{{{' '.join(phones)}}}{mark}" for phones, mark in _phrases(text))
 
 
-class _LibriTTS(Processor):
+class _LibriTTSProcessor(Processor):
     """With `mode` at `"train"` it takes phones between spaces, and otherwise English."""
 
     mode = "train"
@@ -105,8 +105,8 @@ class _LibriTTS(Processor):
         return self._encode((f"@{phone}" for phone in phones), advice, end=False)
 
 
-class _Phonetic(Processor):
-    """Baker and JSUT."""
+class _PhoneticProcessor(Processor):
+    """The processor of the Baker (Mandarin) and JSUT (Japanese) datasets."""
 
     def text_to_sequence(self, text: str, inference: bool = False) -> list[int]:
         """Return the ids of symbols between spaces, or with `inference`, of ordinary text."""
@@ -120,7 +120,12 @@ class _Phonetic(Processor):
         return self._encode([mandarin.SILENCE, *symbols, mandarin.SILENCE], "Respell the text.")
 
 
-_KINDS = {"ljspeechu": _Ultimate, "libritts": _LibriTTS, "baker": _Phonetic, "jsut": _Phonetic}
+_KINDS = {
+    "ljspeechu": _UltimateProcessor,
+    "libritts": _LibriTTSProcessor,
+    "baker": _PhoneticProcessor,
+    "jsut": _PhoneticProcessor,
+}
 
 
 class AutoProcessor:

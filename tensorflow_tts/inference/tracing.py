@@ -1,4 +1,4 @@
-"""A traced function that checks and converts its arguments first."""
+"""A `tf.function` that checks and converts its arguments first, for clear error messages."""
 
 import functools
 import inspect
@@ -11,59 +11,72 @@ import tensorflow as tf
 from tensorflow_tts.core.errors import VoiceError
 from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
 
+Specs = Mapping[str, tf.TensorSpec]
+Check = Callable[[dict[str, np.ndarray]], None]
+
 _LAYOUTS = {1: "[batch]", 2: "[batch, symbols]", 3: "[batch, time, channels]"}
 
 
 class CheckedFunction(tf.Module):
-    """Runs one graph for input of any length. `tf.saved_model.save` keeps it as a callable.
+    """Traces one graph for input of any length. `tf.saved_model.save` keeps it as a callable.
 
     Args:
-        function: What to trace. Its last argument may be optional.
+        function: The function to trace. Its last argument may be optional.
         specs: The type and shape of each argument, by name.
-        check: Is given the arguments as arrays, and raises if they do not go together.
+        check: Takes the arguments as arrays, and raises if they are inconsistent.
         purpose: What the graph from `get_concrete_function` is for.
     """
 
     def __init__(
         self,
         function: Callable[..., Any],
-        specs: Mapping[str, tf.TensorSpec],
-        check: Callable[[dict[str, np.ndarray]], None],
+        specs: Specs,
+        check: Check,
         purpose: Purpose = "inference",
     ) -> None:
         super().__init__()
-        self._signature, self._check = inspect.signature(function), check
-        arguments = self._signature.parameters.values()
-        self._specs = tuple(specs[each.name] for each in arguments)
-        required = sum(each.default is each.empty for each in arguments)
-        self._traced = _traced(function, self._specs[:required], "inference")
-        # A function of its own, because each keeps the first graph that it traced.
-        self._graph = functools.cache(lambda: _traced(function, self._specs[:required], purpose))
-        if required < len(self._specs):
-            self._traced_in_full = _traced(function, self._specs, "inference")
-        # Python calls the class's method, and a SavedModel is given this attribute.
+        self._signature = inspect.signature(function)
+        self._convert = functools.partial(checked_tensors, specs=specs, check=check)
+        parameters = self._signature.parameters.values()
+        inputs = [specs[each.name] for each in parameters]
+        required = sum(each.default is each.empty for each in parameters)
+
+        def trace(count: int, purpose: Purpose = "inference") -> Any:
+            return tf.function(tracing_for(purpose)(function), inputs[:count], autograph=False)
+
+        self._traced = trace(required)
+        if required < len(inputs):
+            self._traced_with_optional = trace(len(inputs))
+        # TFLite's graph can be slow in TensorFlow, so it is kept out of calls and SavedModels.
+        self._graph = functools.cache(
+            lambda: self._traced if purpose == "inference" else trace(required, purpose)
+        )
+        # Python calls the class's method, while a SavedModel is given this attribute.
         self.__dict__["__call__"] = self._traced
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         given = self._signature.bind(*args, **kwargs).arguments
-        specs = {spec.name: spec for spec in self._specs if given.get(spec.name) is not None}
-        values = {name: given[name] for name in specs}
-        if tf.executing_eagerly():
-            values = {name: as_array(given[name], spec) for name, spec in specs.items()}
-            self._check(values)
-        in_full = len(values) > len(self._traced.input_signature)
-        return (self._traced_in_full if in_full else self._traced)(**values)
+        tensors = self._convert({name: value for name, value in given.items() if value is not None})
+        has_optional = len(tensors) > len(self._traced.input_signature)
+        return (self._traced_with_optional if has_optional else self._traced)(**tensors)
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> Any:
         """Return the graph, as a `tf.function` does."""
         return self._graph().get_concrete_function(*args, **kwargs)
 
 
-def _traced(function: Callable[..., Any], specs: tuple, purpose: Purpose) -> Any:
-    return tf.function(tracing_for(purpose)(function), specs, autograph=False)
+def checked_tensors(arguments: Mapping[str, Any], specs: Specs, check: Check) -> dict[str, Any]:
+    """Convert the arguments that have a spec to tensors. Only eager values can be checked."""
+    values = {name: value for name, value in arguments.items() if name in specs}
+    if tf.executing_eagerly():
+        values = {name: _as_array(value, specs[name]) for name, value in values.items()}
+        check(values)
+    return {
+        name: tf.convert_to_tensor(values[name], dtype_hint=specs[name].dtype) for name in values
+    }
 
 
-def as_array(value: Any, spec: tf.TensorSpec) -> np.ndarray:
+def _as_array(value: Any, spec: tf.TensorSpec) -> np.ndarray:
     """Convert an argument to its spec's type, or say how it differs from the spec."""
     wanted = np.dtype(spec.dtype.as_numpy_dtype)
     try:

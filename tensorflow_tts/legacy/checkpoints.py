@@ -1,21 +1,21 @@
-"""Moving weights between an old `.h5` file and one of our models."""
+"""Loading a TensorFlowTTS 1.8 `.h5` file into one of our models, and saving one back."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_tts.core.errors import SettingsError, StoredError, listing
+from tensorflow_tts.core.errors import SettingsError, listing
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.legacy.arrays import require_finite
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.h5 import open_groups, write_groups
-from tensorflow_tts.legacy.inspection import check_counts, misfit
-from tensorflow_tts.legacy.layouts import layout
-from tensorflow_tts.legacy.weight_map import Slot, Spare
+from tensorflow_tts.legacy.inspection import inspect_weights, mismatch_error
+from tensorflow_tts.legacy.weight_map import MappedArray, UnusedArray, layout
 from tensorflow_tts.modeling.base import DataSpec, Model
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights
 
@@ -45,32 +45,33 @@ def build(architecture: str, settings: Mapping[str, Any], spec: DataSpec, where:
 
 
 def load_weights(path: Path, config: OldConfig, model: Model) -> None:
-    """Set the model's weights from an old file, or none if any does not fit."""
-    weights, slots = _weights(model), layout(config)
+    """Set the model's weights from an old file. If any does not fit, none is set."""
+    inspect_weights(path, config)
+    weights, entries = _weights(model), [entry for group in layout(config) for entry in group]
     with open_groups(path) as groups:
-        check_counts(path, config, groups, slots)
-        pairs = [
-            (slot, f"{group.name}: {name}", array)
-            for group, wanted in zip(groups, slots, strict=True)
-            for slot, (name, array) in zip(wanted, group.arrays.items(), strict=True)
+        names = [f"{group.name}: {name}" for group in groups for name in group.arrays]
+        stored = [array for group in groups for array in group.arrays.values()]
+        faults = [
+            f"{name} has the shape {array.shape}, not {shape}"
+            for entry, name, array in zip(entries, names, stored, strict=True)
+            if array.shape != (shape := _expected_shape(entry, array.shape, weights))
         ]
-        if faults := [fault for pair in pairs for fault in _shape_faults(*pair, weights)]:
-            raise misfit(path, config, listing(faults, 3))
-        arrays = [(slot, name, np.asarray(array[()], np.float32)) for slot, name, array in pairs]
-    if broken := [name for _, name, array in arrays if not np.isfinite(array).all()]:
-        raise StoredError(
-            f"{path} has values that are not finite in {listing(broken, 3)}, so it is damaged or "
-            "its training diverged. Use an earlier checkpoint."
-        )
-    if odd := [name for slot, name, array in arrays if not _is_as_expected(slot, array)]:
+        if faults:
+            raise mismatch_error(path, config, listing(faults, 3))
+        arrays = [np.asarray(array[()], np.float32) for array in stored]
+    require_finite(path, zip(names, arrays, strict=True))
+    parts: dict[str, list[np.ndarray]] = {}
+    unusual = []
+    for entry, name, array in zip(entries, names, arrays, strict=True):
+        if isinstance(entry, MappedArray):
+            parts.setdefault(entry.name, []).append(entry.to_ours(array))
+        elif entry.fixed and not _starts_alike(array, entry.make()):
+            unusual.append(name)
+    if unusual:
         _log.warning(
-            f"{path} has unusual values in {listing(odd, 3)}. They are not used, so results "
+            f"{path} has unusual values in {listing(unusual, 3)}. They are not used, so results "
             "may differ from those of TensorFlowTTS 1.8."
         )
-    parts: dict[str, list[np.ndarray]] = {}
-    for slot, _, array in arrays:
-        if isinstance(slot, Slot):
-            parts.setdefault(slot.name, []).append(slot.to_ours(array))
     assign_weights(weights, {name: np.concatenate(parts[name]) for name in parts}, str(path))
 
 
@@ -78,34 +79,31 @@ def save_weights(path: Path, config: OldConfig, model: Model) -> None:
     """Write a model that was built from `config` as the old project would have."""
     values = read_weights(_weights(model))
 
-    def value(slot: Slot | Spare) -> np.ndarray:
-        return slot.to_old(values[slot.name]) if isinstance(slot, Slot) else slot.make()
+    def value(entry: MappedArray | UnusedArray) -> np.ndarray:
+        return entry.to_old(values[entry.name]) if isinstance(entry, MappedArray) else entry.make()
 
     groups = [enumerate(group) for group in layout(config)]
-    write_groups(path, [{f"{slot.name}_{i}": value(slot) for i, slot in group} for group in groups])
+    write_groups(
+        path, [{f"{entry.name}_{i}": value(entry) for i, entry in group} for group in groups]
+    )
 
 
 def _weights(model: Model) -> dict[str, Any]:
-    # An aligner serves only in training, and the reduction factor is set by the config.
-    weights, ours_alone = named_weights(model), ("aligner", "reduction")
-    return {name: weights[name] for name in weights if name.partition("/")[0] not in ours_alone}
+    # Old models have no aligner, and their reduction factor comes from the config.
+    weights, not_stored = named_weights(model), ("aligner", "reduction")
+    return {name: weights[name] for name in weights if name.partition("/")[0] not in not_stored}
 
 
-def _shape_faults(
-    slot: Slot | Spare, name: str, array: Any, weights: Mapping[str, Any]
-) -> Iterator[str]:
-    if isinstance(slot, Slot):
-        shape = slot.to_old(np.broadcast_to(0.0, weights[slot.name].shape)).shape
-    else:
-        sizes = zip(slot.shape, (*array.shape, 0, 0, 0), strict=False)
-        shape = tuple(min(found, _MAX_POSITIONS) if size is None else size for size, found in sizes)
-    if array.shape != shape:
-        yield f"{name} has the shape {array.shape}, not {shape}"
+def _expected_shape(
+    entry: MappedArray | UnusedArray, found: tuple[int, ...], weights: Mapping[str, Any]
+) -> tuple[int, ...]:
+    if isinstance(entry, MappedArray):
+        return entry.to_old(np.broadcast_to(0.0, weights[entry.name].shape)).shape
+    sizes = zip(entry.shape, (*found, 0, 0, 0), strict=False)
+    return tuple(min(actual, _MAX_POSITIONS) if size is None else size for size, actual in sizes)
 
 
-def _is_as_expected(slot: Slot | Spare, array: np.ndarray) -> bool:
-    if isinstance(slot, Slot) or not slot.fixed:
-        return True
-    usual, found = np.atleast_1d(slot.make(), array)
-    rows = min(len(usual), len(found))
-    return np.allclose(found[:rows], usual[:rows], atol=1e-3)
+def _starts_alike(first: np.ndarray, second: np.ndarray) -> bool:
+    """Compare the rows that both arrays have, since a table of positions may have any length."""
+    first, second = np.atleast_1d(first, second)
+    return np.allclose(first[: len(second)], second[: len(first)], atol=1e-3)

@@ -1,4 +1,4 @@
-"""The three installed commands of TensorFlowTTS 1.8, on our own preprocessing."""
+"""TensorFlowTTS 1.8's three preprocessing commands, implemented with our own preprocessing."""
 
 import argparse
 import logging
@@ -40,7 +40,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Preparation:
+class _OldPreprocessing:
     """The keys of an old preprocessing config that have a meaning here."""
 
     sampling_rate: int
@@ -58,8 +58,8 @@ class _Preparation:
     format: Literal["npy"] = "npy"
 
 
-class _Transcribed(Frontend):
-    """Takes the phones that the old LibriTTS index has in place of text."""
+class _PhoneFrontend(Frontend):
+    """A front end for the old LibriTTS index, which holds phones instead of text."""
 
     symbols: tuple[str, ...] = as_table(DATASETS["libritts"].symbols)
     opening = closing = ()
@@ -102,10 +102,10 @@ def _main(argv: Sequence[str] | None, work: Callable[[Any], None], summary: str)
     return run_command(lambda: work(args), notices=args.verbose < 2)
 
 
-def _read(path: Path) -> _Preparation:
-    document, known = read_old_yaml(path), _Preparation.__dataclass_fields__
+def _read(path: Path) -> _OldPreprocessing:
+    document, known = read_old_yaml(path), _OldPreprocessing.__dataclass_fields__
     given = {key: value for key, value in document.items() if key in known and value is not None}
-    return from_dict(_Preparation, given, str(path))
+    return from_dict(_OldPreprocessing, given, str(path))
 
 
 def read_preparation(path: Path) -> dict[str, Any]:
@@ -119,7 +119,9 @@ def read_preparation(path: Path) -> dict[str, Any]:
         "bands": old.num_mels,
         "fmin": old.fmin or 0,
         "fmax": old.fmax or old.sampling_rate / 2,
-        **{"padding": "center", "log_base": "10", "floor": 1e-10},
+        "padding": "center",
+        "log_base": "10",
+        "floor": 1e-10,
     }
     trim = {"enabled": old.trim_silence or old.trim_mfa, "threshold_db": old.trim_threshold_in_db}
     return {"features": features, "trim": trim}
@@ -150,7 +152,7 @@ def _preprocess(args: argparse.Namespace) -> None:
         settings,
         durations=durations if old.trim_mfa and durations.is_dir() else None,
         workers=args.n_cpus,
-        frontend=_Transcribed(settings.text) if dataset.name == "libritts" else None,
+        frontend=_PhoneFrontend(settings.text) if dataset.name == "libritts" else None,
         choose_valid=_old_split,
     )
     symbols = (*dataset.symbols, *dump.info.symbols[len(dataset.symbols) :])
@@ -205,9 +207,9 @@ def _normalize(args: argparse.Namespace) -> None:
 def _compute_statistics(args: argparse.Namespace) -> None:
     features, folder = _features(args.config), args.rootdir / "train"
     mels, found = _raw_mels(folder), find_arrays(folder)
-    if lacking := [name for name in mels if name not in found["f0"] or name not in found["energy"]]:
+    if missing := [name for name in mels if name not in found["f0"] or name not in found["energy"]]:
         raise StoredError(
-            f"{folder} lacks the pitch or energy of {listing(lacking)}. Copy it again."
+            f"{folder} lacks the pitch or energy of {listing(missing)}. Copy it again."
         )
     clips = (
         (

@@ -12,7 +12,6 @@ from tensorflow_tts.core.errors import SettingsError, listing, suggest
 from tensorflow_tts.core.settings import from_dict, require
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.parameters import PARAMETERS
-from tensorflow_tts.legacy.translation import translate
 
 # Found in the old project's own configs, where they had no effect.
 _NEVER_READ = ("dropout", "variant_kernel_size", "variant_dropout_rate")
@@ -24,14 +23,14 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class OldConfig:
-    """An old config.
+    """A model config of TensorFlowTTS 1.8.
 
     Attributes:
         where: Its source, for messages.
-        document: All of it as it was read, with its training keys.
+        document: The whole file as it was read, including its training keys.
         parameters: The model's arguments, as one of `PARAMETERS`, with the old defaults.
         architecture: Our name for the model.
-        model: Our `model` settings, as plain data. They compute what the old model computed.
+        model: Our equivalent `model` settings, as plain data.
     """
 
     where: str
@@ -47,7 +46,7 @@ class OldConfig:
 
     @classmethod
     def of(cls, document: Mapping[str, Any], where: str) -> "OldConfig":
-        """Interpret what was read from such a file."""
+        """Check and translate the content of such a file."""
         if "model_type" not in document:
             raise SettingsError(
                 f"{where} has no model_type, so it is not a model config of TensorFlowTTS 1.8. "
@@ -61,13 +60,13 @@ class OldConfig:
         if key not in document:
             raise SettingsError(f"{where} has no {key} section. Add the model's arguments there.")
         section = document[key]
-        # A misspelt key stopped the old Tacotron 2, and passed unseen in the other models.
+        # A misspelt key was an error in the old Tacotron 2, and was ignored by the other models.
         if isinstance(section, Mapping) and model_type != "tacotron2":
             section = _drop_unknown_keys(section, kind, f"{where}: {key}")
         parameters: Any = from_dict(kind, section, where, key)
         try:
             _refuse_huge_layer_counts(parameters)
-            return cls(where, dict(document), parameters, *translate(model_type, parameters))
+            return cls(where, dict(document), parameters, *parameters.translate())
         except SettingsError as error:
             raise SettingsError(f"{where}: in {key}, {error}") from None
 
@@ -90,7 +89,7 @@ class OldConfig:
 
     @property
     def upsampling(self) -> int | None:
-        """The samples that a vocoder makes of one frame."""
+        """The number of samples that a vocoder generates from one frame."""
         if self.is_acoustic:
             return None
         scales = self.model.get("conditioning", self.model)["scales"]

@@ -1,7 +1,7 @@
-"""Training on a dump of TensorFlowTTS 1.8, which is only ever read.
+"""Training on a dump of TensorFlowTTS 1.8, without changing it.
 
-It has no manifest and no description, and its mels are in Fortran order. So a temporary dump of
-ours stands in for it, with links to the files that fit and converted copies of the rest.
+Such a dump has no manifest or metadata, and its mels are in Fortran order. So training uses a
+temporary dump in our format, with links to the compatible files and converted copies of the rest.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing, suggest
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import from_dict, to_dict
-from tensorflow_tts.legacy.arrays import Found, find_arrays, open_array
+from tensorflow_tts.legacy.arrays import ArrayFiles, find_arrays, open_array
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.provenance import PRESETS, read_statistics
 from tensorflow_tts.store.dump import Clip, Dump, DumpInfo, Split, Statistics, array_name
@@ -28,19 +28,19 @@ from tensorflow_tts.text.legacy.datasets import DATASETS
 
 _HEADER_BYTES = 128
 _MELS = ("mel", "raw_mel", "predicted_mel")
-# The usual error in a log10 mel, above which the features are not the dump's.
-_SAME_MELS = 0.005
+# The median log10 error above which a feature definition is not the dump's.
+_MEL_TOLERANCE = 0.005
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class OldDump:
-    """Where the parts of an old dump are. What is None is looked for beside `train`.
+    """The paths of an old dump. A file that is None is looked for beside `train`.
 
     Attributes:
         dataset: Names the table and features if there is no mapper.
-        features: What is known of the feature definition, under our keys.
+        features: The known values of the feature definition, under our keys.
     """
 
     train: Path
@@ -60,8 +60,8 @@ class OldDump:
 
 @contextlib.contextmanager
 def stand_in(old: OldDump) -> Iterator[Dump]:
-    """Yield a dump of ours with an old one's content, which lasts as long as the block."""
-    splits: dict[Split, Found] = {"train": _find_clips(old.train)}
+    """Yield a temporary dump in our format, with the content of an old one."""
+    splits: dict[Split, ArrayFiles] = {"train": _find_clips(old.train)}
     if old.valid is not None:
         splits["valid"] = _find_clips(old.valid)
     mapper = _find_mapper(old)
@@ -89,14 +89,14 @@ def stand_in(old: OldDump) -> Iterator[Dump]:
         for clip in progress(clips, desc="old dump", unit="clip", delay=2):
             for array in wanted:
                 target = Path(folder, array_name(clip.split, clip.id, array))
-                _mirror(splits[clip.split], clip, array, target, statistics)
+                _link_or_convert(splits[clip.split], clip, array, target, statistics)
         try:
             yield Dump(Path(folder), info, statistics, tuple(clips))
         except (StoredError, SettingsError) as error:
             raise type(error)(str(error).replace(folder, str(old.root))) from None
 
 
-def _find_clips(folder: Path) -> Found:
+def _find_clips(folder: Path) -> ArrayFiles:
     found = find_arrays(folder)
     if not (found["mel"] or found["raw_mel"]):
         raise StoredError(
@@ -117,12 +117,12 @@ def _find_mapper(old: OldDump) -> Mapper:
         return Mapper.read(paths[0])
     if old.dataset not in DATASETS:
         hint = suggest(old.dataset, DATASETS)
-        raise StoredError(f"{old.root} has no mapper, and {old.dataset!r} is no dataset. {hint}")
+        raise StoredError(f"{old.root} has no mapper, and {old.dataset!r} is unknown. {hint}")
     _log.warning("%s has no mapper, so its symbols are taken to be %s's.", old.root, old.dataset)
     return Mapper.of(DATASETS[old.dataset])
 
 
-def _choose_features(old: OldDump, dataset: str, found: Found) -> Features:
+def _choose_features(old: OldDump, dataset: str, found: ArrayFiles) -> Features:
     """Return the definition, among the old presets, that gives a clip's mels from its audio."""
     mels = found["raw_mel"] or found["mel"]
     name = max(list(mels)[:20], key=lambda each: mels[each].stat().st_size)
@@ -145,7 +145,9 @@ def _choose_features(old: OldDump, dataset: str, found: Found) -> Features:
         raise faults[0]
     preset = next(iter(candidates))
     if audio is not None and found["raw_mel"]:
-        fitting = (each for each, features in candidates.items() if _gives(features, audio, mel))
+        fitting = (
+            each for each, features in candidates.items() if _reproduces(features, audio, mel)
+        )
         if (fit := next(fitting, None)) is None:
             _log.warning(
                 "No known feature definition gives the mels of %s, so the model's will be wrong, "
@@ -156,21 +158,20 @@ def _choose_features(old: OldDump, dataset: str, found: Found) -> Features:
         preset = fit or preset
     features = candidates[preset]
     _log.info(
-        "Reading %s as a dump of TensorFlowTTS 1.8, with the %s preset's features: %d Hz, hop %d, "
-        "%d bands from %g to %g Hz.",
-        *(old.root, preset, features.sample_rate, features.hop, features.bands),
-        *(features.fmin, features.fmax),
+        f"Reading {old.root} as a dump of TensorFlowTTS 1.8, with the {preset} preset's features: "
+        f"{features.sample_rate} Hz, hop {features.hop}, {features.bands} bands from "
+        f"{features.fmin:g} to {features.fmax:g} Hz."
     )
     return features
 
 
-def _gives(features: Features, audio: np.ndarray, mel: np.ndarray) -> bool:
+def _reproduces(features: Features, audio: np.ndarray, mel: np.ndarray) -> bool:
     try:
         error = log_mel(np.asarray(audio, np.float32), features)[: len(mel)] - mel
     except (SettingsError, ValueError):
         return False
-    # Medians pass over the padded edges, and over a gain that only the audio was given.
-    return bool(np.median(np.abs(error - np.median(error))) < _SAME_MELS)
+    # Medians ignore the padded edges, and any gain that was applied only to the audio.
+    return bool(np.median(np.abs(error - np.median(error))) < _MEL_TOLERANCE)
 
 
 def _read_statistics(old: OldDump, bands: int) -> Statistics:
@@ -183,7 +184,7 @@ def _read_statistics(old: OldDump, bands: int) -> Statistics:
     return from_dict(Statistics, values, str(old.root))
 
 
-def _describe(name: str, split: Split, found: Found, mapper: Mapper) -> Clip:
+def _describe(name: str, split: Split, found: ArrayFiles, mapper: Mapper) -> Clip:
     mel = found["mel"].get(name) or found["raw_mel"][name]
     speaker = name.partition("_")[0]
     if len(mapper.speakers) < 2:
@@ -197,7 +198,7 @@ def _describe(name: str, split: Split, found: Found, mapper: Mapper) -> Clip:
     return Clip(name, split, speaker, "", len(open_array(mel, 2)), tokens)
 
 
-def _has_durations(clips: list[Clip], splits: Mapping[Split, Found]) -> bool:
+def _has_durations(clips: list[Clip], splits: Mapping[Split, ArrayFiles]) -> bool:
     def fits(clip: Clip) -> bool:
         path = splits[clip.split]["durations"].get(clip.id)
         values = np.zeros(0) if path is None else open_array(path, 1).astype(np.int32)
@@ -214,7 +215,9 @@ def _has_durations(clips: list[Clip], splits: Mapping[Split, Found]) -> bool:
     return not unfit
 
 
-def _mirror(found: Found, clip: Clip, array: str, target: Path, statistics: Statistics) -> None:
+def _link_or_convert(
+    found: ArrayFiles, clip: Clip, array: str, target: Path, statistics: Statistics
+) -> None:
     """Link or convert one file. What is missing is reported by the trainer that needs it."""
     source = "raw_mel" if array == "mel" and clip.id not in found["mel"] else array
     if (path := found[source].get(clip.id)) is None:

@@ -1,4 +1,4 @@
-"""Keras 2 weight files: groups of arrays whose order counts, and whose names do not."""
+"""Reading and writing Keras 2 `.h5` weight files, whose arrays are matched by order."""
 
 import contextlib
 import itertools
@@ -16,7 +16,7 @@ SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
 class Group(NamedTuple):
-    """A top-level layer's weights, by name in stored order. None has been read yet."""
+    """A top-level layer's weights, by name and in stored order. Their values are read lazily."""
 
     name: str
     arrays: dict[str, h5py.Dataset]
@@ -24,7 +24,7 @@ class Group(NamedTuple):
 
 @contextlib.contextmanager
 def open_groups(path: Path) -> Iterator[list[Group]]:
-    """Yield the groups that hold weights. Damage that shows on reading them is refused too."""
+    """Yield the groups that hold weights. Read errors inside the block become a `StoredError`."""
     try:
         with h5py.File(path, "r") as file:
             root = _child(file, "model_weights") if "model_weights" in file else file

@@ -1,7 +1,6 @@
-"""`import`: from another project's weights to a model folder."""
+"""The `import` command: turns another project's weights into a model folder."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
 from tensorflow_tts.legacy.mappers import Mapper
-from tensorflow_tts.legacy.official import OfficialConfig, as_ours, read_generator
+from tensorflow_tts.legacy.official import OfficialConfig, convert_weights, read_generator
 from tensorflow_tts.legacy.provenance import (
     candidate_features,
     choose_features,
@@ -22,6 +21,7 @@ from tensorflow_tts.legacy.provenance import (
     typical_statistics,
 )
 from tensorflow_tts.store.dump import Statistics
+from tensorflow_tts.store.model import DataSpec
 from tensorflow_tts.text.legacy.datasets import DATASETS
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
@@ -29,10 +29,10 @@ from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 if TYPE_CHECKING:
     from tensorflow_tts.modeling.base import Model
 
-Words = tuple[TextSettings, tuple[str, ...], tuple[str, ...]]
+Vocabulary = tuple[TextSettings, tuple[str, ...], tuple[str, ...]]
 
 # Every model folder names a front end, symbols and speakers. A vocoder never reads them.
-NO_WORDS: Words = TextSettings("characters"), SPECIALS + PUNCTUATION, ("0",)
+NO_VOCABULARY: Vocabulary = TextSettings("characters"), SPECIALS + PUNCTUATION, ("0",)
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Imported:
     """A new model folder.
 
     Attributes:
-        features_from: Where its feature definition came from, in words.
+        features_from: Where its feature definition came from, as a phrase for the user.
         statistics_from: The same for its statistics.
     """
 
@@ -82,32 +82,30 @@ def import_model(
     # What a killed import left behind does not count, and is removed when this one writes.
     if folder.is_file() or any(path.suffix != PARTIAL for path in folder.glob("*")):
         raise StoredError(f"{folder} already exists. Name a new folder, or delete that one.")
-    make, features_from, statistics_from = (_old if kind == "h5" else _official)(source, *given)
+    importer = _import_h5 if kind == "h5" else _import_official
+    built, features_from, statistics_from = importer(source, *given)
 
-    # TensorFlow is slow to import, so every check that does not need it comes first.
-    with silenced_stderr(InputError):
-        from tensorflow_tts.modeling.base import Vocoder
-        from tensorflow_tts.modeling.folder import save_model
-    built = make()
+    # TensorFlow is slow to import, so the importers load it only after their other checks.
+    from tensorflow_tts.modeling.folder import save_model
+
     with staging_folder(folder) as stage:
         save_model(built, stage)
         install(stage, folder)
     if getattr(built, "aligner", None) is not None:
         _log.info("The aligner is new and untrained. Only training without durations uses it.")
-    is_vocoder, features = isinstance(built, Vocoder), built.spec.features
     return Imported(
         path=folder,
         architecture=built.architecture,
-        is_vocoder=is_vocoder,
-        features=features,
+        is_vocoder=built.role == "vocoder",
+        features=built.spec.features,
         features_from=features_from,
         statistics_from=statistics_from,
     )
 
 
-def _old(
+def _import_h5(
     weights: Path, config_path: Path | None, processor: Path | None, stats: Path | None
-) -> tuple[Callable[[], "Model"], str, str]:
+) -> tuple["Model", str, str]:
     config = OldConfig.read(config_path or config_beside(weights, "config.yml", "config.yaml"))
     rows = inspect_weights(weights, config)
     stats = stats / "stats.npy" if stats and stats.is_dir() else stats
@@ -115,7 +113,7 @@ def _old(
     dataset = mapper.dataset.name if mapper else getattr(config.parameters, "dataset", None)
     features, preset = choose_features(config, dataset)
     _check_features(config, features, preset, dataset)
-    words = _words(weights, rows, config, mapper) if config.is_acoustic else NO_WORDS
+    vocabulary = _vocabulary(weights, rows, config, mapper) if config.is_acoustic else NO_VOCABULARY
     if stats:
         statistics, complete = read_statistics(stats, features.bands)
         statistics_from = str(stats)
@@ -129,19 +127,14 @@ def _old(
         statistics_from = "the preset for read speech, which is only an estimate"
         _log.warning(
             "No --stats was given, so typical statistics are assumed. Models of one dump pair "
-            "exactly if all are imported so; Griffin-Lim and other vocoders will sound coloured."
+            "exactly if none is given --stats. Griffin-Lim and other vocoders will sound coloured."
         )
-
-    def make() -> "Model":
+    with silenced_stderr(InputError):
         from tensorflow_tts.legacy.checkpoints import build_model, load_weights
-        from tensorflow_tts.modeling.base import DataSpec
 
-        with silenced_stderr(InputError):
-            built = build_model(config, DataSpec(*words, features=features, statistics=statistics))
-        load_weights(weights, config, built)
-        return built
-
-    return make, f"the {preset} preset and {config.where}", statistics_from
+        built = build_model(config, DataSpec(*vocabulary, features=features, statistics=statistics))
+    load_weights(weights, config, built)
+    return built, f"the {preset} preset and {config.where}", statistics_from
 
 
 def _check_features(
@@ -177,7 +170,7 @@ def _find_mapper(given: Path | None, weights: Path, stats: Path | None) -> Mappe
     return Mapper.read(found) if found else None
 
 
-def _words(weights: Path, rows: int, config: OldConfig, mapper: Mapper | None) -> Words:
+def _vocabulary(weights: Path, rows: int, config: OldConfig, mapper: Mapper | None) -> Vocabulary:
     """Return the front end, and a name for each row of the tables of symbols and speakers."""
     parameters = config.parameters
     if mapper is None:
@@ -205,9 +198,9 @@ def _words(weights: Path, rows: int, config: OldConfig, mapper: Mapper | None) -
     return mapper.text, symbols, mapper.speaker_names(parameters.n_speakers)
 
 
-def _official(
+def _import_official(
     weights: Path, config_path: Path | None, processor: Path | None, stats: Path | None
-) -> tuple[Callable[[], "Model"], str, str]:
+) -> tuple["Model", str, str]:
     tensors = read_generator(weights)
     if processor or stats:
         raise SettingsError(
@@ -218,23 +211,14 @@ def _official(
     config = OfficialConfig.read(path)
     features = config.features(str(path))
     statistics = Statistics((0.0,) * features.bands, (1.0,) * features.bands, 0.0, 1.0, 0.0, 1.0)
-
-    def make() -> "Model":
+    with silenced_stderr(InputError):
         from tensorflow_tts.legacy.checkpoints import build
-        from tensorflow_tts.modeling.base import DataSpec
         from tensorflow_tts.modeling.weights import assign_weights, named_weights
 
-        with silenced_stderr(InputError):
-            built = build(
-                "hifigan",
-                config.model,
-                DataSpec(*NO_WORDS, features=features, statistics=statistics),
-                str(path),
-            )
-        ours = named_weights(built)
-        shapes = {name: tuple(weight.shape) for name, weight in ours.items()}
-        values = as_ours(tensors, shapes, config, f"{weights} does not fit {path}")
-        assign_weights(ours, values, str(weights))
-        return built
-
-    return make, str(path), "none (the model takes unnormalised mels)"
+        spec = DataSpec(*NO_VOCABULARY, features=features, statistics=statistics)
+        built = build("hifigan", config.model, spec, str(path))
+    ours = named_weights(built)
+    shapes = {name: tuple(weight.shape) for name, weight in ours.items()}
+    values = convert_weights(tensors, shapes, config, f"{weights} does not fit {path}")
+    assign_weights(ours, values, str(weights))
+    return built, str(path), "none (the model takes unnormalised mels)"

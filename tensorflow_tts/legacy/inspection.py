@@ -1,13 +1,13 @@
-"""What a weight file is, found without TensorFlow so that a wrong one is answered at once."""
+"""Checks on a weight file that need no TensorFlow, so that a wrong file is refused at once."""
 
 from pathlib import Path
 from typing import Literal
 
 from tensorflow_tts.core.errors import StoredError, listing
 from tensorflow_tts.legacy.configs import OldConfig
-from tensorflow_tts.legacy.h5 import SIGNATURE, Group, open_groups
-from tensorflow_tts.legacy.layouts import Layout, layout
+from tensorflow_tts.legacy.h5 import SIGNATURE, open_groups
 from tensorflow_tts.legacy.pytorch import is_pytorch
+from tensorflow_tts.legacy.weight_map import layout
 
 _MAX_SYMBOLS = 1_000_000
 
@@ -47,32 +47,29 @@ def inspect_weights(path: Path, config: OldConfig) -> int:
             f"{path} is not an .h5 file of TensorFlowTTS 1.8. If it is a generator of the official "
             "HiFi-GAN, use `tensorflow-tts import`."
         )
+    expected = layout(config)
     with open_groups(path) as groups:
-        check_counts(path, config, groups, layout(config))
+        if len(groups) != len(expected):
+            names = listing([group.name for group in groups], 10)
+            fault = f"it has {len(groups)} groups of weights ({names}), not {len(expected)}"
+            raise mismatch_error(path, config, f"{fault}, and may be of another kind of model")
+        faults = [
+            f"{group.name} has {len(group.arrays)} weights, not {len(wanted)}"
+            for group, wanted in zip(groups, expected, strict=True)
+            if len(group.arrays) != len(wanted)
+        ]
+        if faults:
+            raise mismatch_error(path, config, listing(faults))
         name, first = next(iter(groups[0].arrays.items()))
         if config.is_acoustic and (first.ndim != 2 or not 1 < len(first) <= _MAX_SYMBOLS):
-            raise misfit(path, config, f"{name}, of shape {first.shape}, is no symbol table")
+            fault = f"{name}, of shape {first.shape}, is not a symbol table"
+            raise mismatch_error(path, config, fault)
         return len(first) if config.is_acoustic else 0
 
 
-def misfit(path: Path, config: OldConfig, fault: str) -> StoredError:
-    """Return the refusal of weights that another config describes."""
+def mismatch_error(path: Path, config: OldConfig, fault: str) -> StoredError:
+    """Return the error for weights that do not fit the config."""
     return StoredError(
         f"{path} does not fit the {config.model_type} that {config.where} describes: {fault}. "
         "Give the config that these weights were trained with."
     )
-
-
-def check_counts(path: Path, config: OldConfig, groups: list[Group], slots: Layout) -> None:
-    """Refuse a file with more or fewer groups or weights than the layout."""
-    if len(groups) != len(slots):
-        names = listing([group.name for group in groups], 10)
-        fault = f"it has {len(groups)} groups of weights ({names}), not {len(slots)}"
-        raise misfit(path, config, f"{fault}, and may be of another kind of model")
-    faults = [
-        f"{group.name} has {len(group.arrays)} weights, not {len(wanted)}"
-        for group, wanted in zip(groups, slots, strict=True)
-        if len(group.arrays) != len(wanted)
-    ]
-    if faults:
-        raise misfit(path, config, listing(faults))

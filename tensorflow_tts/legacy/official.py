@@ -13,6 +13,7 @@ from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.core.yaml_files import MAX_CONFIG_BYTES
+from tensorflow_tts.legacy.arrays import require_finite
 from tensorflow_tts.legacy.pytorch import read_tensors
 
 # PyTorch 2.1 renamed the two parts of a normalised weight.
@@ -24,7 +25,7 @@ _NEW_NAMES = {
 
 @dataclass(frozen=True)
 class OfficialConfig:
-    """What `config.json` says of the generator and its features."""
+    """The keys of `config.json` that describe the generator and its features."""
 
     resblock: Literal[1, 2]
     upsample_rates: tuple[int, ...]
@@ -42,7 +43,7 @@ class OfficialConfig:
 
     @classmethod
     def read(cls, path: Path) -> "OfficialConfig":
-        """Read the file, and pass over its training keys."""
+        """Read the file, ignoring its training keys."""
         text = read_text(path, max_bytes=MAX_CONFIG_BYTES)
         try:
             data = json.loads(text)
@@ -103,20 +104,16 @@ def read_generator(path: Path) -> dict[str, np.ndarray]:
         )
     for name in [name for name in tensors if name.endswith(".weight_v")]:
         direction, gain = tensors[name], tensors.get(f"{name[:-1]}g")
-        # A pair that does not fit stays under its own names, by which it is then refused.
+        # A pair whose shapes disagree keeps its names, and `convert_weights` reports it.
         if gain is not None and direction.ndim == 3 and gain.shape == (len(direction), 1, 1):
             lengths = np.sqrt(np.sum(np.square(direction, dtype=float), (1, 2), keepdims=True))
             tensors[name[:-2]] = (gain * direction / np.maximum(lengths, 1e-30)).astype(np.float32)
             del tensors[name], tensors[f"{name[:-1]}g"]
-    if broken := [name for name, tensor in tensors.items() if not np.isfinite(tensor).all()]:
-        raise StoredError(
-            f"{path} has values that are not finite in {listing(broken, 3)}, so it is damaged or "
-            "its training diverged. Use an earlier checkpoint."
-        )
+    require_finite(path, tensors.items())
     return tensors
 
 
-def as_ours(
+def convert_weights(
     tensors: Mapping[str, np.ndarray],
     shapes: Mapping[str, tuple[int, ...]],
     config: OfficialConfig,
@@ -125,7 +122,7 @@ def as_ours(
     """Return a value for each of our weights, given their shapes, or name what does not fit."""
     values, faults, left = {}, [], dict(tensors)
     for name, shape in shapes.items():
-        theirs = _their_name(name, config)
+        theirs = _pytorch_name(name, config)
         # PyTorch puts time last, and a transposed convolution's inputs first.
         axes = (0,) if len(shape) == 1 else (1, 2, 0) if "upsample" in name else (2, 1, 0)
         tensor, wanted = left.pop(theirs, None), tuple(shape[axis] for axis in axes)
@@ -142,7 +139,7 @@ def as_ours(
     return values
 
 
-def _their_name(name: str, config: OfficialConfig) -> str:
+def _pytorch_name(name: str, config: OfficialConfig) -> str:
     kind = "bias" if name.endswith("bias") else "weight"
     match name.split("/")[:-1]:
         case ["stages", stage, "upsample"]:

@@ -1,7 +1,6 @@
-"""What old weights do not say of their data: the feature definition and the statistics."""
+"""Recovering what old checkpoints do not record: their feature definition and statistics."""
 
 import contextlib
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.spectra import mel_frequencies
 from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.settings import from_dict, to_dict
+from tensorflow_tts.legacy.arrays import open_array
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.store.dump import Statistics
 
@@ -36,15 +36,15 @@ def choose_features(config: OldConfig, dataset: str | None) -> tuple[Features, s
 
     The model's own sizes and any preprocessing keys in its config overrule the preset.
     """
-    given = _given(config)
+    given = _stated_features(config)
 
-    def misses(name: str) -> int:
+    def mismatches(name: str) -> int:
         return sum(getattr(PRESETS[name], key) != value for key, value in given.items())
 
-    name = dataset if dataset in PRESETS else min(PRESETS, key=misses)
+    name = dataset if dataset in PRESETS else min(PRESETS, key=mismatches)
     if "hop" in given and PRESETS[name].hop != given["hop"]:
-        name = min([name, *PRESETS], key=misses)
-    return _overlaid(PRESETS[name], config), name
+        name = min([name, *PRESETS], key=mismatches)
+    return _override(PRESETS[name], config), name
 
 
 def candidate_features(config: OldConfig, chosen: Features) -> dict[Features, list[str]]:
@@ -54,11 +54,11 @@ def candidate_features(config: OldConfig, chosen: Features) -> dict[Features, li
         if (preset.sample_rate, preset.hop) == (chosen.sample_rate, chosen.hop):
             # A preset that contradicts the config is no candidate.
             with contextlib.suppress(SettingsError):
-                candidates.setdefault(_overlaid(preset, config), []).append(name)
+                candidates.setdefault(_override(preset, config), []).append(name)
     return candidates
 
 
-def _given(config: OldConfig) -> dict[str, Any]:
+def _stated_features(config: OldConfig) -> dict[str, Any]:
     document = config.document
     given = {ours: document[key] for key, ours in _KEYS.items() if document.get(key) is not None}
     if (hop := config.upsampling or document.get("hop_size")) is not None:
@@ -66,17 +66,13 @@ def _given(config: OldConfig) -> dict[str, Any]:
     return given
 
 
-def _overlaid(preset: Features, config: OldConfig) -> Features:
-    """Return a preset with the values that the config gives."""
-    document, given = config.document, _given(config)
+def _override(preset: Features, config: OldConfig) -> Features:
+    """Return a preset, overridden by the values that the config states."""
+    document, given = config.document, _stated_features(config)
     values = to_dict(preset) | given | {"bands": config.bands}
     if "win_length" in document or "fft_size" in given:
         values["window"] = document.get("win_length") or values["fft_size"]
-    return from_dict(Features, _fitted(values, document), f"The features of {config.where}")
-
-
-def _fitted(values: dict[str, Any], document: Mapping[str, Any]) -> dict[str, Any]:
-    """Move the values that came from the preset out of the way of those that were given."""
+    # Values that came from the preset are adjusted so that they do not contradict the config's.
     rate, hop = values["sample_rate"], values["hop"]
     if "fmin" in document and document["fmin"] is None:
         values["fmin"] = 0
@@ -84,7 +80,7 @@ def _fitted(values: dict[str, Any], document: Mapping[str, Any]) -> dict[str, An
         values["fmax"] = rate / 2 if "fmax" in document else min(values["fmax"], rate / 2)
     if isinstance(hop, int) and not {"fft_size", "win_length"} & set(document):
         values |= {key: max(values[key], hop) for key in ("window", "fft_size")}
-    return values
+    return from_dict(Features, values, f"The features of {config.where}")
 
 
 def typical_statistics(features: Features) -> Statistics:
@@ -106,14 +102,8 @@ def read_statistics(path: Path, bands: int) -> tuple[Statistics, bool]:
 
 def _read_rows(path: Path, columns: int, name: str) -> list[list[float]]:
     advice = f"Give the {name} of the dump that the model was trained on."
-    try:
-        # Mapped, so that a header cannot ask for more memory than the file has.
-        rows = np.lib.format.open_memmap(path, "r")
-    except OSError as error:
-        raise StoredError(f"Cannot read {path}: {error.strerror}. {advice}") from None
-    except (ValueError, EOFError, OverflowError, SyntaxError, TypeError):
-        raise StoredError(f"{path} is not a whole .npy file of numbers. {advice}") from None
-    if rows.shape != (2, columns) or rows.dtype.kind not in "fiu":
+    rows = open_array(path, 2, advice)
+    if rows.shape != (2, columns):
         raise StoredError(
             f"{path} holds {rows.dtype} values of shape {rows.shape}, but the model needs "
             f"(2, {columns}) numbers: a row of means and a row of deviations. {advice}"

@@ -1,7 +1,8 @@
-"""The tensors of a PyTorch checkpoint, read without PyTorch.
+"""Reading the tensors of a PyTorch checkpoint without PyTorch.
 
-A checkpoint is a pickle, which is a program. It is never run: its instructions are listed, and the
-few that describe dictionaries and tensors are followed by hand. Nothing is imported or called.
+A checkpoint is a pickle, and loading a pickle can run any code. So this module lists the pickle's
+instructions and interprets only those that build dictionaries and tensors. Even a restricted
+`pickle.Unpickler` can be made to exhaust memory or overflow the stack by a damaged file.
 """
 
 import io
@@ -17,6 +18,7 @@ import numpy as np
 
 from tensorflow_tts.core.decoding import read_bytes
 from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.text.tables import word_list
 
 _MAX_BYTES = 2 * 1024**3
 _ZIP = b"PK\x03\x04"
@@ -27,9 +29,8 @@ _STORAGES = {
 }
 _DICT, _PARAMETER = "collections.OrderedDict", "torch._utils._rebuild_parameter"
 _TENSORS = ("torch._utils._rebuild_tensor", "torch._utils._rebuild_tensor_v2")
-_LITERALS = (
-    *("BININT", "BININT1", "BININT2", "LONG1", "BINFLOAT"),
-    *("BINUNICODE", "SHORT_BINUNICODE", "SHORT_BINSTRING"),
+_LITERALS = word_list(
+    "BININT BININT1 BININT2 LONG1 BINFLOAT BINUNICODE SHORT_BINUNICODE SHORT_BINSTRING"
 )
 _CONSTANTS: dict[str, Callable[[], Any]] = {
     "NONE": lambda: None,
@@ -39,7 +40,7 @@ _CONSTANTS: dict[str, Callable[[], Any]] = {
     "EMPTY_LIST": list,
     "EMPTY_DICT": dict,
 }
-_DAMAGE = (
+_READ_ERRORS = (
     ValueError,
     TypeError,
     LookupError,
@@ -47,10 +48,12 @@ _DAMAGE = (
     OverflowError,
     EOFError,
     RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
 )
 
 
-class _Name(NamedTuple):
+class _Global(NamedTuple):
     """A Python object that the file names."""
 
     path: str
@@ -68,7 +71,7 @@ class _Tensor(NamedTuple):
     strides: tuple[int, ...]
 
 
-class _Refused(Exception):
+class _UnsafePickleError(Exception):
     """The file asks for more than plain data."""
 
 
@@ -88,12 +91,12 @@ def read_tensors(path: Path, section: str) -> dict[str, np.ndarray]:
         if sum(math.prod(map(int, tensor.shape)) for tensor in tensors.values()) > len(data):
             raise ValueError("its tensors are larger than the file")
         return {name: _values(tensor, storages) for name, tensor in tensors.items()}
-    except _Refused as refusal:
+    except _UnsafePickleError as refusal:
         raise StoredError(
             f"{path} asks for {refusal}, which a file of weights does not need, so it was not "
             "read. Give a checkpoint that holds only a state_dict."
         ) from None
-    except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
+    except _READ_ERRORS as error:
         raise StoredError(
             f"{path} is cut short, damaged or not a PyTorch checkpoint ({error!s:.100}). "
             "Copy or download it again."
@@ -109,19 +112,19 @@ def _read_zip(data: bytes) -> tuple[Any, dict[str, bytes]]:
     if "data.pkl" not in members or members.get("byteorder", b"little") != b"little":
         raise ValueError("it has no little-endian data.pkl")
     storages = {name.removeprefix("data/"): content for name, content in members.items()}
-    return _Description().follow(io.BytesIO(members["data.pkl"])), storages
+    return _PickleReader().read(io.BytesIO(members["data.pkl"])), storages
 
 
 def _read_stream(data: bytes) -> tuple[Any, dict[str, bytes]]:
     """Read the earlier format: five pickles in a row, then each storage after its length."""
-    stream, content = io.BytesIO(data), _Description()
-    if _Description().follow(stream) != _MAGIC:
+    stream, content = io.BytesIO(data), _PickleReader()
+    if _PickleReader().read(stream) != _MAGIC:
         raise ValueError("it does not begin as one")
-    _, machine = (_Description().follow(stream) for _ in range(2))
+    _, machine = (_PickleReader().read(stream) for _ in range(2))
     if not machine["little_endian"]:
         raise ValueError("it is big-endian")
-    root, storages = content.follow(stream), {}
-    for key in map(_key, _Description().follow(stream)):
+    root, storages = content.read(stream), {}
+    for key in map(_key, _PickleReader().read(stream)):
         size = int.from_bytes(stream.read(8), "little") * content.dtypes[key].itemsize
         storages[key] = stream.read(size)
         if not size or len(storages[key]) < size:
@@ -147,7 +150,7 @@ def _key(value: Any) -> Any:
     return value
 
 
-class _Description:
+class _PickleReader:
     """Builds the plain data that one pickle describes, and notes the type of each storage."""
 
     def __init__(self) -> None:
@@ -156,7 +159,7 @@ class _Description:
         self._marks: list[int] = []
         self._memo: dict[int, Any] = {}
 
-    def follow(self, stream: io.BytesIO) -> Any:
+    def read(self, stream: io.BytesIO) -> Any:
         for opcode, argument, _ in pickletools.genops(stream):
             self._step(opcode.name, argument)
         return self._stack.pop()
@@ -193,7 +196,7 @@ class _Description:
             case "GLOBAL" | "STACK_GLOBAL":
                 stack.append(_name(".".join(argument.split(" ") if argument else self._take(2))))
             case "REDUCE":
-                stack.append(_stand_in(*self._take(2)))
+                stack.append(_reduce(*self._take(2)))
             case "BINPERSID":
                 _, kind, key, *_ = stack.pop()
                 dtype = self.dtypes[_key(key)] = _STORAGES[kind.path]
@@ -201,16 +204,16 @@ class _Description:
             case "BUILD":
                 stack.pop()  # A state_dict's notes on versions.
             case _:
-                raise _Refused(f"the pickle instruction {instruction}")
+                raise _UnsafePickleError(f"the pickle instruction {instruction}")
 
 
-def _name(path: str) -> _Name:
+def _name(path: str) -> _Global:
     if path not in (_DICT, _PARAMETER, *_TENSORS, *_STORAGES):
-        raise _Refused(f"the Python object {path!r:.80}")
-    return _Name(path)
+        raise _UnsafePickleError(f"the Python object {path!r:.80}")
+    return _Global(path)
 
 
-def _stand_in(name: _Name, arguments: tuple[Any, ...]) -> Any:
+def _reduce(name: _Global, arguments: tuple[Any, ...]) -> Any:
     """Return plain data in place of what calling `name` would have made."""
     if name.path in _TENSORS:
         return _Tensor(*arguments[:4])

@@ -1,10 +1,9 @@
-"""The flags of the old project's training scripts."""
+"""The command-line flags of TensorFlowTTS 1.8's training scripts."""
 
 import argparse
 import logging
 import re
 import shutil
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,20 +17,10 @@ from tensorflow_tts.legacy.training import Pretrained, train_old_or_new
 from tensorflow_tts.store.dump import METADATA
 from tensorflow_tts.store.locating import enclosing_run
 
-_FOLDERS = ("--train-dir", "--dev-dir", "--outdir")
 _PRECISIONS = ("mixed_precision", "generator_mixed_precision", "discriminator_mixed_precision")
 _PATHS = ("--f0-stat", "--energy-stat", "--dataset_config", "--dataset_stats", "--dataset_mapping")
 
 _log = logging.getLogger(__name__)
-
-
-def train_if_old_flags() -> None:
-    """If the command line is that of a TensorFlowTTS 1.8 training script, train and exit.
-
-    It is one if it has `--train-dir`, `--dev-dir` or `--outdir`. Any other is left to the caller.
-    """
-    if any(word.partition("=")[0] in _FOLDERS for word in sys.argv[1:]):
-        sys.exit(train_main())
 
 
 def train_main(argv: Sequence[str] | None = None) -> int:

@@ -73,7 +73,7 @@ def as_token(symbol: str) -> str:
 
 def as_table(symbols: Sequence[str]) -> tuple[str, ...]:
     """Return an old table under our names, with every id in its place."""
-    # A symbol that stands twice was always given the later id.
+    # A symbol that is listed twice always had the later id.
     last = {symbol: index for index, symbol in enumerate(symbols)}
     names = [as_token(s) if last[s] == i else f"<unused {i}>" for i, s in enumerate(symbols)]
     return (PAD, *names[1:])

@@ -1,4 +1,4 @@
-"""The old English cleaning. It keeps its misreadings, since `AutoProcessor` gives the old ids."""
+"""TensorFlowTTS 1.8's English cleaners. Their mistakes are kept, so that the ids stay the same."""
 
 import re
 
@@ -26,7 +26,7 @@ def clean(text: str, lost: list[str]) -> str:
     text = re.sub(r"(?<!\d)(\d+)\.(\d+)", r"\1 point \2", text)
     text = re.sub(r"(?<!\d)(\d+)(?:st|nd|rd|th)", lambda match: _ordinal(match[1]), text)
     text = re.sub(r"\d+", lambda match: _number(match[0]), text)
-    # One at a time: writing one out takes away the word boundary before the next.
+    # The order matters: expanding one abbreviation removes the word boundary before the next.
     for short, words in _ABBREVIATIONS.items():
         text = re.sub(rf"\b{short}\.", words, text)
     return re.sub(r"\s+", " ", text)

@@ -1,4 +1,4 @@
-"""Korean for the KSS voices: numbers, units and capitals are read, then Hangul becomes jamo."""
+"""Korean cleaners for KSS voices: expand numbers, units and capitals; split Hangul into jamo."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ _CAPITALS = word_list(
     "더블유 엑스 와이 제트"
 )
 _NUMBER = re.compile(r"([0-9]+(?:,[0-9]{3})*)(?:\.([0-9]+))?")
-# A date's day, or a word's Chinese characters, repeated in brackets for the eye alone.
+# A bracketed day or Hanja spelling repeats the word before it, and is not read aloud.
 _GLOSS = re.compile(r"\((?:[0-9]+일|[\u3400-\u9fff\uf900-\ufaff]+)\)")
 
 
@@ -59,7 +59,7 @@ def _digits(written: str) -> str:
 
 
 def _cardinal(value: int, names: Sequence[str]) -> str:
-    """Say a number as the old rules did: only a leading one goes unsaid, so 110 is 백일십."""
+    """Say a number as the old rules did: only a leading 1 is left out, so 110 is 백일십."""
     words = ""
     for myriad in _MYRIADS:
         value, group = divmod(value, 10_000)

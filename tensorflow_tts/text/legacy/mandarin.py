@@ -40,7 +40,7 @@ def read_characters(
 
     Args:
         text: Characters, among which `#1` to `#3` mark breaks of rising strength.
-        lost: Receives all else.
+        lost: Collects every other character.
         syllables: Initials and finals that replace those of `split_syllable`.
     """
     words: list[tuple[str, list[str]]] = []

@@ -8,7 +8,7 @@ from typing import Any
 from tensorflow_tts.text.legacy import english, korean
 from tensorflow_tts.text.legacy.extras import extra
 
-# Neither part crosses a line end, so all that follows a first line with braces is lost.
+# As in the old rules, no group crosses a line end, so lines after the first braces are dropped.
 _BRACES = re.compile(r"([^{\n]*)\{(.+?)\}(.*)")
 
 
@@ -26,7 +26,7 @@ def _german(text: str, lost: list[str]) -> str:
     return str(_german_reader().transliterate(text))
 
 
-# Each takes text and a list for the characters that it leaves out, and gives a symbol a character.
+# Each takes text and a list that collects dropped characters. Each returned character is a symbol.
 CLEANERS: dict[str, Callable[[str, list[str]], str]] = {
     "ljspeech": english.clean,
     "ljspeechu": english.clean,

@@ -1,12 +1,13 @@
-"""Tacotron 2, FastSpeech and FastSpeech 2 behind their old calls."""
+"""The models of TensorFlowTTS 1.8, with their old arguments and results. Mels are standardised."""
 
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import VoiceError
-from tensorflow_tts.inference.base import Pretrained
+from tensorflow_tts.inference.base import LegacyModel
 from tensorflow_tts.layers.durations import Timing
 
 Results = tuple[tf.Tensor, ...]
@@ -16,14 +17,14 @@ _MAX_ITERATIONS = 4000
 _UNLIMITED = 2**30
 
 
-def _whole(name: str, value: Any, least: int) -> int:
+def _checked_int(name: str, value: Any, least: int) -> int:
     if not isinstance(value, Integral) or not least <= int(value) <= _UNLIMITED:
         raise VoiceError(f"{name} is {value!r}. Give a whole number of {least} or more.")
     return int(value)
 
 
-class Tacotron2(Pretrained):
-    """Gives frames before and after the post-net, stop logits and `[batch, symbols, steps]`."""
+class LegacyTacotron2(LegacyModel):
+    """Returns frames before and after the post-net, stop logits and `[batch, symbols, steps]`."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -33,11 +34,13 @@ class Tacotron2(Pretrained):
 
     def setup_window(self, win_front: int, win_back: int) -> None:
         """Keep attention from `win_front` symbols behind its last peak to `win_back` ahead."""
-        self._window.assign([_whole("win_front", win_front, 0), _whole("win_back", win_back, 0)])
+        self._window.assign(
+            [_checked_int("win_front", win_front, 0), _checked_int("win_back", win_back, 0)]
+        )
 
     def setup_maximum_iterations(self, maximum_iterations: int) -> None:
         """Limit the steps of the decoder."""
-        self._steps.assign(_whole("maximum_iterations", maximum_iterations, 1))
+        self._steps.assign(_checked_int("maximum_iterations", maximum_iterations, 1))
 
     def _infer(
         self, input_ids: tf.Tensor, input_lengths: tf.Tensor, speaker_ids: tf.Tensor
@@ -70,41 +73,29 @@ class Tacotron2(Pretrained):
         training: bool = False,
         **ignored: Any,
     ) -> Results:
-        """Feed back the given frames if `training`, or else decode freely as the old call did."""
-        ids, lengths, speaker, mel, frames = self._tensors(
-            input_ids=input_ids,
-            input_lengths=input_lengths,
-            speaker_ids=speaker_ids,
-            mel_gts=mel_gts,
-            mel_lengths=mel_lengths,
-        )
+        """Use teacher forcing if `training`. Otherwise decode freely, as the old call did."""
         window = (win_front, win_back) if use_window_mask else None
         if not training:
-            return self._generate(
-                ids, lengths, speaker, window, maximum_iterations or _MAX_ITERATIONS
-            )
+            steps = maximum_iterations or _MAX_ITERATIONS
+            return self._generate(input_ids, input_lengths, speaker_ids, window, steps)
         reduction = self._old.parameters.reduction_factor
-        kept = tf.minimum(tf.reduce_max(frames) // reduction, maximum_iterations or _UNLIMITED)
+        kept = tf.minimum(tf.reduce_max(mel_lengths) // reduction, maximum_iterations or _UNLIMITED)
         out = self._model(
-            ids,
-            speaker,
-            mel[:, : kept * reduction],
-            frames,
+            input_ids,
+            speaker_ids,
+            mel_gts[:, : kept * reduction],
+            mel_lengths,
             reduction=reduction,
-            valid=tf.sequence_mask(lengths, tf.shape(ids)[1]),
+            valid=tf.sequence_mask(input_lengths, tf.shape(input_ids)[1]),
             window=window,
             training=True,
         )
-        return (
-            out["coarse_mel"],
-            out["mel"],
-            out["stop"],
-            tf.transpose(out["alignments"], [0, 2, 1]),
-        )
+        alignments = tf.transpose(out["alignments"], [0, 2, 1])
+        return out["coarse_mel"], out["mel"], out["stop"], alignments
 
 
-class FastSpeech(Pretrained):
-    """Gives mels before and after the post-net, and durations. A ratio above 1 is slower."""
+class LegacyFastSpeech(LegacyModel):
+    """Returns mels before and after the post-net, and durations. A ratio above 1 is slower."""
 
     def resize_positional_embeddings(self, new_size: int) -> None:
         """Do nothing. Positions are computed, so no length is too long."""
@@ -127,11 +118,9 @@ class FastSpeech(Pretrained):
         training: bool = False,
         **ignored: Any,
     ) -> Results:
-        ids, speaker, durations = self._tensors(
-            input_ids=input_ids, speaker_ids=speaker_ids, duration_gts=duration_gts
-        )
-        timing = Timing.of(durations)
-        out = self._model(ids, speaker, durations, tf.shape(timing.valid)[1], training=training)
+        timing = Timing.of(duration_gts)
+        frames = tf.shape(timing.valid)[1]
+        out = self._model(input_ids, speaker_ids, duration_gts, frames, training=training)
         return *self._mels(out, timing), tf.nn.relu6(out["log_durations"])
 
     def _mels(self, mels: dict[str, tf.Tensor], timing: Timing) -> Results:
@@ -140,8 +129,8 @@ class FastSpeech(Pretrained):
         return mels["coarse_mel"][:, :frames], mels["mel"][:, :frames]
 
 
-class FastSpeech2(FastSpeech):
-    """Also gives each symbol's standardised pitch and energy, which their ratios multiply."""
+class LegacyFastSpeech2(LegacyFastSpeech):
+    """Also returns each symbol's standardised pitch and energy, which their ratios multiply."""
 
     def _infer(  # type: ignore[override]
         self,
@@ -169,15 +158,49 @@ class FastSpeech2(FastSpeech):
         training: bool = False,
         **ignored: Any,
     ) -> Results:
-        ids, speaker, durations, f0, energy = self._tensors(
-            input_ids=input_ids,
-            speaker_ids=speaker_ids,
-            duration_gts=duration_gts,
-            f0_gts=f0_gts,
-            energy_gts=energy_gts,
-        )
-        model, timing = self._model, Timing.of(durations)
-        encoded = model.encode(ids, speaker, training)
-        mels = model.render(encoded, timing, energy, f0, None, training)
+        model, timing = self._model, Timing.of(duration_gts)
+        encoded = model.encode(input_ids, speaker_ids, training)
+        mels = model.render(encoded, timing, energy_gts, f0_gts, None, training)
         predictors = model.duration_predictor, model.pitch_predictor, model.energy_predictor
         return *self._mels(mels, timing), *(model.predict(p, encoded, training) for p in predictors)
+
+
+class LegacyVocoder(LegacyModel):
+    """Returns `[batch, samples, 1]`."""
+
+    def _infer(self, mels: tf.Tensor) -> tf.Tensor:
+        out = self._model(mels)
+        # The old `melgan_generator` applied no PQMF, however many outputs it had.
+        if "subbands" in out and self._old.model_type == "melgan_generator":
+            return out["subbands"]
+        return tf.expand_dims(out["audio"], -1)
+
+    def _forward(self, mels: Any, training: bool = False, **ignored: Any) -> tf.Tensor:
+        return self.inference(mels)
+
+
+class LegacyParallelWaveGAN(LegacyVocoder):
+    """Returns `[batch, samples, 1]` from noise of that shape, by default one fixed draw."""
+
+    _has_tflite_graph = False
+
+    def _infer(self, mels: tf.Tensor, noise: tf.Tensor | None = None) -> tf.Tensor:
+        return tf.expand_dims(self._model(mels, noise)["audio"], -1)
+
+    def _check(self, arrays: dict[str, np.ndarray]) -> None:
+        super()._check(arrays)
+        samples = arrays["mels"].shape[1] * self._model.spec.features.hop
+        if "noise" in arrays and arrays["noise"].shape[1] != samples:
+            raise VoiceError(
+                f"noise has {arrays['noise'].shape[1]} samples, but these mels make {samples}. "
+                "Give one value for each sample."
+            )
+
+
+# By architecture. The other vocoders use `LegacyVocoder`.
+WRAPPERS: dict[str, type[LegacyModel]] = {
+    "tacotron2": LegacyTacotron2,
+    "fastspeech": LegacyFastSpeech,
+    "fastspeech2": LegacyFastSpeech2,
+    "parallel-wavegan": LegacyParallelWaveGAN,
+}
