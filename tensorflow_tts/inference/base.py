@@ -38,6 +38,9 @@ class LegacyModel(tf.Module):
     _model: Any
     _old: OldConfig
     _display_name: str
+    # A subclass defines `inference` and the forward pass, with the old names for their arguments.
+    _infer: Any
+    _forward: Any
 
     def __init__(self, model: Model, config: OldConfig, name: str | None = None) -> None:
         super().__init__()
@@ -87,12 +90,6 @@ class LegacyModel(tf.Module):
 
     def _build(self) -> None:
         """Do nothing. Old scripts call this, but the model is complete from the start."""
-
-    def _infer(self, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError
-
-    def _forward(self, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError
 
     def _specs(self, batch: int | None) -> dict[str, tf.TensorSpec]:
         shapes = {name: ([batch, None][:rank], dtype) for name, (rank, dtype) in _ARGUMENTS.items()}

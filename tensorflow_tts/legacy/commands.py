@@ -19,6 +19,7 @@ from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.legacy.arrays import find_arrays, open_array
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.mappers import Mapper
+from tensorflow_tts.legacy.parameters import mapped_settings, maps_to
 from tensorflow_tts.legacy.provenance import read_statistics
 from tensorflow_tts.preprocessing.normalization import write_statistics
 from tensorflow_tts.preprocessing.pipeline import prepare
@@ -43,17 +44,17 @@ _log = logging.getLogger(__name__)
 class _OldPreprocessing:
     """The keys of an old preprocessing config that have a meaning here."""
 
-    sampling_rate: int
-    fft_size: int
-    hop_size: int
-    num_mels: int
+    sampling_rate: int = maps_to("features.sample_rate")
+    fft_size: int = maps_to("features.fft_size")
+    hop_size: int = maps_to("features.hop")
+    num_mels: int = maps_to("features.bands")
     win_length: int | None = None
     window: Literal["hann"] = "hann"
     fmin: float | None = None
     fmax: float | None = None
     global_gain_scale: float = 1.0
     trim_silence: bool = False
-    trim_threshold_in_db: float = 60.0
+    trim_threshold_in_db: float = maps_to("trim.threshold_db", default=60.0)
     trim_mfa: bool = False
     format: Literal["npy"] = "npy"
 
@@ -111,20 +112,14 @@ def _read(path: Path) -> _OldPreprocessing:
 def read_preparation(path: Path) -> dict[str, Any]:
     """Return the `features` and `trim` settings that an old preprocessing config stands for."""
     old = _read(path)
-    features = {
-        "sample_rate": old.sampling_rate,
-        "fft_size": old.fft_size,
-        "hop": old.hop_size,
-        "window": old.win_length or old.fft_size,
-        "bands": old.num_mels,
-        "fmin": old.fmin or 0,
-        "fmax": old.fmax or old.sampling_rate / 2,
-        "padding": "center",
-        "log_base": "10",
-        "floor": 1e-10,
+    others = {
+        "features": {"padding": "center", "log_base": "10", "floor": 1e-10},
+        "features.window": old.win_length or old.fft_size,
+        "features.fmin": old.fmin or 0,
+        "features.fmax": old.fmax or old.sampling_rate / 2,
+        "trim.enabled": old.trim_silence or old.trim_mfa,
     }
-    trim = {"enabled": old.trim_silence or old.trim_mfa, "threshold_db": old.trim_threshold_in_db}
-    return {"features": features, "trim": trim}
+    return mapped_settings(old, others)
 
 
 def _preprocess(args: argparse.Namespace) -> None:

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tensorflow_tts.audio.features import Features
-from tensorflow_tts.core.errors import InputError, SettingsError, StoredError, listing
+from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
 from tensorflow_tts.core.files import PARTIAL, PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.official import OfficialConfig, convert_weights, read_generator
 from tensorflow_tts.legacy.provenance import (
-    candidate_features,
+    check_features,
     choose_features,
     read_statistics,
     typical_statistics,
@@ -112,7 +113,7 @@ def _import_h5(
     mapper = _find_mapper(processor, weights, stats)
     dataset = mapper.dataset.name if mapper else getattr(config.parameters, "dataset", None)
     features, preset = choose_features(config, dataset)
-    _check_features(config, features, preset, dataset)
+    check_features(config, features, preset, dataset)
     vocabulary = _vocabulary(weights, rows, config, mapper) if config.is_acoustic else NO_VOCABULARY
     if stats:
         statistics, complete = read_statistics(stats, features.bands)
@@ -135,28 +136,6 @@ def _import_h5(
         built = build_model(config, DataSpec(*vocabulary, features=features, statistics=statistics))
     load_weights(weights, config, built)
     return built, f"the {preset} preset and {config.where}", statistics_from
-
-
-def _check_features(
-    config: OldConfig, features: Features, preset: str, dataset: str | None
-) -> None:
-    """Refuse to guess between datasets whose features differ, and point out a wrong hop."""
-    if (stated := config.document.get("hop_size", features.hop)) != features.hop:
-        _log.warning(
-            f"{config.where} has a hop_size of {stated}, but its model makes {features.hop} "
-            "samples of a frame, which is taken as the hop."
-        )
-    candidates = candidate_features(config, features)
-    if len(candidates) > 1 and dataset != preset:
-        choices = ", or ".join(
-            f"`fft_size: {each.fft_size}` and `win_length: {each.window}` for {listing(names)}"
-            for each, names in candidates.items()
-        )
-        raise SettingsError(
-            f"{config.where} does not say which dataset the model was trained on, and those that "
-            "fit have different features. Give --processor the dataset's mapper, or add two lines "
-            f"to that config: {choices}."
-        )
 
 
 def _find_mapper(given: Path | None, weights: Path, stats: Path | None) -> Mapper | None:
@@ -209,14 +188,15 @@ def _import_official(
         )
     path = config_path or config_beside(weights, "config.json")
     config = OfficialConfig.read(path)
-    features = config.features(str(path))
+    settings = config.translate()
+    features = from_dict(Features, settings["features"], str(path))
     statistics = Statistics((0.0,) * features.bands, (1.0,) * features.bands, 0.0, 1.0, 0.0, 1.0)
     with silenced_stderr(InputError):
         from tensorflow_tts.legacy.checkpoints import build
         from tensorflow_tts.modeling.weights import assign_weights, named_weights
 
         spec = DataSpec(*NO_VOCABULARY, features=features, statistics=statistics)
-        built = build("hifigan", config.model, spec, str(path))
+        built = build("hifigan", settings["model"], spec, str(path))
     ours = named_weights(built)
     shapes = {name: tuple(weight.shape) for name, weight in ours.items()}
     values = convert_weights(tensors, shapes, config, f"{weights} does not fit {path}")

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.core.yaml_files import MAX_CONFIG_BYTES
 from tensorflow_tts.legacy.arrays import require_finite
+from tensorflow_tts.legacy.parameters import mapped_settings, maps_to
 from tensorflow_tts.legacy.pytorch import read_tensors
 
 # PyTorch 2.1 renamed the two parts of a normalised weight.
@@ -27,19 +27,19 @@ _NEW_NAMES = {
 class OfficialConfig:
     """The keys of `config.json` that describe the generator and its features."""
 
-    resblock: Literal[1, 2]
-    upsample_rates: tuple[int, ...]
-    upsample_kernel_sizes: tuple[int, ...]
-    upsample_initial_channel: int
-    resblock_kernel_sizes: tuple[int, ...]
     resblock_dilation_sizes: tuple[tuple[int, ...], ...]
-    sampling_rate: int
-    n_fft: int
-    hop_size: int
-    win_size: int
-    num_mels: int
-    fmin: float
     fmax: float | None
+    resblock: Literal[1, 2] = maps_to("model.block_type")
+    upsample_rates: tuple[int, ...] = maps_to("model.scales")
+    upsample_kernel_sizes: tuple[int, ...] = maps_to("model.upsample_kernels")
+    upsample_initial_channel: int = maps_to("model.channels")
+    resblock_kernel_sizes: tuple[int, ...] = maps_to("model.block_kernels")
+    sampling_rate: int = maps_to("features.sample_rate")
+    n_fft: int = maps_to("features.fft_size")
+    hop_size: int = maps_to("features.hop")
+    win_size: int = maps_to("features.window")
+    num_mels: int = maps_to("features.bands")
+    fmin: float = maps_to("features.fmin")
 
     @classmethod
     def read(cls, path: Path) -> "OfficialConfig":
@@ -57,37 +57,15 @@ class OfficialConfig:
             )
         return from_dict(cls, known, str(path))
 
-    def features(self, where: str) -> Features:
-        """Return the feature definition. Its padding and logarithm are our defaults."""
-        given = {
-            "sample_rate": self.sampling_rate,
-            "fft_size": self.n_fft,
-            "hop": self.hop_size,
-            "window": self.win_size,
-            "bands": self.num_mels,
-            "fmin": self.fmin,
-            "fmax": self.fmax or self.sampling_rate / 2,
-        }
-        return from_dict(Features, given, where)
-
-    @property
-    def model(self) -> dict[str, Any]:
-        """Our `model` settings, as plain data."""
-        # The official blocks use just this many dilations, however many are listed.
+    def translate(self) -> dict[str, Any]:
+        """Return our `features` and `model` settings. Our defaults are the official values."""
+        # The official blocks use only this many dilations, however many are listed.
         steps = 3 if self.resblock == 1 else 2
-        return {
-            "channels": self.upsample_initial_channel,
-            "kernel": 7,
-            "scales": self.upsample_rates,
-            "upsample_kernels": self.upsample_kernel_sizes,
-            "block_type": self.resblock,
-            "block_kernels": self.resblock_kernel_sizes,
-            "block_dilations": [dilations[:steps] for dilations in self.resblock_dilation_sizes],
-            "slope": 0.1,
-            "last_slope": 0.01,
-            "padding": "zeros",
-            "block_padding": "zeros",
+        others = {
+            "features.fmax": self.fmax or self.sampling_rate / 2,
+            "model.block_dilations": [each[:steps] for each in self.resblock_dilation_sizes],
         }
+        return mapped_settings(self, others)
 
 
 def read_generator(path: Path) -> dict[str, np.ndarray]:

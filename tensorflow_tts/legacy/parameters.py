@@ -1,10 +1,10 @@
 """The arguments of TensorFlowTTS 1.8's seven models, and the settings of ours that they become.
 
-Each field has its old name and default. A field made with `_maps_to` is copied to our settings.
+Each field has its old name and default. A field made with `maps_to` is copied to our settings.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, Literal
 
 from tensorflow_tts.core.errors import SettingsError
@@ -20,12 +20,12 @@ _INTERPOLATIONS = {"nearest": "nearest", "bilinear": "linear"}
 _FUNCTIONS = {name: name for name in ("relu", "tanh", "swish", "gelu")} | {"linear": "identity"}
 
 
-def _maps_to(*keys: str, default: Any) -> Any:
-    """Declare an old argument whose value goes to these dotted keys of our `model` settings."""
+def maps_to(*keys: str, default: Any = MISSING) -> Any:
+    """Declare an old argument whose value goes to these dotted keys of our settings."""
     return field(default=default, metadata={"keys": keys})
 
 
-def _settings(parameters: Any, others: Mapping[str, Any]) -> dict[str, Any]:
+def mapped_settings(parameters: Any, others: Mapping[str, Any]) -> dict[str, Any]:
     """Return the settings that the fields map to, together with `others`."""
     values = to_dict(parameters)
     mapped = {key: values[f.name] for f in fields(parameters) for key in f.metadata.get("keys", ())}
@@ -38,10 +38,10 @@ class _Acoustic:
     vocab_size: int = 149
     n_speakers: int = 1
     initializer_range: float = 0.02
-    n_conv_postnet: int = _maps_to("postnet.layers", default=5)
-    postnet_conv_filters: int = _maps_to("postnet.channels", default=512)
-    postnet_conv_kernel_sizes: int = _maps_to("postnet.kernel", default=5)
-    postnet_dropout_rate: float = _maps_to("postnet.dropout", default=0.1)
+    n_conv_postnet: int = maps_to("postnet.layers", default=5)
+    postnet_conv_filters: int = maps_to("postnet.channels", default=512)
+    postnet_conv_kernel_sizes: int = maps_to("postnet.kernel", default=5)
+    postnet_dropout_rate: float = maps_to("postnet.dropout", default=0.1)
 
     def __post_init__(self) -> None:
         require_positive(self, "vocab_size", "n_speakers", "n_conv_postnet")
@@ -50,80 +50,80 @@ class _Acoustic:
 @dataclass(frozen=True)
 class Tacotron2Parameters(_Acoustic):
     n_speakers: int = 5
-    embedding_hidden_size: int = _maps_to("encoder.embedding_channels", default=512)
-    layer_norm_eps: float = _maps_to("encoder.norm_epsilon", default=1e-6)
-    embedding_dropout_prob: float = _maps_to("encoder.embedding_dropout", default=0.1)
-    n_conv_encoder: int = _maps_to("encoder.layers", default=3)
-    encoder_conv_filters: int = _maps_to("encoder.channels", default=512)
-    encoder_conv_kernel_sizes: int = _maps_to("encoder.kernel", default=5)
-    encoder_conv_activation: _Activation = _maps_to("encoder.activation", default="mish")
-    encoder_conv_dropout_rate: float = _maps_to("encoder.dropout", default=0.5)
-    encoder_lstm_units: int = _maps_to("encoder.units", default=256)
-    reduction_factor: int = _maps_to("reduction_factor", default=5)
-    n_prenet_layers: int = _maps_to("decoder.prenet_layers", default=2)
-    prenet_units: int = _maps_to("decoder.prenet_channels", default=256)
-    prenet_activation: _Activation = _maps_to("decoder.prenet_activation", default="mish")
-    prenet_dropout_rate: float = _maps_to("decoder.prenet_dropout", default=0.5)
-    n_lstm_decoder: int = _maps_to("decoder.layers", default=1)
-    decoder_lstm_units: int = _maps_to("decoder.units", default=1024)
+    embedding_hidden_size: int = maps_to("encoder.embedding_channels", default=512)
+    layer_norm_eps: float = maps_to("encoder.norm_epsilon", default=1e-6)
+    embedding_dropout_prob: float = maps_to("encoder.embedding_dropout", default=0.1)
+    n_conv_encoder: int = maps_to("encoder.layers", default=3)
+    encoder_conv_filters: int = maps_to("encoder.channels", default=512)
+    encoder_conv_kernel_sizes: int = maps_to("encoder.kernel", default=5)
+    encoder_conv_activation: _Activation = maps_to("encoder.activation", default="mish")
+    encoder_conv_dropout_rate: float = maps_to("encoder.dropout", default=0.5)
+    encoder_lstm_units: int = maps_to("encoder.units", default=256)
+    reduction_factor: int = maps_to("reduction_factor", default=5)
+    n_prenet_layers: int = maps_to("decoder.prenet_layers", default=2)
+    prenet_units: int = maps_to("decoder.prenet_channels", default=256)
+    prenet_activation: _Activation = maps_to("decoder.prenet_activation", default="mish")
+    prenet_dropout_rate: float = maps_to("decoder.prenet_dropout", default=0.5)
+    n_lstm_decoder: int = maps_to("decoder.layers", default=1)
+    decoder_lstm_units: int = maps_to("decoder.units", default=1024)
     attention_type: Literal["lsa"] = "lsa"
-    attention_dim: int = _maps_to("decoder.attention.channels", default=128)
-    attention_filters: int = _maps_to("decoder.attention.filters", default=32)
-    attention_kernel: int = _maps_to("decoder.attention.kernel", default=31)
+    attention_dim: int = maps_to("decoder.attention.channels", default=128)
+    attention_filters: int = maps_to("decoder.attention.filters", default=32)
+    attention_kernel: int = maps_to("decoder.attention.kernel", default=31)
     n_mels: int = 80
 
     def translate(self) -> Translation:
         stop = {"rule": "logits", "rest_seconds": None}
         others = {"decoder.attention.kind": "location", "window": None, "stop": stop}
-        return "tacotron2", _settings(self, others)
+        return "tacotron2", mapped_settings(self, others)
 
 
 @dataclass(frozen=True)
 class FastSpeechParameters(_Acoustic):
-    encoder_hidden_size: int = _maps_to("encoder.channels", default=384)
-    encoder_num_hidden_layers: int = _maps_to("encoder.layers", default=4)
-    encoder_num_attention_heads: int = _maps_to("encoder.heads", default=2)
-    encoder_attention_head_size: int = _maps_to("encoder.head_channels", default=192)
-    encoder_intermediate_size: int = _maps_to("encoder.inner_channels", default=1024)
-    encoder_intermediate_kernel_size: int = _maps_to("encoder.kernel", default=3)
-    encoder_hidden_act: _Activation = _maps_to("encoder.activation", default="mish")
-    decoder_hidden_size: int = _maps_to("decoder.channels", default=384)
-    decoder_num_hidden_layers: int = _maps_to("decoder.layers", default=4)
-    decoder_num_attention_heads: int = _maps_to("decoder.heads", default=2)
-    decoder_attention_head_size: int = _maps_to("decoder.head_channels", default=192)
-    decoder_intermediate_size: int = _maps_to("decoder.inner_channels", default=1024)
-    decoder_intermediate_kernel_size: int = _maps_to("decoder.kernel", default=3)
-    decoder_hidden_act: _Activation = _maps_to("decoder.activation", default="mish")
+    encoder_hidden_size: int = maps_to("encoder.channels", default=384)
+    encoder_num_hidden_layers: int = maps_to("encoder.layers", default=4)
+    encoder_num_attention_heads: int = maps_to("encoder.heads", default=2)
+    encoder_attention_head_size: int = maps_to("encoder.head_channels", default=192)
+    encoder_intermediate_size: int = maps_to("encoder.inner_channels", default=1024)
+    encoder_intermediate_kernel_size: int = maps_to("encoder.kernel", default=3)
+    encoder_hidden_act: _Activation = maps_to("encoder.activation", default="mish")
+    decoder_hidden_size: int = maps_to("decoder.channels", default=384)
+    decoder_num_hidden_layers: int = maps_to("decoder.layers", default=4)
+    decoder_num_attention_heads: int = maps_to("decoder.heads", default=2)
+    decoder_attention_head_size: int = maps_to("decoder.head_channels", default=192)
+    decoder_intermediate_size: int = maps_to("decoder.inner_channels", default=1024)
+    decoder_intermediate_kernel_size: int = maps_to("decoder.kernel", default=3)
+    decoder_hidden_act: _Activation = maps_to("decoder.activation", default="mish")
     output_attentions: bool = True
     output_hidden_states: bool = True
-    hidden_dropout_prob: float = _maps_to("encoder.dropout", "decoder.dropout", default=0.1)
-    attention_probs_dropout_prob: float = _maps_to(
+    hidden_dropout_prob: float = maps_to("encoder.dropout", "decoder.dropout", default=0.1)
+    attention_probs_dropout_prob: float = maps_to(
         "encoder.attention_dropout", "decoder.attention_dropout", default=0.1
     )
-    layer_norm_eps: float = _maps_to(
+    layer_norm_eps: float = maps_to(
         "encoder.norm_epsilon", "decoder.norm_epsilon", "predictor.norm_epsilon", default=1e-5
     )
     max_position_embeddings: int = 2048
-    num_duration_conv_layers: int = _maps_to("predictor.layers", default=2)
-    duration_predictor_filters: int = _maps_to("predictor.channels", default=256)
-    duration_predictor_kernel_sizes: int = _maps_to("predictor.kernel", default=3)
-    duration_predictor_dropout_probs: float = _maps_to("predictor.dropout", default=0.1)
+    num_duration_conv_layers: int = maps_to("predictor.layers", default=2)
+    duration_predictor_filters: int = maps_to("predictor.channels", default=256)
+    duration_predictor_kernel_sizes: int = maps_to("predictor.kernel", default=3)
+    duration_predictor_dropout_probs: float = maps_to("predictor.dropout", default=0.1)
     num_mels: int = 80
 
     def translate(self) -> Translation:
         blocks = {"encoder.block": "attention", "decoder.block": "attention"}
         durations = {"predictor.order": "norm-relu6", "min_duration": 0}
-        return "fastspeech", _settings(self, blocks | durations)
+        return "fastspeech", mapped_settings(self, blocks | durations)
 
 
 @dataclass(frozen=True)
 class FastSpeech2Parameters(FastSpeechParameters):
     """These fields come last, so they override those of FastSpeech's duration predictor."""
 
-    variant_prediction_num_conv_layers: int = _maps_to("predictor.layers", default=2)
-    variant_predictor_filter: int = _maps_to("predictor.channels", default=256)
-    variant_predictor_kernel_size: int = _maps_to("predictor.kernel", default=3)
-    variant_predictor_dropout_rate: float = _maps_to("predictor.dropout", default=0.5)
+    variant_prediction_num_conv_layers: int = maps_to("predictor.layers", default=2)
+    variant_predictor_filter: int = maps_to("predictor.channels", default=256)
+    variant_predictor_kernel_size: int = maps_to("predictor.kernel", default=3)
+    variant_predictor_dropout_rate: float = maps_to("predictor.dropout", default=0.5)
 
     def translate(self) -> Translation:
         # The dropout on the pitch and energy embeddings was fixed in the old code.
@@ -134,15 +134,15 @@ class FastSpeech2Parameters(FastSpeechParameters):
 @dataclass(frozen=True)
 class _Generator:
     out_channels: int = 1
-    kernel_size: int = _maps_to("kernel", default=7)
-    filters: int = _maps_to("channels", default=512)
-    use_bias: bool = _maps_to("bias", default=True)
-    upsample_scales: tuple[int, ...] = _maps_to("scales", default=(8, 8, 2, 2))
+    kernel_size: int = maps_to("kernel", default=7)
+    filters: int = maps_to("channels", default=512)
+    use_bias: bool = maps_to("bias", default=True)
+    upsample_scales: tuple[int, ...] = maps_to("scales", default=(8, 8, 2, 2))
     nonlinear_activation: str = "LeakyReLU"
     nonlinear_activation_params: dict[str, Any] = field(default_factory=lambda: {"alpha": 0.2})
     padding_type: str = "REFLECT"
-    use_final_nolinear_activation: bool = _maps_to("bounded", default=True)
-    is_weight_norm: bool = _maps_to("weight_norm", default=True)
+    use_final_nolinear_activation: bool = maps_to("bounded", default=True)
+    is_weight_norm: bool = maps_to("weight_norm", default=True)
     initializer_seed: int = 42
 
     def _generator_settings(self, *stack_kernels: int) -> dict[str, Any]:
@@ -152,13 +152,13 @@ class _Generator:
         )
         others = activation(self.nonlinear_activation, self.nonlinear_activation_params)
         others["padding"] = _choice("padding_type", self.padding_type.upper(), _PADDINGS)
-        return _settings(self, others)
+        return mapped_settings(self, others)
 
 
 @dataclass(frozen=True)
 class MelGANParameters(_Generator):
-    stacks: int = _maps_to("stacks", default=3)
-    stack_kernel_size: int = _maps_to("stack_kernel", default=3)
+    stacks: int = maps_to("stacks", default=3)
+    stack_kernel_size: int = maps_to("stack_kernel", default=3)
 
     def translate(self) -> Translation:
         settings = self._generator_settings(self.stack_kernel_size) | {"stack_padding": "reflect"}
@@ -188,10 +188,10 @@ class MultiBandMelGANParameters(MelGANParameters):
 
 @dataclass(frozen=True)
 class HiFiGANParameters(_Generator):
-    filters: int = _maps_to("channels", default=128)
+    filters: int = maps_to("channels", default=128)
     stacks: int = 3
-    stack_kernel_size: tuple[int, ...] = _maps_to("block_kernels", default=(3, 7, 11))
-    stack_dilation_rate: tuple[tuple[int, ...], ...] = _maps_to(
+    stack_kernel_size: tuple[int, ...] = maps_to("block_kernels", default=(3, 7, 11))
+    stack_dilation_rate: tuple[tuple[int, ...], ...] = maps_to(
         "block_dilations", default=((1, 3, 5),) * 3
     )
 
@@ -208,11 +208,11 @@ class HiFiGANParameters(_Generator):
 
 @dataclass(frozen=True)
 class UpsampleParameters:
-    upsample_scales: tuple[int, ...] = _maps_to("scales", default=(4, 4, 4, 4))
+    upsample_scales: tuple[int, ...] = maps_to("scales", default=(4, 4, 4, 4))
     nonlinear_activation: str | None = None
     nonlinear_activation_params: dict[str, Any] = field(default_factory=dict)
     interpolate_mode: str = "nearest"
-    freq_axis_kernel_size: int = _maps_to("band_kernel", default=1)
+    freq_axis_kernel_size: int = maps_to("band_kernel", default=1)
     # `save_pretrained` repeated these three here. The generator's own values are the ones used.
     aux_channels: int | None = None
     aux_context_window: int | None = None
@@ -222,16 +222,16 @@ class UpsampleParameters:
 @dataclass(frozen=True)
 class ParallelWaveGANParameters:
     out_channels: int = 1
-    kernel_size: int = _maps_to("kernel", default=3)
-    n_layers: int = _maps_to("layers", default=30)
-    stacks: int = _maps_to("stacks", default=3)
-    residual_channels: int = _maps_to("channels", default=64)
-    gate_channels: int = _maps_to("gate_channels", default=128)
-    skip_channels: int = _maps_to("skip_channels", default=64)
-    aux_channels: int = _maps_to("conditioning.channels", default=80)
-    aux_context_window: int = _maps_to("conditioning.context", default=2)
-    dropout_rate: float = _maps_to("dropout", default=0.0)
-    use_bias: bool = _maps_to("bias", default=True)
+    kernel_size: int = maps_to("kernel", default=3)
+    n_layers: int = maps_to("layers", default=30)
+    stacks: int = maps_to("stacks", default=3)
+    residual_channels: int = maps_to("channels", default=64)
+    gate_channels: int = maps_to("gate_channels", default=128)
+    skip_channels: int = maps_to("skip_channels", default=64)
+    aux_channels: int = maps_to("conditioning.channels", default=80)
+    aux_context_window: int = maps_to("conditioning.context", default=2)
+    dropout_rate: float = maps_to("dropout", default=0.0)
+    use_bias: bool = maps_to("bias", default=True)
     use_causal_conv: bool = False
     upsample_conditional_features: bool = True
     upsample_params: UpsampleParameters = UpsampleParameters()
@@ -247,8 +247,8 @@ class ParallelWaveGANParameters:
         up = self.upsample_params
         others = activation(up.nonlinear_activation, up.nonlinear_activation_params)
         others["interpolation"] = _choice("interpolate_mode", up.interpolate_mode, _INTERPOLATIONS)
-        conditioning = {"conditioning": _settings(up, others)}
-        return "parallel-wavegan", _settings(self, conditioning | {"weight_norm": False})
+        conditioning = {"conditioning": mapped_settings(up, others)}
+        return "parallel-wavegan", mapped_settings(self, conditioning | {"weight_norm": False})
 
 
 # The class for each `model_type`.

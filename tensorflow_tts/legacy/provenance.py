@@ -1,6 +1,7 @@
 """Recovering what old checkpoints do not record: their feature definition and statistics."""
 
 import contextlib
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.spectra import mel_frequencies
-from tensorflow_tts.core.errors import SettingsError, StoredError
+from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.legacy.arrays import open_array
 from tensorflow_tts.legacy.configs import OldConfig
@@ -30,6 +31,8 @@ _TYPICAL_MEAN = {100: -2.3, 250: -1.4, 600: -1.5, 1200: -2.2, 2700: -2.3, 4800: 
 _TYPICAL_DEVIATION = 0.75
 _TYPICAL_F0, _TYPICAL_ENERGY = (220.0, 60.0), (30.0, 25.0)
 
+_log = logging.getLogger(__name__)
+
 
 def choose_features(config: OldConfig, dataset: str | None) -> tuple[Features, str]:
     """Return the features that a model was most likely trained on, and the name of their preset.
@@ -47,15 +50,29 @@ def choose_features(config: OldConfig, dataset: str | None) -> tuple[Features, s
     return _override(PRESETS[name], config), name
 
 
-def candidate_features(config: OldConfig, chosen: Features) -> dict[Features, list[str]]:
-    """Return the features that each dataset with the chosen rate and hop would give the model."""
+def check_features(config: OldConfig, chosen: Features, preset: str, dataset: str | None) -> None:
+    """Warn of a wrong hop, and refuse to guess between datasets whose features differ."""
+    if (stated := config.document.get("hop_size", chosen.hop)) != chosen.hop:
+        _log.warning(
+            f"{config.where} has a hop_size of {stated}, but its model makes {chosen.hop} "
+            "samples of a frame, which is taken as the hop."
+        )
     candidates: dict[Features, list[str]] = {}
-    for name, preset in PRESETS.items():
-        if (preset.sample_rate, preset.hop) == (chosen.sample_rate, chosen.hop):
-            # A preset that contradicts the config is no candidate.
+    for name, each in PRESETS.items():
+        if (each.sample_rate, each.hop) == (chosen.sample_rate, chosen.hop):
+            # A preset that contradicts the config is not a candidate.
             with contextlib.suppress(SettingsError):
-                candidates.setdefault(_override(preset, config), []).append(name)
-    return candidates
+                candidates.setdefault(_override(each, config), []).append(name)
+    if len(candidates) > 1 and dataset != preset:
+        choices = ", or ".join(
+            f"`fft_size: {each.fft_size}` and `win_length: {each.window}` for {listing(names)}"
+            for each, names in candidates.items()
+        )
+        raise SettingsError(
+            f"{config.where} does not say which dataset the model was trained on, and those that "
+            "fit have different features. Give --processor the dataset's mapper, or add two lines "
+            f"to that config: {choices}."
+        )
 
 
 def _stated_features(config: OldConfig) -> dict[str, Any]:

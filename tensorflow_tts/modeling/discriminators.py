@@ -188,15 +188,9 @@ class DilatedDiscriminator(_ConvDiscriminator):
         super().__init__()
         self.slope, width, kernel = settings.slope, settings.channels, settings.kernel
         options: dict = {"weight_norm": settings.weight_norm, "bias": settings.bias}
+        inner: dict = options | {"initializer": "he_normal"}
         self.convs = [
-            Conv(
-                width if index else 1,
-                width,
-                kernel,
-                dilation=max(index, 1),
-                initializer="he_normal",
-                **options,
-            )
+            Conv(width if index else 1, width, kernel, dilation=max(index, 1), **inner)
             for index in range(settings.layers - 1)
         ]
         self.verdict = Conv(width, 1, kernel, dtype="float32", **options)

@@ -1,5 +1,8 @@
 """HiFi-GAN and Parallel WaveGAN against their definitions, written out in NumPy."""
 
+import functools
+import json
+
 import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
@@ -27,6 +30,16 @@ WAVEGANS = [
     {"layers": 8, "kernel": 5, "bias": False},
     {"conditioning": {"interpolation": "linear", "band_kernel": 3, "activation": "leaky_relu"}},
 ]
+
+
+@functools.cache
+def _build(architecture, changes):
+    return lively_model(architecture, changes=json.loads(changes))
+
+
+def shared_model(architecture, changes):
+    """Build each variant once. No test here changes its weights."""
+    return _build(architecture, json.dumps(changes))
 
 
 def conv(layer, values, dilation=1, padding="zeros"):
@@ -57,7 +70,7 @@ def test_a_transposed_convolution_of_any_width_equals_overlap_and_add(scale, wid
 
 @pytest.mark.parametrize("changes", HIFIGANS)
 def test_hifigan_equals_its_definition(changes):
-    model = lively_model("hifigan", changes=changes)
+    model = shared_model("hifigan", changes)
     settings = model.settings
     values = conv(model.first, MEL[0], 1, settings.padding)
     for stage, scale in zip(model.stages, settings.scales, strict=True):
@@ -80,7 +93,7 @@ def test_hifigan_equals_its_definition(changes):
 
 @pytest.mark.parametrize("changes", WAVEGANS)
 def test_parallel_wavegan_equals_its_definition(changes):
-    model = lively_model("parallel-wavegan", changes=changes)
+    model = shared_model("parallel-wavegan", changes)
     settings, conditions = model.settings.conditioning, conv(model.conditioning.first, MEL[0])
     for stage, scale in zip(model.conditioning.stages, settings.scales, strict=True):
         places = (np.arange(len(conditions) * scale) + 0.5) / scale - 0.5
@@ -105,7 +118,7 @@ def test_parallel_wavegan_equals_its_definition(changes):
     [*(("hifigan", each) for each in HIFIGANS), *(("parallel-wavegan", each) for each in WAVEGANS)],
 )
 def test_the_declared_context_is_enough_and_not_wasteful(architecture, changes):
-    model, changed = lively_model(architecture, changes=changes), MEL.copy()
+    model, changed = shared_model(architecture, changes), MEL.copy()
     changed[0, 30] += 3
     before, after = (model(mel)["audio"].numpy().reshape(61, -1) for mel in (MEL, changed))
     reach = np.abs(np.flatnonzero((before != after).any(1)) - 30).max()
@@ -113,13 +126,13 @@ def test_the_declared_context_is_enough_and_not_wasteful(architecture, changes):
 
 
 def test_noise_is_fixed_by_default_and_fresh_in_training():
-    model = lively_model("parallel-wavegan")
+    model = shared_model("parallel-wavegan", {})
     np.testing.assert_array_equal(model.infer(MEL)["audio"], model.infer(MEL)["audio"])
     assert not np.allclose(*(model(MEL, training=True)["audio"] for _ in range(2)))
 
 
 def test_streamed_noise_follows_the_seed_and_not_the_chunks():
-    backend = KerasBackend(lively_model("parallel-wavegan"))
+    backend = KerasBackend(shared_model("parallel-wavegan", {}))
     chunks, whole, other = (
         list(vocode(backend, {"mel": MEL[0]}, seed, low_latency))
         for seed, low_latency in ((1, True), (1, False), (2, False))
@@ -130,7 +143,7 @@ def test_streamed_noise_follows_the_seed_and_not_the_chunks():
 
 
 def test_parallel_wavegan_gives_the_same_audio_in_tflite(tmp_path):
-    model = lively_model("parallel-wavegan", changes=WAVEGANS[-1])
+    model = shared_model("parallel-wavegan", WAVEGANS[-1])
     save_model(model, tmp_path / "model")
     export(tmp_path / "model", tmp_path / "out")
     runner = Interpreter(str(tmp_path / "out" / "vocoder.tflite")).get_signature_runner()

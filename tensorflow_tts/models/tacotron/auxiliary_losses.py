@@ -169,7 +169,7 @@ class Capacity(AuxiliaryLoss):
         log_beta = tf.convert_to_tensor(self._multiplier.log_beta)
         beta = tf.stop_gradient(tf.exp(tf.clip_by_value(log_beta, -_MAX_LOG_BETA, _MAX_LOG_BETA)))
         excess = tf.minimum(tf.stop_gradient(divergence) / nats - 1, 1.0)
-        # The barrier keeps the weight near its bounds, from where it can come back at once.
+        # The barrier keeps log_beta near its clipping range, so that it can recover quickly.
         barrier = tf.square(tf.nn.relu(tf.abs(log_beta) - _MAX_LOG_BETA))
         values = tf.cast(batch.mel_lengths * batch.mel.shape[-1], tf.float32)
         return {
