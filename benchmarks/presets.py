@@ -22,7 +22,7 @@ from tensorflow_tts.modeling.weights import named_weights
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.synthesis.backend import Backend, run_one
 from tensorflow_tts.synthesis.loading import find_voice, open_backend
-from tensorflow_tts.trainers.run_folder import new_config
+from tensorflow_tts.trainers.run_config import new_config
 from tensorflow_tts.trainers.start import read_start
 
 TOKENS, FRAMES_A_TOKEN = 80, 5

@@ -18,11 +18,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
+
+from tensorflow_tts.store.run import RunFolder
 
 SETTINGS = (
-    *("model.encoder.layers=1", "model.decoder.layers=1", "train.batch_frames=500"),
-    *("train.checkpoint_every=2", "train.keep_checkpoints=2"),
+    "model.encoder.layers=1",
+    "model.decoder.layers=1",
+    "train.batch_frames=500",
+    "train.checkpoint_every=2",
+    "train.keep_checkpoints=2",
 )
 FOREVER = 10**6
 
@@ -33,12 +37,8 @@ def start(dump: Path, run: Path, steps: int) -> subprocess.Popen[str]:
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
-def checkpoints(run: Path) -> list[Path]:
-    return sorted(run.glob("checkpoints/step-*.safetensors"))
-
-
 def last_step(run: Path) -> int:
-    return max((int(path.stem[5:]) for path in checkpoints(run)), default=0)
+    return max(RunFolder(run).checkpoint_steps(), default=0)
 
 
 def wait(process: subprocess.Popen[str], condition: Callable[[], object]) -> None:
@@ -102,7 +102,7 @@ def main() -> None:
             errors = process.communicate()[1]
             if process.returncode:
                 sys.exit(errors)
-        first, second = (safetensors.numpy.load_file(checkpoints(f)[-1]) for f in (run, unbroken))
+        first, second = (RunFolder(f).read_checkpoint(steps)[1] for f in (run, unbroken))
     if not all(np.array_equal(value, second[name]) for name, value in first.items()):
         sys.exit("The weights differ from those of the unbroken run.")
     print(f"At step {steps}, every weight and optimiser value equals the unbroken run's.")

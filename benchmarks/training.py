@@ -20,28 +20,29 @@ from typing import Any
 from unittest import mock
 
 from tensorflow_tts.store.dump import ARRAYS, MANIFEST, Dump, array_name
+from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers import step
 from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
-from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.run_folder import new_config
+from tensorflow_tts.trainers.run_config import new_config
+from tensorflow_tts.trainers.setup import TrainingSetup
 from tensorflow_tts.trainers.start import read_start
 
 LJSPEECH_CLIPS = 13_100
 
 
-def report(name: str, **figures: float) -> None:
-    print(json.dumps({"measure": name, **{k: round(v, 4) for k, v in figures.items()}}), flush=True)
+def report(name: str, **metrics: float) -> None:
+    print(json.dumps({"measure": name, **{k: round(v, 4) for k, v in metrics.items()}}), flush=True)
 
 
-def make_job(preset: str, dump: Path, overrides: dict[str, Any] | None = None) -> Job:
+def make_setup(preset: str, dump: Path, overrides: dict[str, Any] | None = None) -> TrainingSetup:
     data = Dump.open(dump)
     config = new_config(read_start(preset), data, overrides or {}, preset)
-    return Job(config.settings, config.origin.spec, data, choose_devices())
+    return TrainingSetup(config, data, choose_devices())
 
 
-def timed_step(job: Job, element: Any, number: int) -> float:
+def timed_step(setup: TrainingSetup, element: Any, number: int) -> float:
     began = time.perf_counter()
-    job.stepper.train(element, number, seed=0, rates=[1e-4] * len(job.state.learners))
+    setup.step(element, TrainerState(step=number))
     return time.perf_counter() - began
 
 
@@ -65,19 +66,19 @@ def measure_input(preset: str, dump: Path) -> None:
         enlarge(dump, large, LJSPEECH_CLIPS)
         # This includes building the model, and checking every file against the manifest.
         began = time.perf_counter()
-        job = make_job(preset, large)
-        elements = job.elements(0, 0)
+        setup = make_setup(preset, large)
+        elements = setup.training_batches(TrainerState())
         element = next(elements)
         first = time.perf_counter() - began
-        timed_step(job, element, 0)
+        timed_step(setup, element, 0)
         waiting = working = 0.0
         for number in range(60):
             began = time.perf_counter()
             element = next(elements)
             waiting += time.perf_counter() - began
-            working += timed_step(job, element, number)
+            working += timed_step(setup, element, number)
         real = padded = 0
-        for element in itertools.islice(elements, job.batches.per_epoch):
+        for element in itertools.islice(elements, setup.batches.per_epoch):
             clips, frames, _ = element.arrays["mel"].shape
             real, padded = real + int(element.frames), padded + clips * frames
     shares = {"padding": 1 - real / padded, "waiting": waiting / (waiting + working)}
@@ -85,23 +86,27 @@ def measure_input(preset: str, dump: Path) -> None:
 
 
 def measure_guards(preset: str, dump: Path) -> None:
-    guarded, bare = make_job(preset, dump), make_job(preset, dump)
-    element = next(guarded.elements(0, 0))
+    guarded, bare = make_setup(preset, dump), make_setup(preset, dump)
+    element = next(guarded.training_batches(TrainerState()))
     timed_step(guarded, element, 0)
     with (
         mock.patch.object(step.tf, "cond", lambda _, update, __: update()),
         mock.patch.object(step.tf.math, "is_finite", lambda _: True),
     ):
         timed_step(bare, element, 0)
-    times = [[timed_step(job, element, number) for job in (guarded, bare)] for number in range(80)]
+    times = [
+        [timed_step(setup, element, number) for setup in (guarded, bare)] for number in range(80)
+    ]
     cost = statistics.median(first / second for first, second in times) - 1
     report("guards", step_seconds=statistics.median(first for first, _ in times), cost=cost)
 
 
 def measure_memory(preset: str, dump: Path) -> None:
-    job, memory, shapes = make_job(preset, dump, {"train.batch_frames": 900}), [], set()
-    for number, element in enumerate(itertools.islice(job.elements(0, 0), 2000)):
-        timed_step(job, element, number)
+    setup, memory, shapes = make_setup(preset, dump, {"train.batch_frames": 900}), [], set()
+    for number, element in enumerate(
+        itertools.islice(setup.training_batches(TrainerState()), 2000)
+    ):
+        timed_step(setup, element, number)
         shapes.add((*element.arrays["mel"].shape, *element.arrays["ids"].shape))
         pages = int(Path("/proc/self/statm").read_text().split()[1])
         memory.append(pages * resource.getpagesize() / 1e6)

@@ -68,31 +68,33 @@ def matmul() -> Any:
 
 def trainer(name: str, dump: str, batch_size: str) -> Any:
     from tensorflow_tts.store.dump import Dump
+    from tensorflow_tts.store.run import TrainerState
     from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
-    from tensorflow_tts.trainers.job import Job
-    from tensorflow_tts.trainers.run_folder import new_config
+    from tensorflow_tts.trainers.run_config import new_config
+    from tensorflow_tts.trainers.setup import TrainingSetup
     from tensorflow_tts.trainers.start import read_start
 
     changes = _VOCODER if is_vocoder(name) else _TACOTRON if name == "tacotron2" else {}
     data, changes = Dump.open(dump), changes | {"train.batch_size": int(batch_size)}
+    changes["train.optimizer.learning_rate"] = 1e-5
     config = new_config(read_start(name), data, changes, "the benchmark")
-    job = Job(config.settings, config.origin.spec, data, choose_devices())
-    elements, rates = job.elements(0, 0), [1e-5] * len(job.state.learners)
+    setup = TrainingSetup(config, data, choose_devices())
+    elements = setup.training_batches(TrainerState())
 
     def train(request: str | None) -> dict:
         element = next(elements)
         clips, frames, _ = element.arrays["mel"].shape
         if request == "count":
             # The backward pass has two products for each one of the forward pass.
-            return {"operations": 3 * _forward_operations(job, element) / (clips * frames)}
-        with quick_tracing(job.trainer.recurrent):
-            assert job.stepper.train(element, 0, seed=0, rates=rates).finite
+            return {"operations": 3 * _forward_operations(setup, element) / (clips * frames)}
+        with quick_tracing(setup.trainer.recurrent):
+            assert setup.step(element, TrainerState()).finite
         return {"frames": int(element.frames), "padded": clips * frames}
 
     return train
 
 
-def _forward_operations(job: Any, element: Any) -> int:
+def _forward_operations(setup: Any, element: Any) -> int:
     """Count the floating-point operations in the products and convolutions of one eager pass."""
     from tensorflow.python.framework import op_callbacks
 
@@ -111,7 +113,7 @@ def _forward_operations(job: Any, element: Any) -> int:
         counts.append(2 * int(depth) * int(np.prod(outputs[0].shape)))
 
     op_callbacks.add_op_callback(count)
-    job.trainer.compute_losses(Batch(**element.arrays), False, job.trainer.phase(0))
+    setup.trainer.compute_losses(Batch(**element.arrays), False, setup.trainer.phase(0))
     op_callbacks.remove_op_callback(count)
     return sum(counts)
 

@@ -4,11 +4,12 @@ import argparse
 import shlex
 
 from tensorflow_tts.core.yaml_files import parse_assignments
+from tensorflow_tts.trainers import train
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("start", metavar="START", help="a preset, a YAML file or a model to tune")
+    parser.add_argument("start", metavar="START", help="a preset, a YAML file or a base model")
     parser.add_argument("dump", metavar="DUMP", help="a folder made by preprocess")
     parser.add_argument("folder", metavar="RUN", help="the run folder; an existing run resumes")
     parser.add_argument("--steps", type=int, metavar="N", help="the step to reach")
@@ -24,10 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Train, and say what was made and what to do next."""
-    from tensorflow_tts.legacy.training import train_old_or_new
-
     overrides = parse_assignments(args.set)
-    result = train_old_or_new(
+    result = train(
         args.start,
         args.dump,
         args.folder,
@@ -41,11 +40,11 @@ def run(args: argparse.Namespace) -> None:
             f"The best on held-out clips is {result.path / 'best'}, "
             f"from step {result.best_step} (loss {result.best_score:.3f})."
         )
-    if result.base_score is not None and result.last_score is not None:
-        verdict = "worse than" if result.last_score > result.base_score else "better than"
+    if result.scores:
+        base, latest = result.scores
         print(
-            f"On held-out clips the latest model is {verdict} its base "
-            f"(loss {result.last_score:.3f} against {result.base_score:.3f})."
+            f"On held-out clips the latest model is {'worse' if latest > base else 'better'} than "
+            f"its base (loss {latest:.3f} against {base:.3f})."
         )
     if result.skipped_steps:
         print(f"Steps skipped for not being finite: {result.skipped_steps}.")

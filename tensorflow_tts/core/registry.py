@@ -71,6 +71,11 @@ def find_architecture(name: str, where: str) -> Architecture:
     return known[name]
 
 
+def legacy_training() -> Any:
+    """Import the function that trains on the dumps and configs of TensorFlowTTS 1.8."""
+    return pkgutil.resolve_name("tensorflow_tts.legacy.training:train_old_or_new")
+
+
 def presets() -> dict[str, Path]:
     """Return the file of every installed preset."""
     folders = dict.fromkeys(architecture.presets for architecture in architectures().values())

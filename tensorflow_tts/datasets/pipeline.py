@@ -28,7 +28,7 @@ class Batching:
         static: Give all batches of a bucket one shape.
         workers: The number of processes that share each batch.
         worker: Which of them this is.
-        pieces: The number of equal parts into which this process will cut its share.
+        pieces: This process's devices times its gradient accumulation steps.
     """
 
     size: int
@@ -96,16 +96,18 @@ class Batches:
         # Attention and alignment grow faster than the length, so long clips win a near tie.
         bucket = max(self.buckets, key=lambda b: b.batch_size * b.frames**1.2)
         rows = tf.range(bucket.start, bucket.start + bucket.batch_size)
-        return self._element(0, tf.constant(0, tf.int64), rows)
+        return self._element(0, 0, rows)
 
     def array_specs(self) -> dict[str, tf.TensorSpec]:
         """Return shapes that fit every batch: only the number of mel bands is fixed."""
         return {
             name: tf.TensorSpec([None, None, *array.shape[2:]][: array.shape.rank], array.dtype)
-            for name, array in self._element(
-                0, tf.constant(0, tf.int64), tf.range(1)
-            ).arrays.items()
+            for name, array in self._element(0, 0, tf.range(1)).arrays.items()
         }
+
+    def clip_ids(self, element: Element) -> list[str]:
+        """Return the ids of a global batch's clips, without repeats."""
+        return [self.clips[row].id for row in element.rows.numpy()[: int(element.count)]]
 
     def _epoch(self, seed: int, epoch: Any) -> tf.data.Dataset:
         order = tf.random.experimental.stateless_shuffle(
@@ -124,7 +126,7 @@ class Batches:
         )
         return rows.enumerate(step).map(element, num_parallel_calls=2).prefetch(2)
 
-    def _element(self, seed: int, step: tf.Tensor, rows: tf.Tensor) -> Element:
+    def _element(self, seed: int, step: int | tf.Tensor, rows: tf.Tensor) -> Element:
         batching, count = self.batching, tf.size(rows)
         lengths = tf.gather(self._loader.frames, rows)
         size, frames, tokens = self._padded_shape(rows, lengths)

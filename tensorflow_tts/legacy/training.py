@@ -1,4 +1,4 @@
-"""`train` for those whose config, dump or first weights are of TensorFlowTTS 1.8."""
+"""Training with a config, a dump or pretrained weights of TensorFlowTTS 1.8."""
 
 import contextlib
 import tempfile
@@ -20,6 +20,7 @@ from tensorflow_tts.legacy.recipes import USUAL_STEPS, run_settings
 from tensorflow_tts.store.dump import Dump, is_old_dump
 from tensorflow_tts.store.locating import find_model
 from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.store.run import RunFolder
 
 if TYPE_CHECKING:
     from tensorflow_tts.trainers.launch import TrainResult
@@ -53,7 +54,7 @@ def train_old_or_new(
     pretrained: Pretrained | None = None,
     **limits: Any,
 ) -> "TrainResult":
-    """Call `train`, after putting whatever is old into our terms.
+    """Convert whatever is old, and train.
 
     With an old dump, `overrides` may also say what its `features` are.
     """
@@ -63,16 +64,18 @@ def train_old_or_new(
         dump = OldDump(Path(dump, "train"), valid if valid.is_dir() else None)
     with contextlib.ExitStack() as stack:
         if isinstance(dump, OldDump):
-            data = stack.enter_context(stand_in(_told(dump, config, changes.pop("features", {}))))
+            data = stack.enter_context(
+                stand_in(_describe_dump(dump, config, changes.pop("features", {})))
+            )
         else:
             data = Dump.open(dump)
         # TensorFlow's slow import comes after all that can be refused without it.
         with silenced_stderr(InputError):
-            from tensorflow_tts.trainers.launch import train_on
+            from tensorflow_tts.trainers.launch import launch
         source: PathLike | Start = start
         if config is not None or pretrained is not None:
             source = stack.enter_context(_start(start, config, data, pretrained, Path(run)))
-        return train_on(source, data, run, overrides=changes, **limits)
+        return launch(source, data, run, overrides=changes, **limits)
 
 
 def _old_config(path: Path) -> OldConfig | None:
@@ -86,7 +89,7 @@ def _old_config(path: Path) -> OldConfig | None:
     return OldConfig.of(document, str(path)) if is_old_config(document) else None
 
 
-def _told(dump: OldDump, config: OldConfig | None, features: Any) -> OldDump:
+def _describe_dump(dump: OldDump, config: OldConfig | None, features: Any) -> OldDump:
     """Add what a config and the user say of a dump."""
     if not isinstance(features, Mapping):
         raise SettingsError("features is a section. Write a key of it, as in features.fmax=8000.")
@@ -116,7 +119,7 @@ def _start(
             devices = max(len(tf.config.list_physical_devices("GPU")), 1)
         settings = run_settings(config, dump.info, devices)
     if pretrained is None:
-        yield Start(settings, name=str(name))
+        yield Start(str(name), settings)
         return
     with tempfile.TemporaryDirectory(prefix="pretrained-") as folder:
         own = find_model(pretrained.path) if pretrained.path.suffix != ".h5" else None
@@ -126,13 +129,13 @@ def _start(
                 f"{pretrained.path} is a {base.architecture}, and {name} describes a "
                 f"{settings['architecture']}. Give weights of that kind."
             )
-        settings = _going_on(settings | {"model": to_dict(base.settings)}, pretrained.step)
+        settings = _continue_from(settings | {"model": to_dict(base.settings)}, pretrained.step)
         # Once a run has a checkpoint, its base no longer counts, and edits to the config do.
-        begun = any(run.glob("checkpoints/step-*"))
-        yield Start(settings, base=None if begun else base, name=str(name))
+        begun = RunFolder(run).checkpoint_steps()
+        yield Start(str(name), settings, base=None if begun else base)
 
 
-def _going_on(settings: dict[str, Any], step: int) -> dict[str, Any]:
+def _continue_from(settings: dict[str, Any], step: int) -> dict[str, Any]:
     """Take the steps that are done out of the plan, and give a new discriminator its warm-up."""
     train, changes = settings.get("train", {}), {}
     steps = train.get("steps", USUAL_STEPS)
@@ -146,7 +149,7 @@ def _going_on(settings: dict[str, Any], step: int) -> dict[str, Any]:
 
 def _convert(
     pretrained: Pretrained, config: OldConfig | None, dump: Dump, folder: Path
-) -> "StoredModel":
+) -> StoredModel:
     """Store old weights as a model of ours. As ever, they are taken to fit the dump's data."""
     from tensorflow_tts.legacy.checkpoints import build_model, load_weights
     from tensorflow_tts.modeling.base import DataSpec

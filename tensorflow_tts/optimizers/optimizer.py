@@ -1,8 +1,11 @@
-"""Keras optimisers whose state has the names of the weights that it belongs to."""
+"""Optimisers on TensorFlow's fused kernels.
+
+Keras's own spend some forty ops on each weight, which is half of the time taken to trace a step.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import keras
 import tensorflow as tf
@@ -40,82 +43,86 @@ class OptimizerSettings:
         require_positive(self, "weight_decay", or_zero=True)
         require_fraction(self, "beta_1", "beta_2")
 
+    def rate_at(self, step: int, length: float) -> float:
+        """Return the learning rate at a step of a run that plans `length` steps."""
+        return self.learning_rate * self.schedule.at(step, length)
 
-class FusedAdam(keras.optimizers.Adam):
-    """Keras's Adam on TensorFlow's fused kernel.
 
-    Keras spends some forty ops on each weight, which is half of the time taken to trace a step.
+class Optimizer:
+    """Adam, RAdam, SGD or RMSprop, with the updates of Keras's optimisers.
+
+    Attributes:
+        state: The variables to checkpoint: `iterations`, and `<slot>/<name of its weight>`.
     """
 
-    def update_step(self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: Any) -> None:
-        index = self._get_variable_index(variable)
-        count = tf.cast(self.iterations.value, tf.float32) + 1
-        tf.raw_ops.ResourceApplyAdam(
-            var=variable.handle,
-            m=self._momentums[index].value.handle,
-            v=self._velocities[index].value.handle,
-            beta1_power=tf.pow(self.beta_1, count),
-            beta2_power=tf.pow(self.beta_2, count),
-            lr=tf.convert_to_tensor(learning_rate),
-            beta1=self.beta_1,
-            beta2=self.beta_2,
-            epsilon=self.epsilon,
-            grad=gradient,
+    def __init__(self, settings: OptimizerSettings, weights: Mapping[str, keras.Variable]) -> None:
+        self.settings, self._weights = settings, weights
+        self.iterations = tf.Variable(0, dtype=tf.int64, trainable=False)
+        slots = ("momentum",) if settings.name == "sgd" else ("momentum", "velocity")
+        self._slots = {
+            f"{slot}/{name}": tf.Variable(tf.zeros(weight.shape), trainable=False)
+            for slot in slots
+            for name, weight in weights.items()
+        }
+        # Without momentum these two overwrite that slot at each step, so it is not stored.
+        unused = (
+            ("momentum/",) if settings.name in ("sgd", "rmsprop") and not settings.beta_1 else ()
         )
+        stored = {name: slot for name, slot in self._slots.items() if not name.startswith(unused)}
+        self.state = {"iterations": self.iterations, **stored}
 
+    def apply(self, gradients: Mapping[str, tf.Tensor], rate: tf.Tensor | float) -> None:
+        """Update the named weights. Each replica calls this, with gradients summed over all."""
+        settings, ops = self.settings, tf.raw_ops
+        ops.AssignAddVariableOp(resource=self.iterations.handle, value=tf.constant(1, tf.int64))
+        constants = tf.constant([settings.beta_1, settings.beta_2, settings.epsilon], tf.float32)
+        beta_1, beta_2, epsilon = tf.unstack(constants)
+        count = tf.cast(self.iterations, tf.float32)
+        adam = {"beta1_power": beta_1**count, "beta2_power": beta_2**count, "lr": rate}
+        adam |= {"beta1": beta_1, "beta2": beta_2, "epsilon": epsilon}
+        if settings.name == "radam":
+            adam["lr"], momentum_rate = (rate * share for share in self._radam_shares())
+        decay = rate * settings.weight_decay
 
-class RAdam(FusedAdam):
-    """Rectified Adam (arXiv 1908.03265): plain momentum until the variance can be trusted."""
+        for name, grad in gradients.items():
+            weight, momentum = self._weights[name].value, self._slots[f"momentum/{name}"]
+            var, m = weight.handle, momentum.handle
+            if settings.weight_decay and weight.shape.rank > 1:
+                ops.ResourceApplyGradientDescent(var=var, alpha=decay, delta=weight)
+            if settings.name == "sgd":
+                ops.ResourceApplyKerasMomentum(
+                    var=var, accum=m, lr=rate, grad=grad, momentum=beta_1
+                )
+                continue
+            v = self._slots[f"velocity/{name}"].handle
+            if settings.name == "rmsprop":
+                ops.ResourceApplyRMSProp(
+                    var=var,
+                    ms=v,
+                    mom=m,
+                    lr=rate,
+                    rho=beta_2,
+                    momentum=beta_1,
+                    epsilon=epsilon,
+                    grad=grad,
+                )
+            else:
+                ops.ResourceApplyAdam(var=var, m=m, v=v, grad=grad, **adam)
+            if settings.name == "radam":
+                ops.ResourceApplyGradientDescent(var=var, alpha=momentum_rate, delta=momentum)
 
-    def update_step(self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: Any) -> None:
+    def _radam_shares(self) -> tuple[tf.Tensor, tf.Tensor]:
+        """Return the shares of the rate for Adam's step and for a plain momentum step.
+
+        Rectified Adam (arXiv 1908.03265) uses plain momentum until the variance can be trusted.
+        """
         # In float32, the first steps' difference of two large numbers would be far off.
-        count = tf.cast(self.iterations.value, tf.float64) + 1
-        decayed, limit = tf.constant(self.beta_2, tf.float64) ** count, 2 / (1 - self.beta_2) - 1
+        count = tf.cast(self.iterations, tf.float64)
+        beta_1, beta_2 = self.settings.beta_1, self.settings.beta_2
+        decayed, limit = tf.constant(beta_2, tf.float64) ** count, 2 / (1 - beta_2) - 1
         length = limit - 2 * count * decayed / (1 - decayed)
         trusted = length > _TRUSTED_LENGTH
         ratio = (length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length)
         adaptive = tf.where(trusted, tf.sqrt(tf.abs(ratio)), 0.0)
-        plain = tf.cast(~trusted, tf.float64) / (1 - tf.constant(self.beta_1, tf.float64) ** count)
-        rate = tf.convert_to_tensor(learning_rate)
-        super().update_step(gradient, variable, rate * tf.cast(adaptive, tf.float32))
-        momentum = self._momentums[self._get_variable_index(variable)].value
-        variable.assign_sub(rate * tf.cast(plain, tf.float32) * momentum)
-
-
-def make_optimizer(
-    settings: OptimizerSettings, weights: Mapping[str, keras.Variable]
-) -> tuple[keras.Optimizer, dict[str, keras.Variable]]:
-    """Return an optimiser for gradients that are summed over replicas, and its state by name."""
-    names = {id(weight): name for name, weight in weights.items()}
-    state = {}
-    base, options = _choose(settings)
-
-    class Named(base):  # type: ignore[valid-type, misc]
-        def add_variable_from_reference(
-            self, reference_variable: keras.Variable, name: Any = None, initializer: Any = "zeros"
-        ) -> keras.Variable:
-            slot = super().add_variable_from_reference(reference_variable, name, initializer)
-            state[f"{name}/{names[id(reference_variable)]}"] = slot
-            return slot
-
-        def _all_reduce_sum_gradients(self, pairs: Any) -> Any:
-            # The step has summed them already, to clip them and to check that they are finite.
-            return pairs
-
-    optimizer = Named(settings.learning_rate, weight_decay=settings.weight_decay or None, **options)
-    optimizer.exclude_from_weight_decay([w for w in weights.values() if len(w.shape) < 2])
-    optimizer.build(list(weights.values()))
-    return optimizer, {"iterations": optimizer.iterations, **state}
-
-
-def _choose(settings: OptimizerSettings) -> tuple[Any, dict[str, float]]:
-    first, second, epsilon = settings.beta_1, settings.beta_2, settings.epsilon
-    if settings.name == "sgd":
-        return keras.optimizers.SGD, {"momentum": first}
-    if settings.name == "rmsprop":
-        return keras.optimizers.RMSprop, {"momentum": first, "rho": second, "epsilon": epsilon}
-    return RAdam if settings.name == "radam" else FusedAdam, {
-        "beta_1": first,
-        "beta_2": second,
-        "epsilon": epsilon,
-    }
+        plain = tf.cast(~trusted, tf.float64) / (1 - tf.constant(beta_1, tf.float64) ** count)
+        return tf.cast(adaptive, tf.float32), tf.cast(plain, tf.float32)

@@ -1,24 +1,23 @@
-"""What the trainers of acoustic models share: samples, and the watch on alignment."""
+"""What the trainers of acoustic models share: previews, and the check on alignment."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.audio.griffin_lim import griffin_lim
-from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
-from tensorflow_tts.trainers.base import BaseTrainer, Batch, Preview
+from tensorflow_tts.trainers.base import BaseTrainer, Batch, ModelT, Preview, SettingsT
 
 # An untrained model can stretch a sentence without limit.
 _MAX_SAMPLE_SECONDS = 20
 
 
 class Forced(NamedTuple):
-    """A model's output in step with real clips.
+    """A model's teacher-forced output, which has the frames of the real clips.
 
     Attributes:
         mel: Normalised `[batch, frames, bands]`.
@@ -31,7 +30,7 @@ class Forced(NamedTuple):
     score: tf.Tensor
 
 
-class AcousticTrainer(BaseTrainer):
+class AcousticTrainer(BaseTrainer[ModelT, SettingsT]):
     """A trainer of a model that turns tokens into mels.
 
     Attributes:
@@ -45,7 +44,7 @@ class AcousticTrainer(BaseTrainer):
     aligned_above = 0.72
     other_causes = ""
 
-    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+    def __init__(self, model: ModelT, settings: SettingsT, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
         self._sentences = [
             SymbolTable(dump.symbols).encode(make_frontend(dump.text).pronounce(text).tokens)
@@ -53,7 +52,7 @@ class AcousticTrainer(BaseTrainer):
         ]
 
     def teacher_forced(self, batch: Batch) -> Forced:
-        """Run the model along real clips, as it is in synthesis."""
+        """Run the model in inference mode, with the real clips' frames and timing."""
         raise NotImplementedError
 
     def preview(self, batch: Batch) -> Preview:
@@ -75,8 +74,8 @@ class AcousticTrainer(BaseTrainer):
         linear = output["linear"][0, :count].numpy() if "linear" in output else None
         return griffin_lim(output["mel"][0, :count].numpy(), features, linear=linear)
 
-    def concern(self, step: int, figures: Mapping[str, float]) -> str | None:
-        score = figures.get("alignment_score", 1.0)
+    def check_metrics(self, step: int, metrics: Mapping[str, float]) -> str | None:
+        score = metrics.get("alignment_score", 1.0)
         if step < self.first_check or score >= self.aligned_above:
             return None
         return (

@@ -1,19 +1,24 @@
-"""What a trainer says about its task. The step and the loop do the rest."""
+"""The base class of trainers, which define a task. The step and the loop do the rest."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic
 
 import keras
 import numpy as np
 import tensorflow as tf
+from typing_extensions import TypeVar
 
 from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.settings import RunSettings
+
+# The defaults let a trainer name only its model, or neither type.
+ModelT = TypeVar("ModelT", bound=Model, default=Any)
+SettingsT = TypeVar("SettingsT", bound=RunSettings, default=Any)
 
 
 class Batch(SimpleNamespace):
@@ -25,7 +30,7 @@ class Part:
     """A network with an optimiser of its own.
 
     Attributes:
-        name: Prefixes its weights in checkpoints, and its figures in logs.
+        name: Prefixes its weights in checkpoints, and its metrics in logs.
         terms: The loss terms that train it. Those that no part claims train the model.
         start: The step from which its schedule counts.
         if_new: What to add to the warning that fine-tuning starts it from random weights.
@@ -69,7 +74,7 @@ class Preview:
     sounds: dict[str, np.ndarray] = field(default_factory=dict)
 
 
-class BaseTrainer:
+class BaseTrainer(Generic[ModelT, SettingsT]):
     """Chooses the losses for a model.
 
     Attributes:
@@ -78,8 +83,8 @@ class BaseTrainer:
         takes_durations: Whether a dump's durations, if it has any, change what is learned.
         arrays: The arrays to load for each clip.
         segments: Whether to train on random pieces of clips instead of whole ones.
-        score: The validation figure by which the best model is chosen; lower is better.
-        first_check: A step at which to validate early, so that `concern` can speak in time.
+        score: The validation metric by which the best model is chosen; lower is better.
+        first_check: A step at which to validate early, so that `check_metrics` can warn in time.
         recurrent: Whether the step has long loops, which TensorFlow's graph optimiser speeds up.
     """
 
@@ -92,9 +97,8 @@ class BaseTrainer:
     score = "loss"
     first_check: int | None = None
 
-    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
-        self.model: Any = model
-        self.settings, self.dump = settings, dump
+    def __init__(self, model: ModelT, settings: SettingsT, dump: DumpInfo) -> None:
+        self.model, self.settings, self.dump = model, settings, dump
 
     @classmethod
     def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
@@ -134,6 +138,6 @@ class BaseTrainer:
         """Show the model's work on a batch of one whole clip."""
         return Preview()
 
-    def concern(self, step: int, figures: Mapping[str, float]) -> str | None:
-        """Return a warning if recent training or validation figures look wrong."""
+    def check_metrics(self, step: int, metrics: Mapping[str, float]) -> str | None:
+        """Return a warning if recent training or validation metrics look wrong."""
         return None

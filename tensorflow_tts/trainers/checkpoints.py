@@ -1,113 +1,87 @@
-"""Checkpoints: one safetensors file a step, written whole or not at all."""
+"""The checkpoint manager: when checkpoints are saved, which are kept, and which is restored."""
 
-import json
 import logging
-import re
-import zlib
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import keras
 import numpy as np
-import safetensors.numpy
 
-from tensorflow_tts.core.errors import StoredError
-from tensorflow_tts.core.files import write_bytes
+from tensorflow_tts.core.errors import RunError, StoredError
 from tensorflow_tts.modeling.weights import assign_weights, read_weights
-from tensorflow_tts.store.metadata import check_format
+from tensorflow_tts.store.run import DAMAGE, RunFolder, TrainerState
+from tensorflow_tts.trainers.loop import Callback, DivergenceError, TrainingLoop
+from tensorflow_tts.trainers.step import StepResult
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
-_NAME = re.compile(r"step-(\d+)\.safetensors")
-
 
 @dataclass
-class Position:
-    """All of a run's state that is not a variable.
+class CheckpointManager(Callback):
+    """Saves a checkpoint and `model/` at step 0, at intervals, at each new best, and at the end.
 
     Attributes:
-        step: The number of batches consumed.
-        attempt: How often the run has gone back after failing. It changes the seed.
-        loss_scale: The float16 loss scale.
-        steady_steps: Steps since that scale last changed.
-        skipped: Steps left out for being non-finite.
+        save_model: Writes the model into the folder that it is given.
+        keep: How many recent checkpoints stay, beside the best one.
     """
 
-    step: int = 0
-    attempt: int = 0
-    loss_scale: float = 2.0**12
-    steady_steps: int = 0
-    skipped: int = 0
-    best_step: int | None = None
-    best_score: float | None = None
+    run: RunFolder
+    variables: Mapping[str, keras.Variable]
+    save_model: Callable[[Path], None]
+    every: int
+    keep: int
 
+    def on_start(self, loop: TrainingLoop) -> None:
+        if loop.state.step == 0 and not loop.stopping:
+            self.save(loop.state)
 
-class NonFiniteWeightsError(Exception):
-    """The variables must not be saved."""
+    def after_step(self, loop: TrainingLoop, result: StepResult) -> None:
+        state = loop.state
+        due = state.step % self.every == 0 or state.step == state.best_step
+        if due and not (loop.failing or loop.stopping):
+            self.save(state)
 
+    def on_end(self, loop: TrainingLoop) -> None:
+        self.save(loop.state, last=True)
 
-class Checkpoints:
-    """The `checkpoints/` folder of a run."""
+    def latest(self) -> Path | None:
+        """Return the newest checkpoint's file."""
+        steps = self.run.checkpoint_steps()
+        return self.run.checkpoint_path(steps[-1]) if steps else None
 
-    def __init__(self, folder: Path, variables: Mapping[str, keras.Variable], keep: int) -> None:
-        self.folder, self.variables, self.keep = folder, variables, keep
-
-    def path(self, step: int) -> Path:
-        """Return where the checkpoint of a step goes."""
-        return self.folder / f"step-{step:08d}.safetensors"
-
-    def steps(self) -> list[int]:
-        """Return the steps that have a checkpoint, in order."""
-        names = (_NAME.fullmatch(path.name) for path in self.folder.glob("step-*"))
-        return sorted(int(name[1]) for name in names if name)
-
-    def save(self, position: Position) -> None:
-        """Write a checkpoint, and only then prune older ones. The best one stays."""
+    def save(self, state: TrainerState, *, last: bool = False) -> None:
+        """Write a checkpoint, and only then prune. Only the last one is worth failing for."""
         values = read_weights(self.variables)
         if not all(np.isfinite(value).all() for value in values.values()):
-            raise NonFiniteWeightsError
-        notes = {"kind": "checkpoint", "format": FORMAT, "crc32": _checksum(values)}
-        metadata = {"tensorflow_tts": json.dumps({**notes, "position": asdict(position)})}
-        data = safetensors.numpy.save(values, metadata)
-        write_bytes(self.path(position.step), data, durable=True)
-        for step in [step for step in self.steps() if step <= position.step][: -self.keep]:
-            if step != position.best_step:
-                self.path(step).unlink(missing_ok=True)
+            raise DivergenceError
+        try:
+            self.run.write_checkpoint(state, values)
+            earlier = [step for step in self.run.checkpoint_steps() if step <= state.step]
+            for step in set(earlier[: -self.keep]) - {state.best_step}:
+                self.run.checkpoint_path(step).unlink(missing_ok=True)
+            self.save_model(self.run.model)
+        except OSError as error:
+            kept = f"{self.latest()} is intact" if self.latest() else "there is no other"
+            problem = f"Cannot save step {state.step} ({error.strerror}); {kept}."
+            if last:
+                raise RunError(f"{problem} Free some space and run the same command.") from None
+            log.warning("%s Training goes on; free some space.", problem)
 
-    def restore(self) -> Position | None:
+    def restore(self) -> TrainerState | None:
         """Load the newest checkpoint that is whole. Return None if none was ever written."""
-        steps = self.steps()
-        for step in reversed(steps):
-            path = self.path(step)
+        for step in reversed(self.run.checkpoint_steps()):
+            path = self.run.checkpoint_path(step)
             try:
-                position, values = _read(path)
-            except (safetensors.SafetensorError, ValueError, LookupError, TypeError) as error:
+                state, values = self.run.read_checkpoint(step)
+            except DAMAGE as error:
                 log.warning("%s is damaged (%s). Trying the checkpoint before it.", path, error)
                 continue
             assign_weights(self.variables, values, str(path))
-            return position
-        if steps:
+            return state
+        if latest := self.latest():
             raise StoredError(
-                f"Every checkpoint in {self.folder} is damaged. Restore one from a copy, or start "
-                f"a new run from the weights in {self.folder.parent / 'model'}."
+                f"Every checkpoint in {latest.parent} is damaged. Restore one from a copy, or "
+                f"start a new run from the weights in {self.run.model}."
             )
         return None
-
-
-def _read(path: Path) -> tuple[Position, dict[str, np.ndarray]]:
-    with safetensors.safe_open(path, "numpy") as file:
-        notes = json.loads((file.metadata() or {})["tensorflow_tts"])
-        notes = check_format(notes, path, "checkpoint", FORMAT)
-        values = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    if _checksum(values) != notes["crc32"]:
-        raise ValueError("its checksum is wrong")
-    return Position(**notes["position"]), values
-
-
-def _checksum(values: Mapping[str, np.ndarray]) -> int:
-    checksum = 0
-    for name in sorted(values):
-        checksum = zlib.crc32(values[name].tobytes(), checksum)
-    return checksum

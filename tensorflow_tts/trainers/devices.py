@@ -9,12 +9,22 @@ import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import tensorflow as tf
 
-from tensorflow_tts.core.errors import SettingsError
+from tensorflow_tts.core.errors import RunError, SettingsError
 
 log = logging.getLogger(__name__)
+
+_LOST_WORKER = (
+    tf.errors.UnavailableError,
+    tf.errors.AbortedError,
+    tf.errors.CancelledError,
+    tf.errors.DeadlineExceededError,
+    tf.errors.InternalError,
+    tf.errors.FailedPreconditionError,
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class Devices:
     worker: int = 0
 
     @property
-    def is_writer(self) -> bool:
+    def is_chief(self) -> bool:
         """Whether this is the one process that writes to the run folder."""
         return self.worker == 0
 
@@ -48,6 +58,21 @@ class Devices:
             return True
         own = self.strategy.run(lambda: tf.constant([value], tf.int64))
         return bool(tf.reduce_all(self.strategy.gather(own, 0) == value))
+
+    @contextlib.contextmanager
+    def explaining_lost_workers(self, run: Path) -> Iterator[None]:
+        """Turn the errors that TensorFlow raises when another worker dies into advice."""
+        try:
+            yield
+        except _LOST_WORKER as error:
+            if self.workers == 1:
+                raise
+            raise RunError(
+                "Training stopped, perhaps because contact with another worker was lost. "
+                f"TensorFlow's {type(error).__name__} says: {error.message[-600:]}\n"
+                "Start all workers again with the same command, and they resume from the last "
+                f"checkpoint in {run}."
+            ) from error
 
 
 def choose_devices(strategy: tf.distribute.Strategy | None = None) -> Devices:

@@ -1,76 +1,101 @@
-"""What to make of a step that was not finite."""
+"""Callbacks for steps that were not finite: dynamic loss scaling, and recovery from divergence."""
 
 import collections
 import logging
-from collections.abc import Sequence
 
 import numpy as np
 
-from tensorflow_tts.core.errors import listing
-from tensorflow_tts.trainers.checkpoints import Position
+from tensorflow_tts.core.errors import RunError, listing
+from tensorflow_tts.trainers.checkpoints import CheckpointManager
+from tensorflow_tts.trainers.loop import Callback, DivergenceError, TrainingLoop
 from tensorflow_tts.trainers.step import StepResult
 
 log = logging.getLogger(__name__)
 
-# A run is in trouble when this many of its last `_WINDOW` steps failed.
+# A run has diverged when this many of its last `_WINDOW` steps failed.
 _TOO_MANY, _WINDOW = 15, 20
 _DOUBLE_SCALE_AFTER = 2000
 _MAX_LOSS_SCALE = 2.0**24
 
 
-class Guard:
-    """Adapts the loss scale, reports skipped steps, and notices when they persist.
+class LossScaler(Callback):
+    """Halves the float16 loss scale when gradients overflow, and doubles it while they do not."""
 
-    Attributes:
-        last_fault: A description of the latest skipped step.
-    """
+    def after_step(self, loop: TrainingLoop, result: StepResult) -> None:
+        state = loop.state
+        state.steady_steps += 1
+        result.overflowed = not (result.finite or _failed_terms(result)) and state.loss_scale > 1
+        if result.overflowed or (result.finite and state.steady_steps >= _DOUBLE_SCALE_AFTER):
+            factor = 0.5 if result.overflowed else 2.0
+            state.loss_scale = min(state.loss_scale * factor, _MAX_LOSS_SCALE)
+            state.steady_steps = 0
+        result.counters["loss_scale"] = state.loss_scale
 
-    def __init__(self, scales_loss: bool) -> None:
-        self.scales_loss = scales_loss
-        self.last_fault = "the weights were not finite"
+
+class NonFiniteGuard(Callback):
+    """Reports skipped steps. If they persist, it goes back to a checkpoint with a new seed."""
+
+    def __init__(self, checkpoints: CheckpointManager, retries: int) -> None:
+        self._checkpoints, self._retries = checkpoints, retries
+
+    def on_start(self, loop: TrainingLoop) -> None:
         self._failed: collections.deque[bool] = collections.deque(maxlen=_WINDOW)
+        self._fault = "the weights were not finite"
 
-    @property
-    def persistent(self) -> bool:
-        """Whether skipping steps is no longer enough."""
-        return sum(self._failed) >= _TOO_MANY
+    def after_step(self, loop: TrainingLoop, result: StepResult) -> None:
+        # An overflow is how the loss scale finds its ceiling, and no fault.
+        if not result.overflowed:
+            self._failed.append(not result.finite)
+        if not (result.finite or result.overflowed):
+            self._fault = _describe(result)
+            loop.state.skipped += 1
+            log.warning("Skipped step %d and changed nothing: %s.", loop.state.step, self._fault)
+        result.counters["skipped_steps"] = loop.state.skipped
+        loop.failing = list(self._failed)[-3:] == [True] * 3
+        if sum(self._failed) >= _TOO_MANY:
+            raise DivergenceError
 
-    @property
-    def suspicious(self) -> bool:
-        """Whether the weights may be the cause of the failures, and so not worth saving."""
-        return len(self._failed) >= 3 and all(list(self._failed)[-3:])
+    def on_divergence(self, loop: TrainingLoop) -> None:
+        # Every worker sees failed steps, but only the chief finds bad weights when it saves.
+        seen_by_all = loop.workers == 1 or sum(self._failed) >= _TOO_MANY
+        restored = self._checkpoints.restore() if self._retries and seen_by_all else None
+        if restored is None:
+            raise self._error(loop)
+        restored.attempt = loop.state.attempt + 1
+        loop.state = restored
+        self._retries -= 1
+        log.warning(
+            "Steps keep failing. Going back to step %d with a new seed (%d more tries after this).",
+            restored.step,
+            self._retries,
+        )
 
-    def loss_scale(self, position: Position) -> float:
-        """Return the factor for the next step's loss."""
-        return position.loss_scale if self.scales_loss else 1.0
+    def on_end(self, loop: TrainingLoop) -> None:
+        if loop.failing:
+            raise self._error(loop)
 
-    def observe(self, result: StepResult, clips: Sequence[str], position: Position) -> None:
-        """Take note of the step that has just brought the run to `position`."""
-        position.steady_steps += 1
-        if result.finite:
-            self._failed.append(False)
-            if self.scales_loss and position.steady_steps >= _DOUBLE_SCALE_AFTER:
-                _rescale(position, 2.0)
-            return
-        bad = {name: ~np.isfinite(values) for name, values in result.values.items()}
-        terms = [name for name, flags in bad.items() if flags.any()]
-        if not terms and self.loss_scale(position) > 1:
-            # An overflow is how the scale finds its ceiling, and no fault.
-            _rescale(position, 0.5)
-            return
-        if terms:
-            flagged = np.any(list(bad.values()), axis=0)
-            clips = [clip for clip, flag in zip(clips, flagged, strict=True) if flag]
-            what = f"the {' and '.join(terms)} loss"
-        else:
-            parts = [name for name, norm in result.norms.items() if not np.isfinite(norm)]
-            what = f"the {' and '.join(parts)} gradient" if parts else "a batch statistic"
-        self.last_fault = f"{what} was not finite on {listing(clips, 16)}"
-        self._failed.append(True)
-        position.skipped += 1
-        log.warning("Skipped step %d and changed nothing: %s.", position.step, self.last_fault)
+    def _error(self, loop: TrainingLoop) -> RunError:
+        return RunError(
+            f"Training stopped at step {loop.state.step}, because steps keep failing: "
+            f"{self._fault}. The last good checkpoint is {self._checkpoints.latest() or 'none'}. "
+            "If the same clips recur, check their files. Otherwise resume with a lower "
+            "--set train.optimizer.learning_rate or with --set train.precision=float32."
+        )
 
 
-def _rescale(position: Position, factor: float) -> None:
-    position.loss_scale = min(position.loss_scale * factor, _MAX_LOSS_SCALE)
-    position.steady_steps = 0
+def _failed_terms(result: StepResult) -> list[str]:
+    return [name for name, values in result.losses.items() if not np.isfinite(values).all()]
+
+
+def _describe(result: StepResult) -> str:
+    clips = result.clips
+    if terms := _failed_terms(result):
+        by_clip = np.stack(list(result.losses.values()), axis=1)
+        clips = [
+            clip for clip, row in zip(clips, by_clip, strict=True) if not np.isfinite(row).all()
+        ]
+        what = f"the {' and '.join(terms)} loss"
+    else:
+        parts = [name for name, norm in result.norms.items() if not np.isfinite(norm)]
+        what = f"the {' and '.join(parts)} gradient" if parts else "a batch statistic"
+    return f"{what} was not finite on {listing(clips, 16)}"

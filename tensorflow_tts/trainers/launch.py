@@ -1,39 +1,36 @@
-"""`train`: from its arguments to a finished run."""
+"""From the arguments of `train` to a finished run: the setup, the loop and its callbacks."""
 
 import contextlib
 import logging
 import math
 import signal
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 
-from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
+from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike, claimed, reading, remove_partials
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import enclosing_run
+from tensorflow_tts.store.run import RunFolder, TrainerState
 from tensorflow_tts.trainers import finetuning
-from tensorflow_tts.trainers.budget import Budget
-from tensorflow_tts.trainers.devices import Devices, choose_devices, quick_tracing
-from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.loop import Loop
-from tensorflow_tts.trainers.run_folder import RunConfig, holds_run, new_config, resumed_config
+from tensorflow_tts.trainers.checkpoints import CheckpointManager
+from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
+from tensorflow_tts.trainers.guard import LossScaler, NonFiniteGuard
+from tensorflow_tts.trainers.loop import Callback, StopCondition, TrainingLoop
+from tensorflow_tts.trainers.metrics import MetricsLogger, ProgressBar
+from tensorflow_tts.trainers.run_config import RunConfig, new_config, resumed_config
+from tensorflow_tts.trainers.setup import TrainingSetup
 from tensorflow_tts.trainers.start import Start, read_start
+from tensorflow_tts.trainers.stopping import EarlyStopping, ScheduleFitter
+from tensorflow_tts.trainers.validation import Previewer, Validator
 
 log = logging.getLogger(__name__)
-
-_LOST_WORKER = (
-    tf.errors.UnavailableError,
-    tf.errors.AbortedError,
-    tf.errors.CancelledError,
-    tf.errors.DeadlineExceededError,
-    tf.errors.InternalError,
-    tf.errors.FailedPreconditionError,
-)
 
 
 @dataclass(frozen=True)
@@ -42,8 +39,7 @@ class TrainResult:
 
     Attributes:
         speaker: One whom it trained on, if the model's first speaker is not among those.
-        base_score: In fine-tuning, the base's score on the same held-out clips.
-        last_score: In fine-tuning, the latest model's score.
+        scores: In fine-tuning, the held-out scores of the base and of the latest model.
     """
 
     path: Path
@@ -52,46 +48,18 @@ class TrainResult:
     best_score: float | None
     skipped_steps: int
     is_vocoder: bool
-    speaker: str | None = None
-    base_score: float | None = None
-    last_score: float | None = None
+    speaker: str | None
+    scores: tuple[float, float] | None
 
 
-def train(
-    start: PathLike,
-    dump: PathLike,
-    run: PathLike,
-    *,
-    steps: int | None = None,
-    minutes: float | None = None,
-    overrides: Mapping[str, Any] | None = None,
-    strategy: tf.distribute.Strategy | None = None,
-) -> TrainResult:
-    """Train a model, or resume the run that `run` holds.
-
-    Ctrl-C and SIGTERM save the run, then raise `KeyboardInterrupt` and `SystemExit`.
-
-    Args:
-        start: A preset's name, a YAML file, or a model to fine-tune.
-        dump: A folder made by `preprocess`.
-        run: The folder to write.
-        steps: The step to reach. It does not change the learning-rate schedule.
-        minutes: The time allowed. Given alone for a new run, it also sets `train.steps`.
-        overrides: Settings by dotted key, such as `{"train.batch_size": 8}`.
-        strategy: Replaces the one that is chosen from the visible GPUs and `TF_CONFIG`.
-    """
-    options: dict[str, Any] = {"steps": steps, "minutes": minutes, "strategy": strategy}
-    return train_on(start, Dump.open(dump), run, overrides=overrides, **options)
-
-
-def train_on(
+def launch(
     start: PathLike | Start,
-    data: Dump,
-    run: PathLike,
+    dump: Dump,
+    folder: PathLike,
     *,
+    overrides: Mapping[str, Any],
     steps: int | None = None,
     minutes: float | None = None,
-    overrides: Mapping[str, Any] | None = None,
     strategy: tf.distribute.Strategy | None = None,
 ) -> TrainResult:
     """Do the work of `train`, for a caller who has opened the dump and perhaps read the start."""
@@ -99,131 +67,131 @@ def train_on(
         raise SettingsError(f"--steps must be zero or more, not {steps}.")
     if minutes is not None and not 0 < minutes < math.inf:
         raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
-    budget = Budget(steps, None if minutes is None else 60 * minutes)
-    folder = enclosing_run(Path(run)) or Path(run)
-    if folder.is_file():
-        raise StoredError(f"{folder} is a file. Name a folder for the run.")
+    stop = StopCondition(steps, seconds=60 * (minutes or math.inf), started=time.perf_counter())
+    run = RunFolder(enclosing_run(Path(folder)) or Path(folder))
     devices = choose_devices(strategy)
-    try:
-        with reading(data.path), _claim(folder) if devices.is_writer else contextlib.nullcontext():
-            loop = _prepare(start, data, folder, overrides or {}, budget, devices)
-            with (
-                budget.catching_signals(),
-                quick_tracing(loop.job.trainer.recurrent),
-                contextlib.closing(loop.keeper.monitor),
-            ):
-                if loop.config.origin.tuned and not loop.keeper.checkpoints.steps():
-                    # The base's own score, to which the tuned model is compared.
-                    loop.keeper.validate(loop.position)
-                loop.run()
-    except _LOST_WORKER as error:
-        if devices.workers == 1:
-            raise
-        raise RunError(
-            "Training stopped, perhaps because contact with another worker was lost. "
-            f"TensorFlow's {type(error).__name__} says: {error.message[-600:]}\n"
-            "Start all workers again with the same command, and they resume from the last "
-            f"checkpoint in {folder}."
-        ) from error
+    # This refuses a folder of other files before a lock is put into it.
+    run.exists()
+    lock = claimed(run.path) if devices.is_chief else contextlib.nullcontext()
+    with devices.explaining_lost_workers(run.path), reading(dump.path), lock:
+        source = _read_start(start, run, dump)
+        where = (source.name if source else str(start)) + (" with --set" if overrides else "")
+        if source is None or run.exists():
+            config = resumed_config(run, source, dump, overrides, where)
+            config = config.with_open_length(stop.only_timed and config.origin.length_open)
+        else:
+            config = new_config(source, dump, overrides, where).with_open_length(stop.only_timed)
+        setup = TrainingSetup(config, dump, devices)
+        finetuning.start_from_base(source, run, setup, tuned=config.origin.tuned)
+        # Everything has been checked, so a refused run leaves its folder as it was.
+        if devices.is_chief:
+            remove_partials(run.path)
+            config.write(run)
+        setup.announce()
+        with stop.catching_signals(), quick_tracing(setup.trainer.recurrent):
+            state = _train(setup, config, run, stop)
 
-    position = loop.position
-    if loop.interrupted:
-        log.info("Saved step %d. Run the same command to resume.", position.step)
-        raise KeyboardInterrupt if budget.received == signal.SIGINT else SystemExit(143)
-    return _result(loop)
-
-
-def _result(loop: Loop) -> TrainResult:
-    position, trainer = loop.position, loop.job.trainer
-    trained = {clip.speaker for clip in loop.job.batches.clips}
-    tuned = loop.config.origin.tuned
-    scores = finetuning.base_and_last_scores(loop.folder, trainer.score) if tuned else None
-    if scores and scores[1] > scores[0]:
-        log.warning(
-            "The tuned model is worse than its base on held-out clips. Use %s, or tune again with "
-            "more recordings or a lower train.optimizer.learning_rate.",
-            loop.folder / "best" if position.best_step else "the base",
-        )
+    trained = {clip.speaker for clip in setup.batches.clips}
     return TrainResult(
-        *(loop.folder, position.step, position.best_step, position.best_score, position.skipped),
-        isinstance(trainer.model, Vocoder),
-        None if trainer.model.spec.speakers[0] in trained else min(trained),
-        *(scores or ()),
+        path=run.path,
+        step=state.step,
+        best_step=state.best_step,
+        best_score=state.best_score,
+        skipped_steps=state.skipped,
+        is_vocoder=isinstance(setup.model, Vocoder),
+        speaker=None if setup.spec.speakers[0] in trained else min(trained),
+        scores=finetuning.compare_with_base(run, setup.trainer.score, state),
     )
 
 
-@contextlib.contextmanager
-def _claim(folder: Path) -> Iterator[None]:
-    """Lock the run folder, and leave no trace if the run is refused before it starts."""
-    holds_run(folder)
-    with claimed(folder):
-        remove_partials(folder)
-        yield
+def _train(
+    setup: TrainingSetup, config: RunConfig, run: RunFolder, stop: StopCondition
+) -> TrainerState:
+    settings, trainer, devices = setup.settings.train, setup.trainer, setup.devices
+    checkpoints = CheckpointManager(
+        run,
+        setup.variables.checkpointed,
+        setup.save_model,
+        every=settings.checkpoint_every,
+        keep=settings.keep_checkpoints,
+    )
+    logger, bar = MetricsLogger(run, settings.log_every, trainer.check_metrics), ProgressBar()
+    callbacks: list[Callback] = [LossScaler()] if settings.precision == "mixed_float16" else []
+    callbacks += [NonFiniteGuard(checkpoints, settings.retries), bar]
+    if devices.is_chief:
+        # Step 0 of fine-tuning is the base, with which the tuned model is compared.
+        also_at = (trainer.first_check, 0 if config.origin.tuned else None)
+        when: dict[str, Any] = {"every": settings.validate_every, "also_at": also_at}
+        callbacks += [
+            ScheduleFitter(
+                settings.optimizer.schedule.hold, lambda n: config.with_length(n).write(run)
+            ),
+            logger,
+            Previewer(
+                logger=logger,
+                preview=setup.preview,
+                sample_rate=setup.spec.features.sample_rate,
+                histograms=setup.variables.weights if settings.histograms else {},
+                **when,
+            ),
+            Validator(
+                logger=logger,
+                evaluate=setup.evaluate,
+                score=trainer.score,
+                save_model=setup.save_model,
+                **when,
+            ),
+            EarlyStopping(settings.patience),
+            checkpoints,
+        ]
+
+    if state := checkpoints.restore():
+        log.info("Resuming from %s.", run.checkpoint_path(state.step))
+    elif not config.origin.tuned:
+        setup.initialize(tuning=False)
+    loop = TrainingLoop(
+        step=setup.step,
+        batches=setup.training_batches,
+        callbacks=callbacks,
+        stop=stop,
+        length=math.inf if config.origin.length_open else settings.steps,
+        state=state or TrainerState(),
+        clock=time.perf_counter,
+        workers=devices.workers,
+    )
+    _check_start(loop, setup, run)
+    with contextlib.closing(logger), contextlib.closing(bar):
+        loop.run()
+    if loop.interrupted:
+        log.info("Saved step %d. Run the same command to resume.", loop.state.step)
+        raise KeyboardInterrupt if stop.received == signal.SIGINT else SystemExit(143)
+    return loop.state
 
 
-def _prepare(
-    start: PathLike | Start,
-    dump: Dump,
-    folder: Path,
-    overrides: Mapping[str, Any],
-    budget: Budget,
-    devices: Devices,
-) -> Loop:
-    """Check everything and build the run. Its folder is written to only at the end."""
-    resuming = holds_run(folder)
-    source, where = _read(start, folder, dump)
-    where += " with --set" if overrides else ""
-    if source is None or resuming:
-        config = resumed_config(folder, source, dump, overrides, where)
-    else:
-        config = new_config(source, dump, overrides, where)
-
-    spec = config.origin.spec
-    # Speakers reach the model by name, so its table may be another than the dump's.
-    dump = replace(dump, info=spec.relabel(dump.info))
-    job = Job(finetuning.expand_freeze(config.settings, spec), spec, dump, devices)
-    only_timed = budget.seconds is not None and budget.steps is None
-    config = config.with_open_length(only_timed and (config.origin.length_open or not resuming))
-    loop = Loop(job, folder, config, budget)
-    if config.origin.tuned and not loop.keeper.checkpoints.steps():
-        if source is None or source.base is None:
-            raise StoredError(
-                f"{folder} was to fine-tune a model, but has no checkpoint. "
-                "Name that model again as the first argument."
-            )
-        finetuning.begin_tuning(source, source.base, job, config.settings)
-    elif resuming and source is not None and source.base is not None and not config.origin.tuned:
+def _check_start(loop: TrainingLoop, setup: TrainingSetup, run: RunFolder) -> None:
+    step, settings = loop.state.step, setup.settings.train
+    if not setup.devices.agree_on(step):
         raise StoredError(
-            f"{folder} holds a run that did not start from a model, so {source.base.path} "
-            "cannot be fine-tuned in it. Name a new folder."
+            f"The workers found different checkpoints in {run.path}. "
+            "Give them all the same run folder, on a shared disk."
         )
-    if devices.is_writer:
-        config.write(folder)
-    _announce(job, config)
-    return loop
+    if step >= loop.last_step:
+        log.info("The run is already at step %d. Give --steps to go on.", step)
+        return
+    if step >= loop.length and settings.optimizer.schedule.kind == "cosine":
+        log.warning(
+            "The schedule ended at train.steps=%d, so the learning rate stays at its floor. "
+            "To learn more, raise that with --set.",
+            loop.length,
+        )
+    setup.check_memory(range(step, loop.stop.steps or max(settings.steps, step + 1)))
 
 
-def _read(start: PathLike | Start, folder: Path, dump: Dump) -> tuple[Start | None, str]:
-    """Return the start, or None if it is the run itself, and its name for messages."""
+def _read_start(start: PathLike | Start, run: RunFolder, dump: Dump) -> Start | None:
+    """Return what the run starts from, or None if that is the run itself."""
     if isinstance(start, Start):
-        return start, start.name
+        return start
     own = enclosing_run(Path(start))
-    if own is not None and own.resolve() == folder.resolve():
-        return None, str(start)
-    return finetuning.for_tuning(read_start(start), dump), str(start)
-
-
-def _announce(job: Job, config: RunConfig) -> None:
-    clips, sizes = job.batches.clips, [bucket.batch_size for bucket in job.batches.buckets]
-    minutes = sum(clip.frames for clip in clips) * job.dump.info.features.frame_seconds / 60
-    batch = str(max(sizes)) if min(sizes) == max(sizes) else f"{min(sizes)} to {max(sizes)}"
-    log.info(
-        "Training %s (%.2f M weights, %s) on %s, with %d clips (%.1f minutes) in global batches "
-        "of %s.",
-        config.settings.architecture,
-        job.trainer.model.count_params() / 1e6,
-        config.settings.train.precision,
-        *(job.devices.describe(), len(clips), minutes, batch),
-    )
-    if job.valid is None:
-        log.warning("No clip is held out, so there will be no validation and no best/ model.")
+    if own is not None and own.resolve() == run.path.resolve():
+        return None
+    return finetuning.with_tuning_settings(read_start(start), dump)

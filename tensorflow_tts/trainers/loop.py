@@ -1,247 +1,164 @@
-"""The outer loop: steps, logs, checkpoints, and going back when a run keeps failing."""
+"""The training loop. It takes steps, and leaves everything else to its callbacks."""
 
-import collections
-import logging
+import contextlib
 import math
-import statistics
+import signal
+import threading
 import time
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-import tensorflow as tf
-
-from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
-from tensorflow_tts.core.progress import progress
-from tensorflow_tts.datasets.pipeline import Element
-from tensorflow_tts.trainers.budget import Budget
-from tensorflow_tts.trainers.checkpoints import NonFiniteWeightsError, Position
-from tensorflow_tts.trainers.guard import Guard
-from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.keeper import Keeper
-from tensorflow_tts.trainers.monitor import Means
-from tensorflow_tts.trainers.run_folder import RunConfig
+from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.step import StepResult
 
-log = logging.getLogger(__name__)
 
-_BAR = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}{postfix}]"
+class DivergenceError(Exception):
+    """Raised by a callback when training cannot go on from the current weights."""
 
 
-class Loop:
-    """Trains a job in a run folder until its budget ends.
+class Callback:
+    """Something that happens around the steps. Callbacks are called in the order given."""
+
+    def on_start(self, loop: "TrainingLoop") -> None:
+        """Act before the first step, and again whenever the run has gone back to a checkpoint."""
+
+    def after_step(self, loop: "TrainingLoop", result: StepResult) -> None:
+        """Act on the step that has just brought the run to `loop.state.step`."""
+
+    def on_divergence(self, loop: "TrainingLoop") -> None:
+        """Answer a `DivergenceError`. One callback must replace `loop.state`, or raise."""
+
+    def on_end(self, loop: "TrainingLoop") -> None:
+        """Act after the last step."""
+
+
+@dataclass
+class StopCondition:
+    """When a run stops: at a step, at a time, or on a signal.
 
     Attributes:
-        interrupted: Whether any worker was asked to stop by a signal.
+        steps: The step to reach; None for the planned length, or for as far as the time allows.
+        seconds: The time allowed, start-up included.
+        started: When that time began, by the loop's clock.
+        received: The signal that asked this process to stop, if any.
     """
 
-    def __init__(self, job: Job, folder: Path, config: RunConfig, budget: Budget) -> None:
-        self.job, self.folder, self.config, self.budget = job, folder, config, budget
-        self.keeper, self.position = Keeper(folder, job), Position()
-        self.interrupted = False
-        self._settings = config.settings.train
-        self._length: float = math.inf if config.origin.length_open else self._settings.steps
-        self._last_step = budget.last_step(self._settings.steps)
-        self._recent_seconds: collections.deque[float] = collections.deque(maxlen=200)
+    steps: int | None = None
+    seconds: float = math.inf
+    started: float = 0.0
+    received: int | None = None
+
+    @property
+    def only_timed(self) -> bool:
+        """Whether time is the only limit."""
+        return self.steps is None and math.isfinite(self.seconds)
+
+    @contextlib.contextmanager
+    def catching_signals(self) -> Iterator[None]:
+        """Let Ctrl-C and SIGTERM ask for a stop. A second one has its usual effect."""
+        with contextlib.ExitStack() as handlers:
+
+            def note(number: int, _frame: object) -> None:
+                self.received = number
+                handlers.close()
+
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    before = signal.signal(number, note) or signal.SIG_DFL
+                    handlers.callback(signal.signal, number, before)
+            yield
+
+
+@dataclass(kw_only=True)
+class TrainingLoop:
+    """Takes steps until the stop condition is met.
+
+    Attributes:
+        step: A `TrainStep`, or anything that is called like one.
+        batches: Gives the batches from a state's step on.
+        length: The planned steps, for the learning-rate schedules. Infinite until it is known.
+        workers: The number of processes that run this loop together.
+        proposed_length: A length that every worker adopts after the next step, or 0.
+        stopping: Whether the latest step is the last.
+        interrupted: Whether any worker received a signal.
+        failing: Whether the latest steps all failed, so that the weights may be the cause.
+    """
+
+    step: Callable[..., StepResult]
+    batches: Callable[[TrainerState], Iterator[Any]]
+    callbacks: Sequence[Callback]
+    stop: StopCondition
+    length: float
+    state: TrainerState = field(default_factory=TrainerState)
+    clock: Callable[[], float] = time.perf_counter
+    workers: int = 1
+    proposed_length: int = 0
+    stopping: bool = False
+    interrupted: bool = False
+    failing: bool = False
+    _stop_requested: bool = False
+
+    @property
+    def last_step(self) -> float:
+        """The step at which to stop."""
+        if self.stop.only_timed:
+            return math.inf
+        return self.length if self.stop.steps is None else self.stop.steps
+
+    def seconds_left(self) -> float:
+        """Return the time until the deadline."""
+        return max(self.stop.started + self.stop.seconds - self.clock(), 0)
+
+    def request_stop(self) -> None:
+        """Stop now, or after one more step if other workers must hear of it."""
+        self._stop_requested = True
+        self.stopping |= self.workers == 1
 
     def run(self) -> None:
-        """Resume or start, train, and save."""
-        self._restore()
-        if self.position.step >= self._last_step:
-            log.info("The run is already at step %d. Give --steps to go on.", self.position.step)
-            self.keeper.save(self.position, last=True)
-            return
-        if (
-            self.position.step >= self._length
-            and self._settings.optimizer.schedule.kind == "cosine"
-        ):
-            log.warning(
-                "The schedule ended at train.steps=%d, so the learning rate stays at its floor. "
-                "To learn more, raise that with --set.",
-                self._length,
-            )
-        last = self._settings.steps if math.isinf(self._last_step) else int(self._last_step)
-        ahead = range(self.position.step, max(last, self.position.step + 1))
-        for steps, batches in self.job.stages(ahead):
-            self._try_largest_batch(batches.largest(), steps[-1])
-        if self.position.step == 0:
-            self.keeper.save(self.position)
-        total = self.budget.seconds if math.isinf(self._last_step) else self._last_step
-        with progress(total=total, initial=self._done(), bar_format=_BAR, smoothing=0.05) as bar:
-            for retries in range(self._settings.retries, -1, -1):
-                guard = Guard(self._settings.precision == "mixed_float16")
-                try:
-                    if self._attempt(guard, bar):
-                        return
-                except NonFiniteWeightsError:
-                    if self.job.devices.workers > 1:
-                        retries = 0
-                self._go_back(guard, retries)
-
-    def _restore(self) -> None:
-        restored = self.keeper.restore()
-        if restored is not None:
-            self.position = restored
-            log.info("Resuming from %s.", self.keeper.checkpoints.path(restored.step))
-        elif not self.config.origin.tuned:
-            self.job.initialize(tuning=False)
-        if not self.job.devices.agree_on(self.position.step):
-            raise StoredError(
-                f"The workers found different checkpoints in {self.folder}. "
-                "Give them all the same run folder, on a shared disk."
-            )
-
-    def _try_largest_batch(self, element: Element, step: int) -> None:
-        """Meet a lack of memory now, and not hours into the run."""
-        advice = "lower train.batch_size or data.max_seconds, or raise train.accumulate"
-        log.info(
-            "Trying the largest batch (%d clips, %d frames). If memory runs out, %s.",
-            *(element.count, element.frames, advice),
-        )
-        try:
-            self.job.stepper.train(element, step, seed=0, rates=self._rates(), apply=False)
-        except tf.errors.ResourceExhaustedError:
-            raise SettingsError(
-                f"The largest batch ({int(element.count)} clips, {int(element.frames)} frames) "
-                f"does not fit in memory. With --set, {advice}."
-            ) from None
-
-    def _attempt(self, guard: Guard, bar: Any) -> bool:
-        """Train until the budget ends, and return True; or until the guard gives up."""
-        position, settings, means = self.position, self._settings, Means()
-        seed = settings.seed + position.attempt * 2**32
-        elements = self.job.elements(seed, position.step)
+        """Train, and start again from wherever the callbacks put the run after a divergence."""
         while True:
-            stop = self._step(elements, seed, guard, means) or position.step >= self._last_step
-            if guard.persistent:
-                return False
-            if stop or position.step % settings.log_every == 0:
-                self._report(means.take(), bar)
-            bar.set_description_str(f"step {position.step}", refresh=False)
-            bar.update(self._done() - bar.n)
-            if guard.suspicious:
-                if stop:
-                    self._stop_in_doubt(guard)
-                continue
-            early = position.step == self.job.trainer.first_check
-            due = stop or early or position.step % settings.validate_every == 0
-            is_best = due and not self.interrupted and self.keeper.validate(position)
-            if stop or is_best or position.step % settings.checkpoint_every == 0:
-                self.keeper.save(position, last=stop)
-            if stop:
-                return True
+            try:
+                return self._attempt()
+            except DivergenceError:
+                for callback in self.callbacks:
+                    callback.on_divergence(self)
 
-    def _step(self, elements: Any, seed: int, guard: Guard, means: Means) -> bool:
-        """Take one step, and return whether any worker wants to stop."""
-        position, rates, began = self.position, self._rates(), time.perf_counter()
-        element = self._next(elements)
-        waited = time.perf_counter() - began
-        # Clocks and signals differ between workers, so each acts only on the summed votes.
-        votes = [self.budget.received is not None, self.budget.seconds_left() <= 0, self._fit()]
-        result = self.job.stepper.train(
-            element,
-            position.step,
-            seed=seed,
-            rates=rates,
-            loss_scale=guard.loss_scale(position),
-            votes=[float(vote) for vote in votes],
-        )
-        position.step += 1
-        rows = element.rows.numpy()[: int(element.count)]
-        guard.observe(result, [self.job.batches.clips[row].id for row in rows], position)
-        self._recent_seconds.append(time.perf_counter() - began)
-        audio = int(element.frames) * self.job.dump.info.features.frame_seconds
-        timing = {"step_seconds": self._recent_seconds[-1], "data_seconds": waited}
-        means.add({**self._figures(result, rates), **timing, "audio_seconds": audio})
+    def _attempt(self) -> None:
+        self.stopping = self.state.step >= self.last_step
+        self.failing = self._stop_requested = False
+        for callback in self.callbacks:
+            callback.on_start(self)
+        batches = self.batches(self.state)
+        while not self.stopping:
+            result = self._take_step(batches)
+            for callback in self.callbacks:
+                callback.after_step(self, result)
+        self._end()
 
-        signalled, out_of_time, length = result.votes
-        if length:
-            self._set_length(round(length))
-        self.interrupted = bool(signalled)
-        return bool(signalled or out_of_time)
-
-    def _next(self, elements: Any) -> Element:
+    def _take_step(self, batches: Iterator[Any]) -> StepResult:
+        began = self.clock()
         try:
-            element: Element = next(elements)
-        except tf.errors.OpError as error:
-            self.keeper.save(self.position, last=True)
-            raise StoredError(
-                f"{self.job.dump.path} changed during training: {error.message[-300:]}. "
-                f"The run is saved at step {self.position.step}. "
-                "Put the dump back and run the same command to resume."
-            ) from None
-        return element
+            batch = next(batches)
+        except StoredError:
+            # The data is at fault, so the weights are worth saving.
+            self._end()
+            raise
+        waited = self.clock() - began
+        # Clocks and signals differ between workers, so each acts only on the summed votes.
+        done = self._stop_requested or self.seconds_left() == 0
+        votes = [self.stop.received is not None, done, self.proposed_length]
+        result = self.step(batch, self.state, length=self.length, votes=votes)
+        result.metrics |= {"step_seconds": self.clock() - began, "data_seconds": waited}
 
-    def _rates(self) -> list[float]:
-        rates = []
-        for learner in self.job.state.learners:
-            start, optimizer = learner.part.start, learner.part.optimizer
-            factor = optimizer.schedule.at(max(self.position.step - start, 0), self._length - start)
-            rates.append(optimizer.learning_rate * factor)
-        return rates
+        self.state.step += 1
+        signalled, anyone_done, length = result.votes
+        self.length = round(length) or self.length
+        self.interrupted = bool(signalled)
+        self.stopping = bool(signalled or anyone_done) or self.state.step >= self.last_step
+        return result
 
-    def _fit(self) -> int:
-        """Return the length that fits the time, if now is the moment to settle it; else 0."""
-        if math.isfinite(self._length) or not self.keeper.writes or len(self._recent_seconds) < 3:
-            return 0
-        # The first step of a phase includes tracing it, which says nothing of the speed.
-        seconds = statistics.fmean(sorted(self._recent_seconds)[:-1])
-        hold = self._settings.optimizer.schedule.hold
-        return self.budget.fitted_length(self.position.step, seconds, hold) or 0
-
-    def _set_length(self, steps: int) -> None:
-        self._length, self.config = steps, self.config.with_length(steps)
-        if self.keeper.writes:
-            self.config.write(self.folder)
-            log.info("Set train.steps to %d, to end the schedule with the time allowed.", steps)
-
-    def _figures(self, result: StepResult, rates: list[float]) -> dict[str, float]:
-        figures = {}
-        if result.finite:
-            figures = {name: float(np.mean(values)) for name, values in result.values.items()}
-            figures = {"loss": self.job.stepper.total(figures) or 0.0, **figures}
-        for learner, rate in zip(self.job.state.learners, rates, strict=True):
-            name = learner.part.name
-            if name in result.norms:
-                prefix = "" if name == "model" else f"{name}_"
-                figures[f"{prefix}gradient_norm"] = result.norms[name]
-                figures[f"{prefix}learning_rate"] = rate
-        return figures
-
-    def _report(self, figures: dict[str, float], bar: Any) -> None:
-        speed = figures["audio_seconds_per_second"] = (
-            figures["audio_seconds"] / figures["step_seconds"]
-        )
-        figures["skipped_steps"] = self.position.skipped
-        if self._settings.precision == "mixed_float16":
-            figures["loss_scale"] = self.position.loss_scale
-        self.keeper.record(self.position.step, "train", figures)
-        loss = figures.get("loss", math.nan)
-        bar.set_postfix_str(f"loss {loss:.3f}, {speed:.1f} audio s/s", refresh=False)
-
-    def _done(self) -> float:
-        """Return the progress bar's count: steps, or seconds where only time limits the run."""
-        if math.isfinite(self._last_step) or self.budget.seconds is None:
-            return self.position.step
-        return self.budget.seconds - max(self.budget.seconds_left(), 0)
-
-    def _go_back(self, guard: Guard, retries: int) -> None:
-        attempt, restored = self.position.attempt, retries and self.keeper.restore()
-        if not restored:
-            self._stop_in_doubt(guard)
-            return
-        restored.attempt, self.position = attempt + 1, restored
-        log.warning(
-            "Steps keep failing. Going back to step %d with a new seed (%d more tries after this).",
-            *(restored.step, retries - 1),
-        )
-
-    def _stop_in_doubt(self, guard: Guard) -> None:
-        steps = self.keeper.checkpoints.steps()
-        last = self.keeper.checkpoints.path(steps[-1]) if steps else "none"
-        raise RunError(
-            f"Training stopped at step {self.position.step}, because steps keep failing: "
-            f"{guard.last_fault}. The last good checkpoint is {last}. If the same clips recur, "
-            "check their files. Otherwise resume with a lower --set train.optimizer.learning_rate "
-            "or with --set train.precision=float32."
-        )
+    def _end(self) -> None:
+        for callback in self.callbacks:
+            callback.on_end(self)

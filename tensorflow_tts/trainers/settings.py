@@ -16,9 +16,11 @@ class TrainSettings:
         steps: The planned length: where the run ends by default, and a cosine schedule with it.
         batch_size: The most clips in one update, over all devices.
         batch_frames: The most frames in one update, which lets short clips come in larger batches.
-        accumulate: Pieces that each device's share is computed in, to save memory.
+        accumulate: Gradient accumulation steps. They save memory, and leave the batch as it is.
         freeze: Names of weights or layers that do not change; `*` matches anything.
         retries: How often a run that keeps failing goes back to its last checkpoint.
+        patience: Stop early after this many validations in a row with no new best.
+        save_discriminator: Also write a discriminator that has trained to `model/` and `best/`.
         sentences: What an acoustic model says at each validation, beside held-out clips.
     """
 
@@ -36,13 +38,15 @@ class TrainSettings:
     validate_every: int = 1000
     checkpoint_every: int = 1000
     keep_checkpoints: int = 3
+    patience: int | None = None
+    save_discriminator: bool = False
     histograms: bool = False
     sentences: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         require_positive(self, "steps", "batch_size", "batch_frames", "accumulate")
         require_positive(self, "log_every", "validate_every", "checkpoint_every")
-        require_positive(self, "keep_checkpoints")
+        require_positive(self, "keep_checkpoints", "patience")
         require_positive(self, "seed", "retries", or_zero=True)
         require(self.seed < 2**32, f"seed must be below 2**32, not {self.seed}.")
         require(

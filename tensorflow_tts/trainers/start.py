@@ -8,9 +8,9 @@ from typing import Any
 from tensorflow_tts.core.errors import SettingsError, suggest
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.registry import presets
-from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
+from tensorflow_tts.core.settings import merge, to_dict
 from tensorflow_tts.core.yaml_files import read_yaml
-from tensorflow_tts.store.locating import enclosing_run, find_model
+from tensorflow_tts.store.locating import find_model
 from tensorflow_tts.store.model import StoredModel
 
 # What a run's config.yaml holds beside its settings.
@@ -22,45 +22,44 @@ class Start:
     """What the first argument of `train` stands for.
 
     Attributes:
+        name: What messages call it.
         settings: As plain data.
         preset: Its name, if the settings are only that.
         base: The model to fine-tune.
-        run: The run that made the base, if the base is still in it.
-        tuned: Whether that run was itself fine-tuning.
-        name: What messages call it, where it was not given as a path.
     """
 
+    name: str
     settings: dict[str, Any]
     preset: str | None = None
     base: StoredModel | None = None
-    run: Path | None = None
-    tuned: bool = False
-    name: str = "the settings"
 
 
 def read_start(start: PathLike) -> Start:
     """Interpret the first argument of `train`."""
     name, known = os.fspath(start), presets()
     if name in known:
-        return Start(_read_settings(known[name]), preset=name)
+        return Start(name, read_settings(known[name]), preset=name)
     path = Path(name)
     is_yaml = path.is_file() and path.suffix.lower() in (".yaml", ".yml")
     folder = find_model(path)
     if folder is not None and (not is_yaml or folder == path.parent):
-        return _model_start(StoredModel.open(folder))
+        base = StoredModel.open(folder)
+        network = {"architecture": base.architecture, "model": to_dict(base.settings)}
+        return Start(name, network, base=base)
     if path.suffix.lower() in (".h5", ".hdf5") and path.is_file():
         raise SettingsError(
             f"{path} holds weights of another project. Make a model of them with "
             "`tensorflow-tts import`, and start from that."
         )
     if path.is_file():
-        return Start(_read_settings(path))
+        return Start(name, read_settings(path))
     if path.is_dir():
         raise SettingsError(f"{path} holds no model. Name a preset, a YAML file or a model folder.")
     raise SettingsError(f"{name} is not a preset, a YAML file or a model. {suggest(name, known)}")
 
 
-def _read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
+    """Read a YAML file of settings, laid over the preset that it names."""
     data = {key: value for key, value in read_yaml(path).items() if key not in _RUN_NOTES}
     if "preset" not in data:
         if "architecture" not in data:
@@ -71,25 +70,4 @@ def _read_settings(path: Path) -> dict[str, Any]:
     name, known = str(data.pop("preset")), presets()
     if name not in known:
         raise SettingsError(f"{path}: preset {name!r} is unknown. {suggest(name, known)}")
-    return merge(_read_settings(known[name]), data)
-
-
-def _model_start(base: StoredModel) -> Start:
-    """Take the settings of the run that made a model, or else of the preset most like it."""
-    network = {"architecture": base.architecture, "model": to_dict(base.settings)}
-    folder = base.path.resolve()
-    if folder.name in ("model", "best") and (run := enclosing_run(folder.parent)):
-        data = read_yaml(run / "config.yaml", stored=True)
-        if data.get("architecture") == base.architecture:
-            settings = {key: value for key, value in data.items() if key not in _RUN_NOTES}
-            origin = data.get("origin")
-            tuned = isinstance(origin, dict) and bool(origin.get("tuned"))
-            return Start(settings | network, base=base, run=run, tuned=tuned)
-
-    def distance(preset: dict[str, Any]) -> int:
-        theirs = from_dict(type(base.settings), preset.get("model"), "a preset")
-        return len(differences(base.settings, theirs))
-
-    candidates = [_read_settings(path) for path in presets().values()]
-    candidates = [each for each in candidates if each["architecture"] == base.architecture]
-    return Start(min(candidates, key=distance, default={}) | network, base=base)
+    return merge(read_settings(known[name]), data)

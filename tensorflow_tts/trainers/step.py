@@ -1,8 +1,12 @@
-"""One update: distributed, accumulated, loss-scaled, clipped, and applied only if finite."""
+"""The training step: distribution, gradient accumulation, loss scaling and clipping.
+
+An update is applied only if its losses, gradients and statistics are all finite.
+"""
 
 import functools
+import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import keras
@@ -10,58 +14,62 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import to_dict
-from tensorflow_tts.datasets.pipeline import Element
+from tensorflow_tts.datasets.pipeline import Batches, Element
 from tensorflow_tts.layers.conv_ops import tracing_for
 from tensorflow_tts.layers.randomness import derive_seed, seeded
+from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.base import BaseTrainer, Batch
 from tensorflow_tts.trainers.devices import Devices
-from tensorflow_tts.trainers.state import TrainingState
+from tensorflow_tts.trainers.variables import TrainingVariables
 
 Tensors = dict[str, tf.Tensor]
 
 
-@dataclass(frozen=True)
+@dataclass
 class StepResult:
-    """What a step saw. It is the same on every worker.
+    """What a step saw. Callbacks add to it for those that follow them.
 
     Attributes:
-        finite: Whether losses, gradients and statistics were all finite.
-        values: Each term's value for each clip of the global batch.
+        finite: Whether the update was applied.
+        clips: The ids of the global batch.
+        losses: Each term's value for each of those clips.
         norms: Each part's gradient norm, before clipping.
         votes: The sum over workers of the votes that they passed in.
+        metrics: What is logged as a mean over steps.
+        counters: What is logged as its latest value.
+        overflowed: Whether the loss scale is why the step was not finite.
     """
 
     finite: bool
-    values: dict[str, np.ndarray]
+    clips: list[str]
+    losses: dict[str, np.ndarray]
     norms: dict[str, float]
-    votes: np.ndarray
+    votes: Sequence[float]
+    metrics: dict[str, float]
+    counters: dict[str, float] = field(default_factory=dict)
+    overflowed: bool = False
 
 
-class Stepper:
+class TrainStep:
     """Owns the traced functions of a run: one training and one validation step for each phase."""
 
     def __init__(
-        self,
-        trainer: BaseTrainer,
-        state: TrainingState,
-        devices: Devices,
-        spec: dict[str, tf.TensorSpec],
+        self, trainer: BaseTrainer, variables: TrainingVariables, devices: Devices, batches: Batches
     ) -> None:
-        self.trainer, self.state, self.devices, self._spec = trainer, state, devices, spec
+        self.trainer, self.variables, self.devices = trainer, variables, devices
+        self._batches, self._spec = batches, batches.array_specs()
         self._settings = trainer.settings.train
         self._weights: dict[str, float] = to_dict(trainer.settings.loss)
         self._owners = {term: part.name for part in trainer.parts() for term in part.terms}
-        self._train = functools.cache(self._trace_train)
-        self._evaluate = functools.cache(self._trace_evaluate)
+        self.training_graph = functools.cache(self._trace_train)
+        self._validation_graph = functools.cache(self._trace_evaluate)
 
-    def train(
+    def __call__(
         self,
         element: Element,
-        step: int,
+        state: TrainerState,
         *,
-        seed: int,
-        rates: Sequence[float],
-        loss_scale: float = 1.0,
+        length: float = math.inf,
         votes: Sequence[float] = (0.0,),
         apply: bool = True,
     ) -> StepResult:
@@ -69,35 +77,47 @@ class Stepper:
 
         Args:
             element: This worker's share of the batch.
-            step: Chooses the phase and, with `seed`, the dropout.
-            seed: The run's seed.
-            rates: The learning rate of each of the state's learners.
-            loss_scale: Multiplies the loss, so that small float16 gradients survive.
+            state: Chooses the phase, the dropout, the learning rates and the loss scale.
+            length: The run's planned number of steps.
             votes: Numbers that workers need to agree on, which travel with the gradients.
             apply: False to change nothing.
         """
-        finite, values, norms, votes = self._train(self.trainer.phase(step))(
+        rates = {
+            name: part.optimizer.rate_at(max(state.step - part.start, 0), length - part.start)
+            for name, part in self.variables.parts.items()
+        }
+        scale = state.loss_scale if self._settings.precision == "mixed_float16" else 1.0
+        finite, losses, norms, summed_votes = self.training_graph(self.trainer.phase(state.step))(
             element.arrays,
-            tf.constant([seed * 4, step], tf.int64),
-            tf.constant(rates, tf.float32),
-            tf.constant(loss_scale, tf.float32),
-            tf.constant(votes, tf.float32),
+            tf.constant([state.seed(self._settings.seed) * 4, state.step], tf.int64),
+            tf.constant(list(rates.values()), tf.float32),
+            tf.constant(scale, tf.float32),
+            tf.constant(np.array(votes, np.float32)),
             tf.constant(apply),
         )
-        count = int(element.count)
+        clips = self._batches.clip_ids(element)
+        losses = {name: value.numpy()[: len(clips)] for name, value in losses.items()}
+        norms = {name: float(norm) for name, norm in norms.items()}
+        metrics = {}
+        if finite:
+            means = {name: float(np.mean(values)) for name, values in losses.items()}
+            metrics = {"loss": self._total(means) or 0.0, **means}
+        for name, norm in norms.items():
+            prefix = "" if name == "model" else f"{name}_"
+            metrics |= {f"{prefix}gradient_norm": norm, f"{prefix}learning_rate": rates[name]}
+        metrics["audio_seconds"] = int(element.frames) * self.trainer.dump.features.frame_seconds
         return StepResult(
-            bool(finite),
-            {name: value.numpy()[:count] for name, value in values.items()},
-            {name: float(norm) for name, norm in norms.items()},
-            np.asarray(votes),
+            bool(finite), clips, losses, norms, summed_votes.numpy().tolist(), metrics
         )
 
     def evaluate(self, element: Element, step: int) -> dict[str, np.ndarray]:
-        """Return each term's value for each clip, computed by this process alone."""
-        values = self._evaluate(self.trainer.phase(step))(element.arrays)
-        return {name: value.numpy()[: int(element.count)] for name, value in values.items()}
+        """Return each term's value for each clip, and their weighted sum as `loss`."""
+        outputs = self._validation_graph(self.trainer.phase(step))(element.arrays)
+        losses = {name: value.numpy() for name, value in outputs.items()}
+        total = self._total(losses)
+        return losses if total is None else losses | {"loss": total}
 
-    def total(self, values: dict[str, Any], part: str = "model") -> Any:
+    def _total(self, values: dict[str, Any], part: str = "model") -> Any:
         """Return the weighted sum of the terms that train a part, or None if there are none."""
         terms = [
             self._weights[name] * value
@@ -139,26 +159,26 @@ class Stepper:
         gradients, statistics, values, votes = tf.nest.map_structure(
             lambda value: strategy.experimental_local_results(value)[0], summed
         )
-        norms = {name: tf.linalg.global_norm(each) / loss_scale for name, each in gradients.items()}
-        watched = tf.nest.flatten([norms, statistics, values])
-        finite = tf.reduce_all(tf.math.is_finite(tf.concat([_flat(v) for v in watched], 0)))
+        norms = {
+            name: tf.linalg.global_norm(list(each.values())) / loss_scale
+            for name, each in gradients.items()
+        }
+        watched = [tf.reshape(each, [-1]) for each in tf.nest.flatten([norms, statistics, values])]
+        finite = tf.reduce_all(tf.math.is_finite(tf.concat(watched, 0)))
 
         def update() -> None:
-            for weight, value in zip(self.state.statistics, statistics, strict=True):
+            for weight, value in zip(self.variables.statistics, statistics, strict=True):
                 weight.assign(value)
-            for index, learner in enumerate(self.state.learners):
-                name, limit = learner.part.name, learner.part.optimizer.clip_norm
+            for index, (name, optimizer) in enumerate(self.variables.optimizers.items()):
                 if name not in gradients:
                     continue
-                factor = 1 / loss_scale
+                factor, limit = 1 / loss_scale, optimizer.settings.clip_norm
                 if limit is not None:
                     factor *= limit / tf.maximum(norms[name], limit)
-                learner.optimizer.learning_rate.assign(rates[index])
-                scaled = [gradient * factor for gradient in gradients[name]]
-                apply_to = tf.autograph.experimental.do_not_convert(learner.optimizer.apply)
-                strategy.run(apply_to, args=(scaled, learner.weights))
+                scaled = {key: gradient * factor for key, gradient in gradients[name].items()}
+                apply_to = tf.autograph.experimental.do_not_convert(optimizer.apply)
+                strategy.run(apply_to, args=(scaled, rates[index]))
 
-        # Outside `strategy.run`, because an optimiser cannot synchronise from inside a branch.
         tf.cond(finite & apply, update, lambda: None)
         return finite, values, norms, votes
 
@@ -170,7 +190,7 @@ class Stepper:
         loss_scale: tf.Tensor,
         votes: tf.Tensor,
     ) -> Any:
-        """Compute this replica's pieces of the batch, and sum the results over all pieces."""
+        """Accumulate the gradients of this replica's pieces, and sum them over all replicas."""
         context = tf.distribute.get_replica_context()
         pieces, local = self._settings.accumulate, self.devices.local_replicas
         everywhere = pieces * context.num_replicas_in_sync
@@ -203,7 +223,7 @@ class Stepper:
 
     def _gradients(
         self, phase: Hashable, arrays: Tensors, seed: tf.Tensor, loss_scale: tf.Tensor
-    ) -> tuple[dict[str, list[tf.Tensor]], list[tf.Tensor], Tensors]:
+    ) -> tuple[dict[str, Tensors], list[tf.Tensor], Tensors]:
         # The stateless scope holds back what layers assign, until the step is known to be finite.
         with (
             tf.GradientTape(persistent=True) as tape,
@@ -212,29 +232,22 @@ class Stepper:
         ):
             values = self.trainer.compute_losses(Batch(**arrays), True, phase)
             losses = {}
-            for learner in self.state.learners:
-                total = self.total(values, learner.part.name)
-                if total is not None:
-                    losses[learner.part.name] = tf.reduce_sum(total * arrays["weight"]) * loss_scale
+            for part in self.variables.trainable:
+                if (total := self._total(values, part)) is not None:
+                    losses[part] = tf.reduce_sum(total * arrays["weight"]) * loss_scale
 
         gradients = {}
-        for learner in self.state.learners:
-            if learner.part.name in losses:
-                sources = [weight.value for weight in learner.weights]
-                found = tape.gradient(losses[learner.part.name], sources)
-                gradients[learner.part.name] = [
-                    tf.zeros(source.shape) if each is None else tf.convert_to_tensor(each)
-                    for each, source in zip(found, sources, strict=True)
-                ]
+        for part, loss in losses.items():
+            sources = {name: each.value for name, each in self.variables.trainable[part].items()}
+            gradients[part] = {
+                name: tf.zeros(sources[name].shape) if each is None else tf.convert_to_tensor(each)
+                for name, each in tape.gradient(loss, sources).items()
+            }
         statistics = []
-        for weight in self.state.statistics:
+        for weight in self.variables.statistics:
             assigned = scope.get_current_value(weight)
             statistics.append(tf.convert_to_tensor(weight if assigned is None else assigned))
         return gradients, statistics, values
-
-
-def _flat(values: tf.Tensor) -> tf.Tensor:
-    return tf.reshape(values, [-1])
 
 
 def _add(total: tf.Tensor, more: tf.Tensor) -> tf.Tensor:

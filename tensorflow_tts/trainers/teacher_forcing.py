@@ -1,4 +1,4 @@
-"""A trained acoustic model, run along the clips of a dump."""
+"""Teacher forcing: a trained acoustic model's mels and durations for the clips of a dump."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,7 +25,7 @@ _LEAST_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Prediction:
     """One clip's predicted mel, normalised like the dump's, and its tokens' durations."""
 
     mel: np.ndarray
@@ -65,7 +65,7 @@ class Teacher:
         }
         self._run = tf.function(self._force, autograph=False).get_concrete_function(shapes)
 
-    def follow(self, clip: Clip) -> Lesson:
+    def follow(self, clip: Clip) -> Prediction:
         """Run the model along one clip."""
         arrays = {name: tf.constant(array) for name, array in self._arrays(clip).items()}
         mel, durations, score = (value.numpy()[0] for value in self._run(arrays))
@@ -78,8 +78,8 @@ class Teacher:
         if clip.tokens > clip.frames:
             # No path gives every token a frame.
             even = np.diff(np.linspace(0, clip.frames, clip.tokens + 1).round().astype(np.int32))
-            return Lesson(mel, even, False)
-        return Lesson(mel, durations, bool(score >= self._trainer.aligned_above))
+            return Prediction(mel, even, False)
+        return Prediction(mel, durations, bool(score >= self._trainer.aligned_above))
 
     def _match(self, table: str, used: set[str]) -> np.ndarray:
         """Return the model's id for each of the dump's."""

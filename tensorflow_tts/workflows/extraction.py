@@ -1,19 +1,16 @@
 """`extract`: add what an acoustic model makes of each clip to a dump."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from tensorflow_tts.core.errors import InputError, SettingsError, listing, suggest
 from tensorflow_tts.core.files import PathLike, locked
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import differences
-from tensorflow_tts.store.dump import Clip, Dump, array_name
+from tensorflow_tts.store.dump import Dump, array_name
 from tensorflow_tts.store.dump_writing import require_unused, store_array, write_info
 from tensorflow_tts.store.model import StoredModel
 
@@ -58,48 +55,40 @@ def extract(kind: str, model: PathLike, dump: PathLike) -> Extraction:
 
     with locked(data.path):
         teacher = Teacher(base.path, data, own_durations=kind == "durations")
-        poor: list[str] = []
-
-        def results() -> Iterator[tuple[Clip, Any]]:
-            for clip in progress(data.clips, desc=kind, unit="clip"):
-                lesson = teacher.follow(clip)
-                if not lesson.aligned:
-                    poor.append(clip.id)
-                yield clip, lesson
-
+        # Durations are all checked before any is written, so a refusal leaves the dump as it was.
+        if kind == "mels":
+            _set_flag(data, "has_predicted_mels", False)
+        poor, durations = [], []
+        for clip in progress(data.clips, desc=kind, unit="clip"):
+            prediction = teacher.follow(clip)
+            durations.append(prediction.durations)
+            if not prediction.aligned:
+                poor.append(clip.id)
+            if kind == "mels":
+                path = data.path / array_name(clip.split, clip.id, "predicted_mel")
+                store_array(path, prediction.mel)
         if kind == "durations":
-            # All are judged before any is written, so a refusal leaves the dump as it was.
-            found = [(clip, lesson.durations) for clip, lesson in results()]
-            _judge(poor, len(found), model)
-            _store(data, "durations", "has_durations", iter(found))
-        else:
-            mels = ((clip, lesson.mel) for clip, lesson in results())
-            _store(data, "predicted_mel", "has_predicted_mels", mels)
+            if 2 * len(poor) > len(data.clips):
+                raise InputError(
+                    f"{model} aligns {len(poor)} of {len(data.clips)} clips poorly "
+                    f"({listing(poor)}), so no durations were written. Train it further, or let "
+                    "FastSpeech learn its own alignment."
+                )
+            _set_flag(data, "has_durations", False)
+            for clip, values in zip(data.clips, durations, strict=True):
+                store_array(data.path / array_name(clip.split, clip.id, "durations"), values)
+        _set_flag(data, "has_predicted_mels" if kind == "mels" else "has_durations", True)
     if poor:
         log.warning(
-            "%d of %d clips align poorly: %s. Check that their transcripts match the audio.",
-            *(len(poor), len(data.clips), listing(poor, 20)),
+            f"{len(poor)} of {len(data.clips)} clips align poorly: {listing(poor, 20)}. "
+            "Check that their transcripts match the audio."
         )
     return Extraction(data.path, len(data.clips), tuple(poor))
 
 
-def _judge(poor: list[str], count: int, model: PathLike) -> None:
-    if 2 * len(poor) > count:
-        raise InputError(
-            f"{model} aligns {len(poor)} of {count} clips poorly ({listing(poor)}), so no "
-            "durations were written. Train it further, or let FastSpeech learn its own alignment."
-        )
-
-
-def _store(dump: Dump, array: str, flag: str, values: Iterator[tuple[Clip, np.ndarray]]) -> None:
-    def describe(present: bool) -> None:
-        changes: dict[str, Any] = {flag: present}
-        write_info(dump.path, replace(dump.info, **changes))
-
-    if getattr(dump.info, flag):
+def _set_flag(dump: Dump, flag: str, present: bool) -> None:
+    """Say whether a dump has a kind of array. It has none while they are being replaced."""
+    if getattr(dump.info, flag) and not present:
         require_unused(dump.path)
-    # An interruption must not leave a mixture of old and new arrays that passes for whole.
-    describe(False)
-    for clip, value in values:
-        store_array(dump.path / array_name(clip.split, clip.id, array), value)
-    describe(True)
+    change: dict[str, Any] = {flag: present}
+    write_info(dump.path, replace(dump.info, **change))

@@ -207,7 +207,7 @@ class _VoiceJob:
     def _import_tensorflow(self) -> None:
         began = time.monotonic()
         with silenced_stderr():
-            importlib.import_module("tensorflow_tts.trainers")
+            importlib.import_module("tensorflow_tts.trainers.launch")
         self.closing = max(self.closing, _CLOSING_IMPORTS * (time.monotonic() - began))
 
     def _base_speakers(self) -> dict[str, str]:

@@ -65,7 +65,7 @@ def test_segments_keep_audio_and_mel_together_and_follow_seed_and_step(opened):
     assert list(whole[0].rows) != list(take(source.endless(2), 1)[0].rows)
 
 
-def test_r1_only_the_batches_that_are_used_are_read(opened):
+def test_only_the_batches_that_are_used_are_read(opened):
     source = batches(opened, size=2)
     wanted = take(source.endless(0, 10**9), 1)[0].rows
     kept = {source.clips[row].id for row in wanted}
@@ -88,7 +88,7 @@ def test_workers_split_one_global_batch(opened):
 
 
 @pytest.mark.parametrize("mode", ["fixed", "static"])
-def test_r3_shapes_can_be_bounded(opened, mode):
+def test_shapes_can_be_bounded(opened, mode):
     source = batches(opened, ("ids", "mel"), size=3, **{mode: True})
     shapes = {(e.arrays["ids"].shape, e.arrays["mel"].shape) for e in take(source.endless(0), 20)}
     assert len(shapes) == len(source.buckets)
@@ -114,12 +114,12 @@ def test_buckets_cover_every_clip_within_both_limits(lengths, size, budget):
     assert all((b.stop - b.start) % b.batch_size == 0 for b in buckets[:-1])
 
 
-def test_r2_one_long_clip_pads_only_its_own_batch():
+def test_one_long_clip_pads_only_its_own_batch():
     buckets = make_buckets(clips_of([9000] + [500] * 99), 4, None, TIGHT)
     assert [(bucket.batches, bucket.frames) for bucket in buckets] == [(1, 9000), (24, 500)]
 
 
-def test_r2_limits_say_what_they_drop(opened, caplog):
+def test_limits_say_what_they_drop(opened, caplog):
     caplog.set_level(logging.INFO)
     longest = max(opened.clips, key=lambda clip: clip.frames)
     settings = DataSettings(max_seconds=3, max_tokens=30)

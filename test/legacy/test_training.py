@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from support.training import checkpoint, checkpoint_steps, metrics
+from support.training import checkpoint, checkpoint_steps, metrics, skip_validation
 
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import InputError
@@ -22,7 +22,7 @@ from tensorflow_tts.legacy.dumps import OldDump, stand_in
 from tensorflow_tts.legacy.recipes import run_settings
 from tensorflow_tts.legacy.scripts import train_main
 from tensorflow_tts.modeling.folder import load_model
-from tensorflow_tts.trainers.keeper import Keeper
+from tensorflow_tts.trainers import train
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPTS = [
@@ -49,7 +49,7 @@ def info(shared):
 
 @pytest.fixture
 def unscored(monkeypatch):
-    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
+    skip_validation(monkeypatch)
 
 
 def opened(folder, **known):
@@ -222,6 +222,7 @@ def test_an_old_dump_trains_and_stays_as_it_was(old, tmp_path, unscored):
     config.write_text(yaml.safe_dump(document))
 
     assert main(["train", str(config), str(old), str(run)]) == 0
+    assert train(config, old, run).step == checkpoint_steps(run)[-1] > 0
     assert metrics(run)[-1]["loss"] < metrics(run)[0]["loss"] and "alignment" not in metrics(run)[0]
     assert (
         train_main(flags(old, tmp_path / "copy", config, "--resume", run / "checkpoints/ckpt-8"))

@@ -1,8 +1,9 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
-from tensorflow_tts.optimizers.optimizer import OptimizerSettings, make_optimizer
+from tensorflow_tts.optimizers.optimizer import Optimizer, OptimizerSettings
 from tensorflow_tts.optimizers.schedules import Schedule
 
 
@@ -13,27 +14,47 @@ def weights():
     }
 
 
-def test_the_fused_adam_equals_adamw_of_keras_and_spares_biases():
+KERAS = {
+    "adamw": lambda beta, **options: keras.optimizers.Adam(beta_1=beta, beta_2=0.98, **options),
+    "sgd": lambda beta, **options: keras.optimizers.SGD(momentum=beta, **options),
+    "rmsprop": lambda beta, **options: keras.optimizers.RMSprop(momentum=beta, rho=0.98, **options),
+}
+
+
+@pytest.mark.parametrize("beta", [0.0, 0.9])
+@pytest.mark.parametrize("name", KERAS)
+def test_updates_and_stored_state_equal_those_of_keras_and_decay_spares_biases(name, beta):
     ours, theirs = weights(), weights()
-    fused, _ = make_optimizer(OptimizerSettings(learning_rate=0.1, weight_decay=0.3), ours)
-    plain = keras.optimizers.AdamW(0.1, weight_decay=0.3, beta_2=0.98)
+    fused = Optimizer(OptimizerSettings(name, beta_1=beta, weight_decay=0.3), ours)
+    plain = KERAS[name](beta, learning_rate=0.1, weight_decay=0.3)
     plain.exclude_from_weight_decay([theirs["a/bias"]])
     random = np.random.default_rng(0)
     for _ in range(5):
-        gradients = [keras.ops.array(random.normal(size=w.shape), "float32") for w in ours.values()]
-        fused.apply(gradients, ours.values())
-        plain.apply(gradients, theirs.values())
-    for name, weight in ours.items():
-        np.testing.assert_allclose(weight.numpy(), theirs[name].numpy(), atol=1e-5)
+        gradients = {
+            n: tf.constant(random.normal(size=w.shape), "float32") for n, w in ours.items()
+        }
+        fused.apply(gradients, 0.1)
+        plain.apply(list(gradients.values()), theirs.values())
+    for key, weight in ours.items():
+        np.testing.assert_allclose(weight.numpy(), theirs[key].numpy(), atol=1e-5)
+
+    names = {weight.shape: key for key, weight in ours.items()}
+    wanted = {"iterations": plain.iterations} | {
+        f"{slot.name.rpartition('_')[2]}/{names[slot.shape]}": slot for slot in plain.variables[2:]
+    }
+    assert fused.state.keys() == wanted.keys()
+    for key, slot in wanted.items():
+        assert fused.state[key].numpy().dtype == slot.numpy().dtype
+        np.testing.assert_allclose(fused.state[key].numpy(), slot.numpy(), atol=1e-5)
 
 
 def test_radam_follows_the_algorithm_of_its_paper():
     ours, random = weights(), np.random.default_rng(0)
-    optimizer, _ = make_optimizer(OptimizerSettings("radam", 0.1, 0.9, 0.999, 1e-12), ours)
+    optimizer = Optimizer(OptimizerSettings("radam", 0.1, 0.9, 0.999, 1e-12), ours)
     value, mean, square, limit = np.ones(3), 0, 0, 2 / (1 - 0.999) - 1
     for step in range(1, 12):
         gradient = random.normal(size=3).astype(np.float32)
-        optimizer.apply([keras.ops.array(gradient)], [ours["a/bias"]])
+        optimizer.apply({"a/bias": tf.constant(gradient)}, 0.1)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         change, length = mean / (1 - 0.9**step), limit - 2 * step * 0.999**step / (1 - 0.999**step)
         if length > 5:
@@ -46,11 +67,24 @@ def test_radam_follows_the_algorithm_of_its_paper():
 
 
 @pytest.mark.parametrize("name", ["adamw", "radam", "sgd", "rmsprop"])
-def test_all_state_is_named_after_its_weight(name):
-    optimizer, state = make_optimizer(OptimizerSettings(name), weights())
-    unnamed = {id(v) for v in optimizer.variables} - {id(v) for v in state.values()}
-    assert unnamed == {id(optimizer.learning_rate)}
-    assert {key.partition("/")[2] for key in state} == {"", "a/kernel", "a/bias"}
+def test_each_of_two_devices_takes_the_steps_of_one(name):
+    settings, results = OptimizerSettings(name, weight_decay=0.3), []
+    for strategy in (
+        tf.distribute.get_strategy(),
+        tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]),
+    ):
+        with strategy.scope():
+            ours = weights()
+            optimizer = Optimizer(settings, ours)
+        gradients = {key: tf.fill(weight.shape, 0.5) for key, weight in ours.items()}
+        for _ in range(7):
+            strategy.run(optimizer.apply, (gradients, 0.1))
+        variables = [weight.value for weight in ours.values()] + list(optimizer.state.values())
+        results += zip(*map(strategy.experimental_local_results, variables), strict=True)
+    assert len(results) == 3 and (results[0][0].numpy() < 1).all()
+    for alone, *copies in zip(*results, strict=True):
+        for copy in copies:
+            np.testing.assert_array_equal(copy.numpy(), alone.numpy())
 
 
 @pytest.mark.parametrize(

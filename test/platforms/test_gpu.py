@@ -1,5 +1,6 @@
 """What would happen on a GPU, by emulation and by reading traced graphs. None of it needs one."""
 
+import functools
 import logging
 import os
 import subprocess
@@ -9,9 +10,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.corpora import SENTENCES, make_corpus
-from support.marks import only_usual
+from support.marks import REPRESENTATIVE, marks_for
 from support.models import FEATURES, SETTINGS, lively_model, tiny_model
-from support.training import metrics, tiny_config
+from support.training import build_setup, metrics, tiny_config
 from tensorflow.python.eager import context
 from tensorflow.python.framework import kernels
 from tensorflow.python.ops import gen_math_ops, gen_nn_ops
@@ -27,9 +28,6 @@ from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import devices, launch, train
-from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.run_folder import new_config
-from tensorflow_tts.trainers.start import read_start
 from tensorflow_tts.trainers.teacher_forcing import Teacher
 
 
@@ -85,17 +83,19 @@ def test_tf32_keeps_a_30_second_clip_finite_and_passes_the_export(tf32, tmp_path
     assert export(tmp_path / "model", tmp_path / "export").models[0].error < 1e-3
 
 
+@functools.cache
+def gpu_kernels(operation):
+    registered = kernels.get_registered_kernels_for_op(operation).kernel
+    return [kernel for kernel in registered if kernel.device_type in ("GPU", "DEFAULT")]
+
+
 def has_gpu_kernel(node):
     def allows(constraint):
         wanted = node.attr[constraint.name]
         types = [wanted.type] if wanted.type else wanted.list.type
         return set(types) <= set(constraint.allowed_values.list.type)
 
-    registered = kernels.get_registered_kernels_for_op(node.op).kernel
-    return any(
-        kernel.device_type in ("GPU", "DEFAULT") and all(map(allows, kernel.constraint))
-        for kernel in registered
-    )
+    return any(all(map(allows, kernel.constraint)) for kernel in gpu_kernels(node.op))
 
 
 def holds_floats(node):
@@ -103,14 +103,21 @@ def holds_floats(node):
     return any(tf.as_dtype(value.type) in floats for value in node.attr.values() if value.type)
 
 
+# bfloat16 has the fewest kernels, so every architecture is checked in it.
+KERNEL_CASES = [(name, "mixed_bfloat16") for name in SETTINGS] + [
+    (name, precision) for name in REPRESENTATIVE for precision in ("float32", "mixed_float16")
+]
+
+
 @pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="this build lists no GPU kernels")
-@pytest.mark.parametrize("precision", ["float32", "mixed_float16", "mixed_bfloat16"])
-@pytest.mark.parametrize("architecture", only_usual(SETTINGS))
+@pytest.mark.parametrize(
+    ("architecture", "precision"),
+    [pytest.param(*case, marks=marks_for(case[0])) for case in KERNEL_CASES],
+)
 def test_every_operation_of_a_step_has_a_gpu_kernel(gpu, dump, tmp_path, architecture, precision):
-    data, start = Dump.open(dump), read_start(tiny_config(tmp_path, architecture))
-    config = new_config(start, data, {"train.precision": precision}, "the test")
-    job = Job(config.settings, config.origin.spec, data, devices.choose_devices())
-    nodes = operations(job.stepper._train(job.trainer.phase(10**6)))
+    config = tiny_config(tmp_path, architecture, {"train.precision": precision})
+    setup = build_setup(config, Dump.open(dump))
+    nodes = operations(setup.step.training_graph(setup.trainer.phase(10**6)))
     # Shapes and indices stay on the host in any case, and cost nothing there.
     on_host = {
         (node.op, *(tf.as_dtype(value.type).name for value in node.attr.values() if value.type))
@@ -175,10 +182,10 @@ def test_extraction_meets_few_shapes_and_gives_the_same_mels(request, dump, tmp_
     request.getfixturevalue("gpu")
     run = teacher._run
     teacher._run = lambda arrays: shapes.add(arrays["mel"].shape[1]) or run(arrays)
-    for clip, lesson in zip(data.clips, wanted, strict=True):
+    for clip, plain in zip(data.clips, wanted, strict=True):
         padded = teacher.follow(clip)
-        np.testing.assert_array_equal(padded.durations, lesson.durations)
-        np.testing.assert_allclose(padded.mel, lesson.mel, atol=1e-4)
+        np.testing.assert_array_equal(padded.durations, plain.durations)
+        np.testing.assert_allclose(padded.mel, plain.mel, atol=1e-4)
     assert shapes <= {128, 256, 512, 1024}
 
 
@@ -194,7 +201,7 @@ def test_a_failure_among_workers_keeps_its_cause(dump, tmp_path, monkeypatch):
 
     pair = devices.Devices(tf.distribute.get_strategy(), workers=2)
     monkeypatch.setattr(launch, "choose_devices", lambda _: pair)
-    monkeypatch.setattr(launch, "_prepare", fail)
+    monkeypatch.setattr(launch, "_read_start", fail)
     with pytest.raises(RunError, match="cuDNN launch failure"):
         train("fastspeech2-small", dump, tmp_path / "run")
 

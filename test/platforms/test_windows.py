@@ -17,7 +17,8 @@ from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.datasets.pipeline import Batches, Batching
 from tensorflow_tts.export.graphs import write_tflite
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.trainers.monitor import Monitor
+from tensorflow_tts.store.run import RunFolder
+from tensorflow_tts.trainers.metrics import MetricsLogger
 
 
 @pytest.fixture
@@ -53,12 +54,12 @@ def test_a_dump_is_read_without_tensorflows_file_system(dump, home, short_names,
 
 
 def test_tensorboard_gets_the_short_name_or_the_cause_is_named(home, short_names, caplog):
-    monitor = Monitor(home, 8000)
-    monitor.record(1, "train", {"loss": 1.0})
+    logger = MetricsLogger(RunFolder(home), 1, lambda *_: None)
+    logger.record(1, "train", {"loss": 1.0})
     assert "letters outside ASCII" in caplog.text and "disk full" not in caplog.text
     short_names["José"] = "JOSE~1"
-    monitor.record(2, "train", {"loss": 1.0})
-    monitor.close()
+    logger.record(2, "train", {"loss": 1.0})
+    logger.close()
     assert any((home / "tensorboard" / "train").iterdir())
 
 

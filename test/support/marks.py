@@ -1,6 +1,8 @@
 import pytest
 
 _USUAL = ("fastspeech2", "mb-melgan")
+# One parallel acoustic model, one vocoder with a discriminator, and one recurrent model.
+REPRESENTATIVE = (*_USUAL, "tacotron2")
 
 
 def only_usual(architectures):

@@ -61,7 +61,7 @@ class ToyRun(RunSettings):
     fault_from: int = 0
 
 
-class ToyTrainer(BaseTrainer):
+class ToyTrainer(BaseTrainer[Toy, ToyRun]):
     settings_class = ToyRun
     arrays = ("mel",)
 

@@ -13,6 +13,7 @@ from support.models import SETTINGS
 from tensorflow_tts.core.settings import merge
 from tensorflow_tts.core.yaml_files import write_yaml
 from tensorflow_tts.store.dump import Dump, array_name
+from tensorflow_tts.store.run import RunFolder
 
 _MULTI_SCALE = {"scales": 1, "channels": 8, "max_channels": 16, "strides": [4], "span": 2}
 _MULTI_PERIOD = {"periods": [3], "channels": [8], "strides": [3]}
@@ -50,6 +51,37 @@ def tiny_config(folder, architecture, changes=None):
     return path
 
 
+def build_setup(start, dump, overrides=None):
+    """Return what a run would train, without a run folder."""
+    from tensorflow_tts.trainers.devices import choose_devices
+    from tensorflow_tts.trainers.run_config import new_config
+    from tensorflow_tts.trainers.setup import TrainingSetup
+    from tensorflow_tts.trainers.start import read_start
+
+    config = new_config(read_start(start), dump, overrides or {}, "the test")
+    return TrainingSetup(config, dump, choose_devices())
+
+
+def skip_validation(monkeypatch):
+    """Leave out held-out scores and previews, which are slow, for tests that do not read them."""
+    for name in ("Validator", "Previewer"):
+        monkeypatch.setattr(f"tensorflow_tts.trainers.validation.{name}.validate", lambda *_: None)
+
+
+def before_step(monkeypatch, action):
+    """Call `action(train_step, step)` before each step that a run takes."""
+    from tensorflow_tts.trainers.step import TrainStep
+
+    take = TrainStep.__call__
+
+    def call(self, element, state, **options):
+        if options.get("apply", True):
+            action(self, state.step)
+        return take(self, element, state, **options)
+
+    monkeypatch.setattr(TrainStep, "__call__", call)
+
+
 def metrics(run, split="train"):
     """Return the finished lines of a run's log."""
     path = run / "metrics.jsonl"
@@ -58,7 +90,7 @@ def metrics(run, split="train"):
 
 
 def checkpoint_steps(run):
-    return sorted(int(path.stem[5:]) for path in run.glob("checkpoints/step-*.safetensors"))
+    return RunFolder(run).checkpoint_steps()
 
 
 def checkpoint(run, step=None):

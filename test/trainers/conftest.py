@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import tensorflow as tf
+from support.training import skip_validation
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +26,11 @@ def toy_installed(tmp_path_factory, monkeypatch, caplog):
 @pytest.fixture
 def run(tmp_path):
     return tmp_path / "run"
+
+
+@pytest.fixture
+def unscored(monkeypatch):
+    skip_validation(monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from support.training import (
     checkpoint_steps,
     metrics,
     rewrite,
+    skip_validation,
     tiny_config,
     wait_until,
 )
@@ -51,26 +52,28 @@ def start_workers(launch, *command):
 def one_device(dump, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
     config = tiny_config(folder, "fastspeech", COMPARABLE)
-    train(config, dump, folder / "run", steps=1)
+    with pytest.MonkeyPatch.context() as patch:
+        skip_validation(patch)
+        train(config, dump, folder / "run", steps=1)
     before, after = checkpoint(folder / "run", 0), checkpoint(folder / "run", 1)
     assert np.abs(before["model/mel_head/kernel"] - after["model/mel_head/kernel"]).max() > 1e-2
     return config, after
 
 
 @pytest.mark.slow
-def test_r15_two_logical_devices_match_one(dump, run, one_device, caplog, two_devices):
+def test_two_logical_devices_match_one(dump, run, one_device, caplog, two_devices):
     train(one_device[0], dump, run, steps=1, strategy=two_devices)
     assert_same(checkpoint(run), one_device[1], 1e-4)
     assert "on 2 CPU devices" in caplog.text and "global batches of 2 to 5" in caplog.text
 
 
-def test_accumulation_matches_one_piece(dump, run, one_device):
+def test_accumulation_matches_one_piece(dump, run, one_device, unscored):
     train(one_device[0], dump, run, steps=1, overrides={"train.accumulate": 3})
     assert_same(checkpoint(run), one_device[1], 1e-4)
 
 
 @pytest.mark.slow
-def test_r15_two_workers_match_one(dump, run, one_device, launch):
+def test_two_workers_match_one(dump, run, one_device, launch):
     for worker in start_workers(launch, one_device[0], dump, run, "--steps", 1):
         _, errors = worker.communicate(timeout=300)
         assert worker.returncode == 0, errors
@@ -78,7 +81,7 @@ def test_r15_two_workers_match_one(dump, run, one_device, launch):
     assert len(metrics(run)) == 1
 
 
-def test_r15_short_batches_and_a_change_of_devices_change_nothing(dump, run, tmp_path, two_devices):
+def test_short_batches_and_a_change_of_devices_change_nothing(dump, run, tmp_path, two_devices):
     sgd = TOY | {"train.optimizer.name": "sgd"}
     train("toy", dump, tmp_path / "one", steps=7, overrides=sgd)
     train("toy", dump, run, steps=4, overrides=sgd | {"train.accumulate": 2}, strategy=two_devices)
@@ -120,7 +123,7 @@ def test_workers_skip_a_nan_and_a_killed_one_ends_a_job_that_resumes(own_dump, r
 
 
 @pytest.mark.parametrize("batching", ["buckets", "fixed"])
-def test_xla_takes_the_same_steps(dump, run, tmp_path, batching):
+def test_xla_takes_the_same_steps(dump, run, tmp_path, batching, unscored):
     sgd = TOY | {"train.optimizer.name": "sgd", "data.batching": batching}
     train("toy", dump, tmp_path / "plain", steps=3, overrides=sgd)
     train("toy", dump, run, steps=3, overrides=sgd | {"train.xla": True})
@@ -134,7 +137,7 @@ def test_a_broken_tf_config_is_refused(dump, run, monkeypatch, text):
         train("toy", dump, run)
 
 
-def test_i4_a_driver_without_a_usable_gpu_is_pointed_out(monkeypatch, caplog):
+def test_a_driver_without_a_usable_gpu_is_pointed_out(monkeypatch, caplog):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr(devices.shutil, "which", lambda name: f"/usr/bin/{name}")
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [])

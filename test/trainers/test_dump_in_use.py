@@ -3,23 +3,15 @@
 import numpy as np
 import pytest
 from support.corpora import make_corpus
-from support.training import checkpoint_steps, rewrite
+from support.training import before_step, checkpoint_steps, rewrite
 
 from tensorflow_tts import InputError
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.step import Stepper
 
 
 def at_step(monkeypatch, wanted, action):
-    take = Stepper.train
-
-    def step(self, element, number, **options):
-        if number == wanted and options.get("apply", True):
-            action()
-        return take(self, element, number, **options)
-
-    monkeypatch.setattr(Stepper, "train", step)
+    before_step(monkeypatch, lambda _, step: step == wanted and action())
 
 
 def test_preprocess_leaves_a_dump_alone_while_a_run_reads_it(own_dump, run, tmp_path, monkeypatch):

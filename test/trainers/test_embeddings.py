@@ -8,7 +8,7 @@ import soundfile
 import tensorflow as tf
 from support.corpora import make_corpus
 from support.models import ACOUSTIC, FEATURES, lively_model, tiny_spec
-from support.training import metrics, tiny_config
+from support.training import metrics, skip_validation, tiny_config
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
@@ -20,7 +20,6 @@ from tensorflow_tts.modeling.folder import load_model, save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.synthesis import say as say_to_file
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.keeper import Keeper
 from tensorflow_tts.workflows import extract
 
 VECTORS = {"high": [3.0, 0.0, 4.0], "low": [0.0, -2.0, 0.0]}
@@ -89,7 +88,7 @@ def test_a_voice_trains_on_embeddings_and_speaks_as_one_that_it_never_met(embedd
 def test_fine_tuning_keeps_the_bases_speakers_and_needs_vectors_for_new_ones(
     embedded, dump, run, tmp_path, monkeypatch, caplog
 ):
-    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
+    skip_validation(monkeypatch)
     for size in (0, 3, 4):
         save_model(lively_model("fastspeech", tiny_spec(embedded=size)), tmp_path / str(size))
     with pytest.raises(InputError, match="none for high, low"):

@@ -1,21 +1,21 @@
 """The contract that every architecture keeps in training."""
 
+import functools
 import shutil
 
 import numpy as np
 import pytest
-import tensorflow as tf
-from support.marks import only_usual
+import safetensors.numpy
+from support.marks import REPRESENTATIVE, only_usual
 from support.models import SETTINGS, VOCODERS
 from support.tacotron import RUNS
-from support.training import assert_same, checkpoint, metrics, rewrite, tiny_config
+from support.training import assert_same, before_step, checkpoint, metrics, rewrite, tiny_config
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tensorflow_tts.core import registry
-from tensorflow_tts.modeling.folder import load_model
 from tensorflow_tts.models.source_filter.trainer import SourceFilterTrainer
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.step import Stepper
+from tensorflow_tts.trainers.step import TrainStep
 
 STEPS = 30
 KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
@@ -23,17 +23,27 @@ KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histo
 CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
 
 
-@pytest.fixture(scope="module", params=only_usual(CASES))
-def trained(request, dump, tmp_path_factory):
-    """An architecture, its unbroken run, and how often a step was traced in it."""
-    folder, traces = tmp_path_factory.mktemp(request.param), []
-    trace, (architecture, changes) = Stepper._step, CASES[request.param]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Stepper, "_step", lambda *args: traces.append(1) or trace(*args))
-        patch.setattr(SourceFilterTrainer, "first_check", 1)
-        config = tiny_config(folder, architecture, changes | KEPT | {"train.sentences": ["Go on."]})
-        train(config, dump, folder / "run", steps=STEPS)
-    return architecture, folder / "run", len(traces)
+@pytest.fixture(scope="module")
+def train_once(dump, tmp_path_factory):
+    """Gives a case's architecture, its unbroken run, and how often a step was traced in it."""
+
+    @functools.cache
+    def run_of(case):
+        folder, traces = tmp_path_factory.mktemp(case), []
+        trace, (architecture, changes) = TrainStep._step, CASES[case]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(TrainStep, "_step", lambda *args: traces.append(1) or trace(*args))
+            patch.setattr(SourceFilterTrainer, "first_check", 1)
+            changes = changes | KEPT | {"train.sentences": ["Go on."]}
+            train(tiny_config(folder, architecture, changes), dump, folder / "run", steps=STEPS)
+        return architecture, folder / "run", len(traces)
+
+    return run_of
+
+
+@pytest.fixture(params=only_usual(CASES))
+def trained(request, train_once):
+    return train_once(request.param)
 
 
 def copy_up_to(source, run, last):
@@ -56,20 +66,20 @@ def test_a_few_steps_lower_the_loss(trained):
         assert np.mean(losses[-6:]) < 0.9 * np.mean(losses[:6])
 
 
-def test_r3_a_step_is_traced_once_for_each_phase(trained):
+def test_a_step_is_traced_once_for_each_phase(trained):
     architecture, run, traces = trained
     assert traces == (2 if architecture in VOCODERS else 1)
     if architecture not in VOCODERS:
         assert len({line["audio_seconds"] for line in metrics(run)}) > 2
 
 
-def test_c2_c3_resuming_gives_the_weights_of_an_unbroken_run(trained, dump, run):
+def test_resuming_gives_the_weights_of_an_unbroken_run(trained, dump, run, unscored):
     copy_up_to(trained[1], run, 19)
     train(run, dump, run, steps=STEPS)
     assert_same(checkpoint(run), checkpoint(trained[1]))
 
 
-def test_r14_r17_each_optimiser_has_its_own_weights_and_count(trained):
+def test_each_optimiser_has_its_own_weights_and_count(trained):
     architecture, run, _ = trained
     first, second, last = (checkpoint(run, step) for step in (0, 2, STEPS))
     starts = {"model": 0} | ({"discriminator": 2} if architecture in VOCODERS else {})
@@ -101,14 +111,16 @@ def test_what_a_person_watches_is_written(trained):
 
 
 @pytest.mark.slow
-def test_r17_mixed_precision_follows_float32_and_skips_a_bad_clip(
-    trained, own_dump, tmp_path, caplog
+@pytest.mark.parametrize("architecture", REPRESENTATIVE)
+def test_mixed_precision_follows_float32_and_skips_a_bad_clip(
+    architecture, train_once, own_dump, tmp_path, caplog, monkeypatch
 ):
-    first, losses = STEPS - 6, {}
+    unbroken, first, losses, models = train_once(architecture)[1], STEPS - 6, {}, []
+    before_step(monkeypatch, lambda step, _: models.append(step.trainer.model))
     (clip,) = rewrite(own_dump, "mel", lambda mel: mel * np.nan)
     for precision in ("float32", "mixed_float16", "mixed_bfloat16"):
         run = tmp_path / precision
-        copy_up_to(trained[1], run, first)
+        copy_up_to(unbroken, run, first)
         caplog.clear()
         result = train(run, own_dump, run, steps=STEPS, overrides={"train.precision": precision})
 
@@ -117,6 +129,7 @@ def test_r17_mixed_precision_follows_float32_and_skips_a_bad_clip(
         losses[precision] = [line["mel"] for line in taken]
         assert len(taken) == 4
         np.testing.assert_allclose(losses[precision], losses["float32"], rtol=0.1)
-        model = load_model(run / "model")
-        assert all(w.dtype == "float32" and np.isfinite(w.numpy()).all() for w in model.weights)
-        assert model.compute_dtype == tf.float32
+        assert (losses[precision] == losses["float32"]) == (precision == "float32")
+        assert models[-1].compute_dtype == precision.removeprefix("mixed_")
+        stored = safetensors.numpy.load_file(run / "model" / "model.safetensors")
+        assert all(each.dtype == np.float32 and np.isfinite(each).all() for each in stored.values())

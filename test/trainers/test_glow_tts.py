@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.models import lively_model
-from support.training import assert_same, checkpoint, tiny_config
+from support.training import assert_same, checkpoint, skip_validation, tiny_config
 from support.voices import exported_voice
 
 from tensorflow_tts import InputError, Voice
@@ -10,7 +10,6 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.models.glow_tts.trainer import GlowTTSTrainer
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.keeper import Keeper
 
 SCALE = "model/flow/norms/0/log_scale"
 
@@ -22,7 +21,7 @@ def test_the_flow_is_fitted_once_and_alike_on_any_number_of_devices(
     config = tiny_config(tmp_path, "glow-tts")
     train(config, dump, run, steps=0)
     assert np.abs(checkpoint(run)[SCALE]).min() > 0
-    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
+    skip_validation(monkeypatch)
     train(config, dump, tmp_path / "two", steps=1, strategy=two_devices)
     assert_same(checkpoint(tmp_path / "two", 0), checkpoint(run))
     assert (checkpoint(tmp_path / "two", 1)[SCALE] != checkpoint(run)[SCALE]).all()
@@ -34,7 +33,7 @@ def test_the_flow_is_fitted_once_and_alike_on_any_number_of_devices(
 def test_fine_tuning_keeps_the_bases_fit(dump, run, tmp_path, monkeypatch):
     base = lively_model("glow-tts")
     save_model(base, tmp_path / "base")
-    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
+    skip_validation(monkeypatch)
     train(tmp_path / "base", dump, run, steps=0)
     np.testing.assert_array_equal(checkpoint(run)[SCALE], base.flow.norms[0].log_scale)
 

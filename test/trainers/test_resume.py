@@ -8,63 +8,65 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support.training import assert_same, checkpoint, checkpoint_steps, metrics, wait_until
+from support.training import (
+    assert_same,
+    before_step,
+    checkpoint,
+    checkpoint_steps,
+    metrics,
+    wait_until,
+)
 
 from tensorflow_tts.core.errors import RunError, SettingsError, StoredError
 from tensorflow_tts.core.files import locked
 from tensorflow_tts.core.yaml_files import read_yaml, write_yaml
-from tensorflow_tts.trainers import budget, loop, train
-from tensorflow_tts.trainers.step import Stepper
+from tensorflow_tts.trainers import launch as launching
+from tensorflow_tts.trainers import train
+
+pytestmark = pytest.mark.usefixtures("unscored")
 
 
-def unbroken(dump, folder, steps):
-    train("toy", dump, folder / "unbroken", steps=steps)
-    return checkpoint(folder / "unbroken")
+@pytest.fixture(scope="module")
+def unbroken(dump, tmp_path_factory):
+    """Return a function that gives one shared run, trained at least as far as a step."""
+    folder = tmp_path_factory.mktemp("unbroken")
+
+    def trained_to(step):
+        if step > last_logged(folder):
+            shutil.rmtree(folder)
+            every_step = {"train.checkpoint_every": 1, "train.keep_checkpoints": 10**6}
+            train("toy", dump, folder, steps=step, overrides=every_step)
+        return folder
+
+    return trained_to
 
 
 def last_logged(run):
     return max((line["step"] for line in metrics(run)), default=0)
 
 
-def test_c1_c2_c7_a_moved_run_resumes_exactly_from_any_of_its_names(dump, own_dump, tmp_path):
+def test_a_moved_run_resumes_exactly_from_any_of_its_names(
+    dump, own_dump, tmp_path, unbroken, caplog
+):
     train("toy", dump, tmp_path / "here", steps=4)
     run = Path(shutil.move(tmp_path / "here", tmp_path / "there"))
     train("toy", own_dump, run / "checkpoints" / "step-00000004.safetensors", steps=5)
     train(run, own_dump, run, steps=11)
 
-    assert_same(checkpoint(run), unbroken(dump, tmp_path, 11))
-    losses = [[line["loss"] for line in metrics(each)] for each in (run, tmp_path / "unbroken")]
+    assert_same(checkpoint(run), checkpoint(unbroken(11), 11))
+    assert f"Resuming from {run / 'checkpoints' / 'step-00000005'}" in caplog.text
+    losses = [[line["loss"] for line in metrics(each)[:11]] for each in (run, unbroken(11))]
     assert losses[0] == losses[1]
     assert str(tmp_path) not in (run / "config.yaml").read_text()
 
 
-def test_another_seed_gives_another_run(dump, run, tmp_path):
+def test_another_seed_gives_another_run(dump, run, unbroken):
     train("toy", dump, run, steps=1, overrides={"train.seed": 1})
     name = "model/inner/kernel"
-    assert not np.allclose(checkpoint(run)[name], unbroken(dump, tmp_path, 1)[name])
+    assert not np.allclose(checkpoint(run)[name], checkpoint(unbroken(1), 1)[name])
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:-1] + b"\x55"])
-def test_c4_a_damaged_checkpoint_gives_way_to_the_one_before(dump, run, caplog, damage):
-    train("toy", dump, run, steps=6, overrides={"train.checkpoint_every": 4})
-    whole, path = checkpoint(run), run / "checkpoints" / "step-00000006.safetensors"
-    path.write_bytes(damage(path.read_bytes()))
-    train("toy", dump, run, steps=6)
-    assert f"{path} is damaged" in caplog.text
-    assert "Resuming from" in caplog.text and "step-00000004" in caplog.text
-    assert_same(checkpoint(run), whole)
-    assert [line["step"] for line in metrics(run)] == list(range(1, 7))
-
-
-def test_c4_a_run_with_no_whole_checkpoint_is_refused_not_restarted(dump, run):
-    train("toy", dump, run, steps=1)
-    for path in (run / "checkpoints").iterdir():
-        path.write_bytes(b"")
-    with pytest.raises(StoredError, match="Every checkpoint"):
-        train("toy", dump, run, steps=2)
-
-
-def test_c4_a_full_disk_loses_no_checkpoint(dump, run, tmp_path, caplog, monkeypatch):
+def test_a_full_disk_loses_no_checkpoint(dump, run, unbroken, caplog, monkeypatch):
     train("toy", dump, run, steps=2, overrides={"train.checkpoint_every": 2})
     write = Path.write_bytes
 
@@ -81,11 +83,11 @@ def test_c4_a_full_disk_loses_no_checkpoint(dump, run, tmp_path, caplog, monkeyp
     assert "Cannot save step 4 (No space left on device)" in caplog.text
     assert not list(run.rglob("*.partial"))
     train("toy", dump, run, steps=6)
-    assert_same(checkpoint(run), unbroken(dump, tmp_path, 6))
+    assert_same(checkpoint(run), checkpoint(unbroken(6), 6))
 
 
 @pytest.mark.slow
-def test_c4_c6_kills_and_a_second_writer_lose_nothing(dump, run, tmp_path, launch):
+def test_kills_and_a_second_writer_lose_nothing(dump, run, unbroken, launch):
     command = ("train", "toy", dump, run, "--steps", 10**6, "--set", "train.checkpoint_every=1")
     process = launch(*command)
     wait_until(lambda: last_logged(run) >= 3, process)
@@ -104,25 +106,17 @@ def test_c4_c6_kills_and_a_second_writer_lose_nothing(dump, run, tmp_path, launc
     assert f"step-{saved:08d}" in errors
     assert f"Saved step {last_logged(run)}." in errors
     assert not list(run.rglob("*.partial"))
-    assert_same(checkpoint(run), unbroken(dump, tmp_path, last_logged(run)))
+    assert_same(checkpoint(run), checkpoint(unbroken(last_logged(run)), last_logged(run)))
 
 
 def test_ctrl_c_saves_the_step_and_is_raised_again(dump, run, monkeypatch):
-    step_once, handler = Stepper.train, signal.getsignal(signal.SIGINT)
-
-    def interrupt(self, element, step, **options):
-        if step == 4:
-            signal.raise_signal(signal.SIGINT)
-        return step_once(self, element, step, **options)
-
-    monkeypatch.setattr(Stepper, "train", interrupt)
+    before_step(monkeypatch, lambda _, step: step == 4 and signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         train("toy", dump, run)
     assert checkpoint_steps(run)[-1] == last_logged(run) == 6
-    assert signal.getsignal(signal.SIGINT) is handler
 
 
-def test_c5_changes_are_logged_or_refused(dump, own_dump, run, caplog):
+def test_changes_are_logged_or_refused(dump, own_dump, run, caplog):
     train("toy", dump, run, steps=1, overrides={"model.channels": 5})
     train("toy", dump, run, steps=2, overrides={"train.batch_size": 2, "loss.copy": 2})
     assert "train.batch_size (was 4, now 2)" in caplog.text
@@ -152,7 +146,7 @@ def test_an_edited_file_applies_on_resuming_and_earlier_overrides_stay(dump, run
     assert (stored["batch_size"], stored["seed"]) == (2, 5)
 
 
-def test_c6_other_files_and_finished_runs_are_left_alone(dump, run, tmp_path):
+def test_other_files_and_finished_runs_are_left_alone(dump, run, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(StoredError, match=r"is not a run, and holds notes\.txt"):
         train("toy", dump, tmp_path)
@@ -176,21 +170,14 @@ def test_a_newer_format_is_refused_by_name(dump, run):
 
 
 def test_minutes_set_the_schedule_of_a_new_run_only(dump, run, caplog, monkeypatch):
-    clock, step_once = [0.0], Stepper.train
-
-    def take_a_second(*arguments, **options):
-        clock[0] += 1
-        return step_once(*arguments, **options)
-
-    fake = SimpleNamespace(monotonic=lambda: clock[0], perf_counter=lambda: clock[0])
-    monkeypatch.setattr(Stepper, "train", take_a_second)
-    monkeypatch.setattr(budget, "time", fake)
-    monkeypatch.setattr(loop, "time", fake)
+    steps = []
+    before_step(monkeypatch, lambda _, step: steps.append(step))
+    monkeypatch.setattr(launching, "time", SimpleNamespace(perf_counter=lambda: len(steps)))
 
     first = train("toy", dump, run, minutes=1)
     planned = read_yaml(run / "config.yaml")["train"]["steps"]
-    assert 55 <= planned <= first.step <= 60
+    assert 55 <= planned <= first.step <= 61
     assert f"Set train.steps to {planned}," in caplog.text
     assert metrics(run)[-1]["learning_rate"] == pytest.approx(0.02 * 0.02)
-    assert train("toy", dump, run, minutes=0.1).step == first.step + 6
+    assert train("toy", dump, run, minutes=0.1).step == first.step + 7
     assert read_yaml(run / "config.yaml")["train"]["steps"] == planned

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.corpora import make_corpus, speech, write_audio
 from support.models import FEATURES
-from support.training import metrics, rewrite, tiny_config
+from support.training import build_setup, metrics, rewrite, tiny_config
 
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import SettingsError
@@ -13,10 +13,6 @@ from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.devices import choose_devices
-from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.run_folder import new_config
-from tensorflow_tts.trainers.start import read_start
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +26,9 @@ def default_dump(tmp_path_factory):
 def test_every_preset_builds_on_the_default_features(architecture, default_dump):
     sizes = []
     for preset in sorted({architecture, f"{architecture}-small"}.intersection(presets())):
-        config = new_config(read_start(preset), default_dump, {}, preset)
-        job = Job(config.settings, config.origin.spec, default_dump, choose_devices())
-        assert config.settings.architecture == architecture
-        sizes.append(job.trainer.model.count_params())
+        setup = build_setup(preset, default_dump)
+        assert setup.settings.architecture == architecture
+        sizes.append(setup.model.count_params())
     # Each has a size for a CPU, which is its twin's unless it is that small already.
     assert sizes[-1] < 2.5e6 and all(small < sizes[0] / 2 for small in sizes[1:])
 
@@ -49,6 +44,7 @@ def test_every_preset_builds_on_the_default_features(architecture, default_dump)
         ("toy", "train.precision=float16", "Did you mean"),
         ("toy", "train.accumulate=9", "cannot be larger than batch_size (4)"),
         ("toy", "train.discriminator_start=5", "unknown setting"),
+        ("toy", "train.patience=0", "patience must be above zero"),
         ("toy", "train=3", "train must be a section"),
         ("toy", "data.max_seconds=0.01", "14 over data.max_seconds=0.01"),
         ("toy", "nonsense", "write key=value"),
@@ -56,7 +52,7 @@ def test_every_preset_builds_on_the_default_features(architecture, default_dump)
         ("fastspeech-small", "model.aligner=null", "--durations DIR"),
     ],
 )
-def test_r7_d1_a_wrong_setting_gets_one_message_and_leaves_no_folder(
+def test_a_wrong_setting_gets_one_message_and_leaves_no_folder(
     dump, run, capsys, start, setting, message
 ):
     assert main(["train", start, str(dump), str(run), "--set", setting]) == 2
@@ -65,7 +61,7 @@ def test_r7_d1_a_wrong_setting_gets_one_message_and_leaves_no_folder(
     assert not run.exists()
 
 
-def test_r7_a_vocoder_with_nothing_to_learn_from_is_refused(dump, run, tmp_path):
+def test_a_vocoder_with_nothing_to_learn_from_is_refused(dump, run, tmp_path):
     config = tiny_config(tmp_path, "melgan", {"loss": {"stft": 0, "mel": 0}})
     with pytest.raises(SettingsError, match="nothing would train the generator"):
         train(config, dump, run)
@@ -78,21 +74,21 @@ def test_r7_a_vocoder_with_nothing_to_learn_from_is_refused(dump, run, tmp_path)
         ("mel", lambda mel: mel[:-1], "does not hold the"),
     ],
 )
-def test_r16_a_damaged_dump_is_refused_by_clip(own_dump, run, capsys, array, change, message):
+def test_a_damaged_dump_is_refused_by_clip(own_dump, run, capsys, array, change, message):
     (clip,) = rewrite(own_dump, array, change)
     assert main(["train", "fastspeech-small", str(own_dump), str(run)]) == 2
     error = capsys.readouterr().err
     assert clip in error and message in error
 
 
-def test_r16_an_unknown_speaker_is_refused_by_name(own_dump, run, capsys):
+def test_an_unknown_speaker_is_refused_by_name(own_dump, run, capsys):
     manifest = own_dump / "manifest.jsonl"
     manifest.write_text(manifest.read_text().replace('"speaker": "low"', '"speaker": "other"', 1))
     assert main(["train", "toy", str(own_dump), str(run)]) == 2
     assert "has speaker 'other'" in capsys.readouterr().err
 
 
-def test_r5_fewer_clips_than_a_batch_train_and_the_summary_names_the_next_step(dump, run, capsys):
+def test_fewer_clips_than_a_batch_train_and_the_summary_names_the_next_step(dump, run, capsys):
     assert (
         main(["train", "toy", str(dump), str(run), "--steps=3", "--set=train.batch_size=99"]) == 0
     )
@@ -102,7 +98,7 @@ def test_r5_fewer_clips_than_a_batch_train_and_the_summary_names_the_next_step(d
     assert len(metrics(run)) == 3
 
 
-def test_r6_r11_other_bands_no_pitch_and_an_empty_band_stay_finite(run, tmp_path):
+def test_other_bands_no_pitch_and_an_empty_band_stay_finite(run, tmp_path):
     corpus = make_corpus(tmp_path / "corpus", ["Hush now.", "Softly, softly.", "Be still."])
     random = np.random.default_rng(0)
     for path in (corpus / "wavs").iterdir():
@@ -117,7 +113,7 @@ def test_r6_r11_other_bands_no_pitch_and_an_empty_band_stay_finite(run, tmp_path
     assert all(np.isfinite(line["loss"]) for line in metrics(run) + metrics(run, "valid"))
 
 
-def test_d1_given_durations_replace_the_aligner(dump, run, tmp_path):
+def test_given_durations_replace_the_aligner(dump, run, tmp_path, unscored):
     plain = Dump.open(dump)
     corpora = [dump.parent / name for name in plain.info.speakers]
     settings = {"features": to_dict(FEATURES), "trim.enabled": False}

@@ -1,6 +1,7 @@
 """Fine-tuning. Tracing a step is slow, so only what needs a real network trains one."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,8 @@ import pytest
 import tensorflow as tf
 from support.corpora import make_corpus
 from support.marks import only_usual
-from support.models import ACOUSTIC, FEATURES, lively_model, tiny_spec
-from support.training import assert_same, checkpoint, metrics, tiny_config
+from support.models import ACOUSTIC, FEATURES, lively_model, tiny_model, tiny_spec
+from support.training import assert_same, build_setup, checkpoint, metrics, tiny_config
 
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import InputError
@@ -21,22 +22,12 @@ from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 from tensorflow_tts.trainers import train
-from tensorflow_tts.trainers.devices import choose_devices
-from tensorflow_tts.trainers.finetuning import expand_freeze
-from tensorflow_tts.trainers.job import Job
-from tensorflow_tts.trainers.keeper import Keeper
-from tensorflow_tts.trainers.run_folder import new_config
-from tensorflow_tts.trainers.start import read_start
+from tensorflow_tts.trainers.base import Batch
+from tensorflow_tts.trainers.variables import expand_freeze
 
 LETTERS = (*SPECIALS, *PUNCTUATION, *"abcdefghijklmnopqrstuvwxyz")
 SEVEN = ["Grüße aus Köln", "Café à côté", "El niño", "Grüße, niño", "Köln à côté"]
 SHALLOW = {"postnet.layers": 0, "encoder.block": "convolution", "decoder.block": "convolution"}
-
-
-@pytest.fixture
-def unscored(monkeypatch):
-    """Leave out the base's validation, for tests of the weights at step 0."""
-    monkeypatch.setattr(Keeper, "validate", lambda *_: False)
 
 
 def saved(folder, architecture, spec=None, changes=None):
@@ -64,7 +55,7 @@ def seven_new_symbols(folder, architecture, speakers, changes=None):
 
 @pytest.mark.parametrize("architecture", only_usual(ACOUSTIC))
 @pytest.mark.parametrize("speakers", [("ann",), ("ann", "bob")])
-def test_f1_f2_f6_new_symbols_and_a_new_speaker_leave_the_old_output(
+def test_new_symbols_and_a_new_speaker_leave_the_old_output(
     architecture, speakers, run, tmp_path, caplog, unscored
 ):
     base, dump = seven_new_symbols(tmp_path, architecture, speakers)
@@ -78,9 +69,7 @@ def test_f1_f2_f6_new_symbols_and_a_new_speaker_leave_the_old_output(
     assert np.isfinite(speak(tuned, "eva", "üé")).all()
 
 
-def test_f1_f2_f4_rows_follow_names_on_a_dump_that_was_not_made_like_the_base(
-    dump, run, tmp_path, unscored
-):
+def test_rows_follow_names_on_a_dump_that_was_not_made_like_the_base(dump, run, tmp_path, unscored):
     symbols = Dump.open(dump).info.symbols
     features = replace(FEATURES, log_base="10")
     own = (symbols[0], "old", *symbols[:4:-1])
@@ -98,7 +87,7 @@ def test_f1_f2_f4_rows_follow_names_on_a_dump_that_was_not_made_like_the_base(
 
 
 @pytest.mark.slow
-def test_f3_f8_f9_a_lone_speaker_gains_a_second_and_seven_symbols_and_learns(run, tmp_path, capsys):
+def test_a_lone_speaker_gains_a_second_and_seven_symbols_and_learns(run, tmp_path, capsys):
     _, dump = seven_new_symbols(tmp_path, "fastspeech", ("ann",), SHALLOW | {"aligner": None})
     rate = "--set=train.optimizer.learning_rate=0.005"
     assert main(["train", str(tmp_path / "base"), str(dump), str(run), "--steps=30", rate]) == 0
@@ -116,7 +105,7 @@ def test_f3_f8_f9_a_lone_speaker_gains_a_second_and_seven_symbols_and_learns(run
     assert (rows[0] != rows[1])[-7:].any(1).all()
 
 
-def test_f2_f3_one_speaker_of_many_is_tuned_while_the_others_stay_exactly(
+def test_one_speaker_of_many_is_tuned_while_the_others_stay_exactly(
     run, tmp_path, caplog, unscored
 ):
     base, dump = seven_new_symbols(tmp_path, "fastspeech", ("ann", "eva"), SHALLOW)
@@ -129,7 +118,7 @@ def test_f2_f3_one_speaker_of_many_is_tuned_while_the_others_stay_exactly(
     assert result.speaker == "eva" and "drift" not in caplog.text
 
 
-def test_f6_f8_tuning_starts_afresh_resumes_and_owns_up_to_harm(dump, run, tmp_path, capsys):
+def test_tuning_starts_afresh_resumes_and_owns_up_to_harm(dump, run, tmp_path, capsys):
     train("toy", dump, tmp_path / "first", steps=20)
     harm = ["--set=train.optimizer.name=sgd", "--set=train.optimizer.learning_rate=200"]
     command = ["train", str(tmp_path / "first"), str(dump), str(run), *harm]
@@ -155,14 +144,14 @@ def test_f6_f8_tuning_starts_afresh_resumes_and_owns_up_to_harm(dump, run, tmp_p
         ({"speakers": ("low",)}, {"train.freeze": ["shared"]}, "has one speaker"),
     ],
 )
-def test_f4_f5_what_does_not_fit_is_refused_by_name(spec, changes, message, dump, run, tmp_path):
+def test_what_does_not_fit_is_refused_by_name(spec, changes, message, dump, run, tmp_path):
     saved(tmp_path, "fastspeech", tiny_spec(**spec))
     with pytest.raises(InputError, match=message):
         train(tmp_path / "base", dump, run, overrides=changes)
     assert not run.exists()
 
 
-def test_f7_a_new_discriminator_learns_before_it_is_heard_and_a_runs_goes_on(
+def test_a_new_discriminator_warms_up_and_a_trained_one_goes_on_from_its_run_or_its_file(
     dump, run, tmp_path, caplog, unscored
 ):
     saved(tmp_path, "melgan", DataSpec.of(Dump.open(dump)), {"stacks": 1})
@@ -171,6 +160,7 @@ def test_f7_a_new_discriminator_learns_before_it_is_heard_and_a_runs_goes_on(
         "data.segment_frames": 8,
         "stft_resolutions": [[128, 32, 128]],
         "train": {"discriminator_warmup": 2, "log_every": 1, "batch_size": 2},
+        "train.save_discriminator": True,
     }
     train(tmp_path / "base", dump, run, steps=4, overrides=changes)
     assert "comes without its discriminator" in caplog.text
@@ -186,6 +176,25 @@ def test_f7_a_new_discriminator_learns_before_it_is_heard_and_a_runs_goes_on(
     assert_same(first, second)
     assert "random" not in caplog.text
     assert "discriminator_warmup: 0" in (tmp_path / "again" / "config.yaml").read_text()
+    # It has taken no step in this run.
+    assert not (tmp_path / "again" / "model" / "discriminator.safetensors").exists()
+
+    alone = shutil.copytree(run / "model", tmp_path / "alone")
+    short = {name: changes[name] for name in ("data.segment_frames", "stft_resolutions")}
+    train(alone, dump, tmp_path / "third", steps=0, overrides=short)
+    third = checkpoint(tmp_path / "third")
+    assert_same(first, {name: value for name, value in third.items() if "optimizer" not in name})
+    assert f"goes on from {alone / 'discriminator.safetensors'}" in caplog.text
+    assert "discriminator_warmup: 0" in (tmp_path / "third" / "config.yaml").read_text()
+
+    (alone / "discriminator.safetensors").write_bytes(b"damaged")
+    small = short | {"discriminator": changes["discriminator"]}
+    train(alone, dump, tmp_path / "fourth", steps=0, overrides=small)
+    assert "holds no discriminator that fits" in caplog.text
+    assert "discriminator_warmup: 1000" in (tmp_path / "fourth" / "config.yaml").read_text()
+
+    train(run, dump, run, steps=4, overrides={"train.save_discriminator": False})
+    assert {path.name for path in (run / "model").iterdir()} == {"config.yaml", "model.safetensors"}
 
 
 def test_a_vocoder_learns_from_predicted_mels_if_the_dump_has_them(own_dump, run, tmp_path):
@@ -199,18 +208,15 @@ def test_a_vocoder_learns_from_predicted_mels_if_the_dump_has_them(own_dump, run
         path.rename(target)
     described = own_dump / "dump.yaml"
     described.write_text(described.read_text().replace("mels: false", "mels: true"))
-    opened = Dump.open(own_dump)
-    config = new_config(read_start(config), opened, {}, "test")
-    job = Job(config.settings, config.origin.spec, opened, choose_devices())
-    losses = job.trainer.compute_losses(job.preview_batch(), True, "spectral")
-    assert np.isfinite(losses["mel"]).all() and job.trainer.preview(job.preview_batch()).sounds
+    setup = build_setup(config, Dump.open(own_dump))
+    batch = Batch(**setup.batches.largest().arrays)
+    losses = setup.trainer.compute_losses(batch, True, setup.trainer.phase(0))
+    assert np.isfinite(losses["mel"]).all() and setup.preview().sounds
 
 
 @pytest.mark.parametrize("architecture", ACOUSTIC)
-def test_freezing_the_text_side_leaves_speakers_and_the_decoder_free(architecture, dump, tmp_path):
-    start = read_start(tiny_config(tmp_path, architecture, {"train.freeze": ["text"]}))
-    config = new_config(start, Dump.open(dump), {}, "test")
-    frozen = expand_freeze(config.settings, config.origin.spec).train.freeze
+def test_freezing_the_text_side_leaves_speakers_and_the_decoder_free(architecture):
+    frozen = expand_freeze(tiny_model(architecture), ["text"])
     assert sum(name.endswith("symbols/rows") for name in frozen) == 1
     assert any(name.startswith("encoder/") and name.endswith("kernel") for name in frozen)
     assert not [name for name in frozen if re.search("speaker|decoder|flow|aligner|head", name)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.models import lively_model, tiny_model, tiny_spec
-from support.training import metrics, tiny_config
+from support.training import metrics, skip_validation, tiny_config
 
 from tensorflow_tts import InputError
 from tensorflow_tts.cli.main import main
@@ -26,14 +26,14 @@ def teacher(own_dump, tmp_path):
     return tmp_path / "teacher"
 
 
-def test_d7_a_teacher_that_never_aligned_is_refused(own_dump, teacher):
+def test_a_teacher_that_never_aligned_is_refused(own_dump, teacher):
     before = files(own_dump)
     with pytest.raises(InputError, match="aligns 14 of 14 clips poorly"):
         extract("durations", teacher, own_dump)
     assert files(own_dump) == before
 
 
-def test_d7_durations_follow_attention_and_poor_clips_are_named(
+def test_durations_follow_attention_and_poor_clips_are_named(
     own_dump, teacher, monkeypatch, caplog
 ):
     longest = max(Dump.open(own_dump).clips, key=lambda clip: clip.frames)
@@ -53,7 +53,9 @@ def test_d7_durations_follow_attention_and_poor_clips_are_named(
         assert dump.load(clip, "durations").tolist() == wanted
 
 
-def test_mels_are_stored_on_the_dumps_scale_and_train_a_vocoder(own_dump, tmp_path, capsys):
+def test_mels_are_stored_on_the_dumps_scale_and_train_a_vocoder(
+    own_dump, tmp_path, capsys, monkeypatch
+):
     # Other statistics, and the speakers in another order, than the dump's.
     model = lively_model("fastspeech2", tiny_spec(speakers=("low", "high")))
     for weight in (*model.mel_head.weights, *model.harmonic_depth.weights):
@@ -66,6 +68,7 @@ def test_mels_are_stored_on_the_dumps_scale_and_train_a_vocoder(own_dump, tmp_pa
         mel = dump.load(clip, "predicted_mel") * dump.statistics.mel_std + dump.statistics.mel_mean
         np.testing.assert_allclose(mel, [model.spec.statistics.mel_mean] * clip.frames, atol=1e-4)
     config = tiny_config(tmp_path, "source-filter", {"train.predicted_mels": True})
+    skip_validation(monkeypatch)
     train(config, own_dump, tmp_path / "run", steps=1)
     assert np.isfinite(metrics(tmp_path / "run")[0]["loss"])
 

@@ -10,7 +10,7 @@ from tensorflow_tts.core.progress import progress
 from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.layers.aligner import Aligner
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights
-from tensorflow_tts.optimizers.optimizer import OptimizerSettings, make_optimizer
+from tensorflow_tts.optimizers.optimizer import Optimizer, OptimizerSettings
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def prepare_aligner(model: Any, batches: Batches, seed: int) -> None:
     aligner = Aligner(model.settings.aligner, *sizes)
     weights = named_weights(aligner)
     assign_weights(weights, read_weights(named_weights(own)), "the aligner")
-    optimizer, _ = make_optimizer(_OPTIMIZER, weights)
+    optimizer = Optimizer(_OPTIMIZER, weights)
 
     @tf.function(input_signature=[batches.array_specs()], autograph=False)
     def step(batch: dict[str, Any]) -> tf.Tensor:
@@ -42,7 +42,7 @@ def prepare_aligner(model: Any, batches: Batches, seed: int) -> None:
         gradients = tape.gradient(loss, [weight.value for weight in weights.values()])
         clipped, norm = tf.clip_by_global_norm([tf.convert_to_tensor(g) for g in gradients], 1.0)
         safe = [tf.where(tf.math.is_finite(norm), each, 0.0) for each in clipped]
-        optimizer.apply(safe, list(weights.values()))
+        optimizer.apply(dict(zip(weights, safe, strict=True)), _OPTIMIZER.learning_rate)
         return tf.reduce_mean(aligned.score)
 
     steps = min(_MOST_STEPS, _MOST_EPOCHS * batches.per_epoch)

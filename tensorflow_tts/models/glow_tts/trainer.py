@@ -11,7 +11,7 @@ from tensorflow_tts.layers.durations import frame_owners
 from tensorflow_tts.layers.monotonic import rank_score, search
 from tensorflow_tts.losses.masked import masked_deviance, masked_l2
 from tensorflow_tts.models.glow_tts.flow import SQUEEZE
-from tensorflow_tts.models.glow_tts.model import GlowTTSSettings
+from tensorflow_tts.models.glow_tts.model import GlowTTS, GlowTTSSettings
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
 from tensorflow_tts.trainers.base import Batch
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
@@ -37,7 +37,7 @@ class _Aligned(NamedTuple):
     losses: dict[str, tf.Tensor]
 
 
-class GlowTTSTrainer(AcousticTrainer):
+class GlowTTSTrainer(AcousticTrainer[GlowTTS, GlowTTSRun]):
     """Maximises the mel's likelihood along the path that monotonic alignment search finds."""
 
     settings_class = GlowTTSRun

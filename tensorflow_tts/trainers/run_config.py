@@ -1,27 +1,22 @@
-"""A run's `config.yaml`: written when the run starts, and held to when it resumes."""
+"""A run's settings and their origin: chosen when it starts, and checked when it resumes."""
 
 import logging
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.core.errors import SettingsError, StoredError, listing
-from tensorflow_tts.core.files import LOCK_NAME
+from tensorflow_tts.core.errors import SettingsError, listing
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
 from tensorflow_tts.modeling.base import AcousticModel, DataSpec
 from tensorflow_tts.modeling.transfer import check_same_features, extend_spec
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.metadata import read_metadata, write_metadata
+from tensorflow_tts.store.run import RunFolder
 from tensorflow_tts.trainers.settings import RunSettings
 from tensorflow_tts.trainers.start import Start
 
 log = logging.getLogger(__name__)
-
-FORMAT = 1
-CONFIG = "config.yaml"
 
 
 @dataclass(frozen=True)
@@ -58,10 +53,9 @@ class RunConfig:
     settings: RunSettings
     origin: Origin
 
-    def write(self, folder: Path) -> None:
+    def write(self, run: RunFolder) -> None:
         """Store it in a run folder."""
-        data = {**to_dict(self.settings), "origin": to_dict(self.origin)}
-        write_metadata(folder / CONFIG, "run", FORMAT, data)
+        run.write_config(to_dict(self.settings), to_dict(self.origin))
 
     def with_length(self, steps: int) -> "RunConfig":
         """Return it with another planned length."""
@@ -73,18 +67,6 @@ class RunConfig:
         """Leave the planned length to the time allowed, unless the user has set it."""
         planned = "steps" in (self.origin.overrides.get("train") or {})
         return replace(self, origin=replace(self.origin, length_open=wanted and not planned))
-
-
-def holds_run(folder: Path) -> bool:
-    """Tell a run to resume from a place for a new one. Anything else is refused."""
-    if (folder / CONFIG).is_file():
-        return True
-    found = [path.name for path in folder.glob("*") if path.name != LOCK_NAME]
-    if any(not name.startswith(".") for name in found):
-        raise StoredError(
-            f"{folder} is not a run, and holds {listing(found)}. Name a new or empty folder."
-        )
-    return False
 
 
 def new_config(start: Start, dump: Dump, overrides: Mapping[str, Any], where: str) -> RunConfig:
@@ -104,13 +86,12 @@ def new_config(start: Start, dump: Dump, overrides: Mapping[str, Any], where: st
 
 
 def resumed_config(
-    folder: Path, start: Start | None, dump: Dump, overrides: Mapping[str, Any], where: str
+    run: RunFolder, start: Start | None, dump: Dump, overrides: Mapping[str, Any], where: str
 ) -> RunConfig:
     """Return a run's configuration with the changes asked for, or refuse those that cannot be."""
-    path = folder / CONFIG
-    data = read_metadata(path, "run", FORMAT)
-    origin = from_dict(Origin, data.pop("origin", None), str(path), "origin")
-    stored = _typed(data, str(path))
+    data, stored_origin = run.read_config()
+    origin = from_dict(Origin, stored_origin, str(run.config), "origin")
+    stored = _typed(data, str(run.config))
     # A run keeps the preset as it was, whatever a later release makes of it.
     same_preset = start is not None and start.preset is not None and start.preset == origin.preset
     # It also keeps its base as it was, though the base's own run may have gone on.
@@ -123,21 +104,17 @@ def resumed_config(
     settings = _typed(merge(data, overrides), where)
 
     changed = differences(stored, settings)
-    trainer = find_architecture(stored.architecture, str(path)).trainer_class()
-    refused = {
-        key: change
-        for key, change in changed.items()
-        if any(key == name or key.startswith(f"{name}.") for name in trainer.fixed_settings)
-    }
-    faults = [_describe(key, *change) for key, change in refused.items()]
+    trainer = find_architecture(stored.architecture, where).trainer_class()
+    fixed = tuple(f"{name}." for name in trainer.fixed_settings)
+    faults = [_describe(key, *each) for key, each in changed.items() if f"{key}.".startswith(fixed)]
     faults += _data_changes(origin, dump)
     if trainer.takes_durations and origin.has_durations != dump.info.has_durations:
         faults.append(f"the dump's durations ({'lost' if origin.has_durations else 'added'})")
     if faults:
         raise SettingsError(
-            f"{folder} cannot resume, because these differ from its start: "
+            f"{run.path} cannot resume, because these differ from its start: "
             f"{listing(faults, 10)}. Undo that, or use a new run folder. To fine-tune what it "
-            f"has learned, run `tensorflow-tts train {folder} {dump.path} NEW_RUN`."
+            f"has learned, run `tensorflow-tts train {run.path} {dump.path} NEW_RUN`."
         )
     for key, change in changed.items():
         log.info("Changed on resuming: %s.", _describe(key, *change))
@@ -146,8 +123,7 @@ def resumed_config(
 
 def _typed(data: dict[str, Any], where: str) -> RunSettings:
     trainer_class = find_architecture(str(data.get("architecture")), where).trainer_class()
-    settings: RunSettings = from_dict(trainer_class.settings_class, data, where)
-    return settings
+    return from_dict(trainer_class.settings_class, data, where)
 
 
 def _spec_of(dump: Dump, embedded: bool) -> DataSpec:
