@@ -12,14 +12,13 @@ from tensorflow_tts.core.settings import require, require_positive
 from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
 from tensorflow_tts.losses.masked import masked_l1, masked_mean
 from tensorflow_tts.losses.structural import differential_loss, ssim_loss
-from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.models.tacotron import auxiliary_losses as auxiliary
 from tensorflow_tts.models.tacotron.attention_losses import (
     alignment_score,
     guided_attention_loss,
     stop_loss,
 )
-from tensorflow_tts.models.tacotron.base import TacotronBaseSettings
+from tensorflow_tts.models.tacotron.base import TacotronBase, TacotronBaseSettings
 from tensorflow_tts.models.tacotron.decoder import Decoder
 from tensorflow_tts.models.tacotron.tacotron1 import TacotronSettings
 from tensorflow_tts.models.tacotron.tacotron2 import Tacotron2Settings
@@ -124,7 +123,7 @@ class Phase(NamedTuple):
     active: tuple[bool, ...]
 
 
-class TacotronBaseTrainer(AcousticTrainer):
+class TacotronBaseTrainer(AcousticTrainer[TacotronBase, TacotronBaseRun]):
     """Fits mel frames and the stop token by teacher forcing, with optional auxiliary losses."""
 
     settings_class: ClassVar[Any] = TacotronBaseRun
@@ -134,7 +133,7 @@ class TacotronBaseTrainer(AcousticTrainer):
     aligned_above = 0.5
     other_causes = "a reduction factor or batch that is too small, no aids.aligner, "
 
-    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+    def __init__(self, model: TacotronBase, settings: TacotronBaseRun, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
         self.first_check = settings.train.aligned_by
         self.auxiliary_losses = self._auxiliary_losses()
