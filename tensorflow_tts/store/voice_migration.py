@@ -9,8 +9,9 @@ from pathlib import Path
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.store.dump import JOURNAL, Dump
 from tensorflow_tts.store.locating import CONFIG, model_folder
-from tensorflow_tts.store.metadata import read_metadata, stored_kind
+from tensorflow_tts.store.metadata import stored_kind
 from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.store.run import RunFolder
 from tensorflow_tts.store.voice_record import SCRATCH, UNKNOWN_BASE, VoiceRecord, clip_checksums
 
 _log = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ def infer_record(voice: Path) -> VoiceRecord | None:
         inherited = speakers[-2:] == ("female", "male") and len(speakers) > 2
         recordings = dict.fromkeys(speakers[:-2] if inherited else speakers, ())
     if stored_kind(first_run / CONFIG) == "run":
-        origin = read_metadata(first_run / CONFIG, "run", 1).get("origin") or {}
+        _, origin = RunFolder(first_run).read_config()
         pretrained = bool(origin.get("tuned"))
     else:
         pretrained = len(speakers) > len(recordings)

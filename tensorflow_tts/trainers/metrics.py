@@ -111,12 +111,15 @@ class ProgressBar(Callback):
         total, done = loop.last_step, float(loop.state.step)
         if loop.stop.only_timed:
             total, done = loop.stop.seconds, loop.stop.seconds - loop.seconds_left()
+        label = f"step {loop.state.step}"
         if self._bar is None:
-            self._bar = progress(total=total, initial=done, bar_format=_BAR, smoothing=0.05)
+            self._bar = progress(
+                desc=label, total=total, initial=done, bar_format=_BAR, smoothing=0.05
+            )
         self._rows.append(result.metrics)
         means = mean_metrics(self._rows)
         loss, speed = means.get("loss", math.nan), means["audio_seconds"] / means["step_seconds"]
-        self._bar.set_description_str(f"step {loop.state.step}", refresh=False)
+        self._bar.set_description_str(label, refresh=False)
         self._bar.set_postfix_str(f"loss {loss:.3f}, {speed:.1f} audio s/s", refresh=False)
         self._bar.update(done - self._bar.n)
 
