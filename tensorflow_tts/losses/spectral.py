@@ -15,6 +15,10 @@ Resolution = tuple[int, int, int]
 
 # Below this root-mean-square level a recording counts as silence, and is not divided by.
 _SILENCE = 0.005
+# Resampling from 16 kHz leaves these frequencies whole, and those above the last one empty.
+_KEPT_HZ, _EMPTY_HZ = (6000, 7400), 8200
+# No recording falls by 50 dB across that edge by itself.
+_CLIFF = 1e-5
 
 
 def magnitudes(audio: tf.Tensor, resolution: Resolution) -> tf.Tensor:
@@ -59,6 +63,32 @@ def mel_loss(fake: tf.Tensor, real: tf.Tensor, features: Features) -> tf.Tensor:
     resolution = (features.fft_size, features.hop, features.window)
     made, heard = (tf.matmul(magnitudes(audio, resolution), filters) for audio in (fake, real))
     return _log_distance(made, heard)
+
+
+def fill_missing_band(fake: tf.Tensor, real: tf.Tensor, sample_rate: int) -> tf.Tensor:
+    """Give `fake` the top band of `real`, in each example whose recording was made at 16 kHz.
+
+    No loss or discriminator can then tell the two apart in the band that the recording lacks.
+    """
+    samples = tf.shape(real)[1]
+    hertz = tf.cast(tf.range(samples // 2 + 1) / samples * sample_rate, tf.float32)
+    power = tf.square(tf.abs(tf.signal.rfft(real * tf.signal.hann_window(samples))))
+    kept = tf.cast((hertz > _KEPT_HZ[0]) & (hertz < _KEPT_HZ[1]), tf.float32)
+    empty = tf.cast(hertz > _EMPTY_HZ, tf.float32)
+    is_narrow = tf.reduce_sum(power * empty, 1) < _CLIFF * tf.reduce_sum(power * kept, 1)
+    # A ramp, because a sharp edge would ring through the whole segment.
+    ramp = tf.clip_by_value((hertz - _KEPT_HZ[1]) / 300, 0.0, 1.0)
+    mask = tf.cast(tf.cast(is_narrow, tf.float32)[:, None] * ramp, tf.complex64)
+
+    # The filter is symmetric, so it is also its own gradient.
+    @tf.custom_gradient
+    def high_pass(audio: tf.Tensor) -> Any:
+        def apply(values: tf.Tensor) -> tf.Tensor:
+            return tf.signal.irfft(tf.signal.rfft(values) * mask, [samples])
+
+        return apply(audio), apply
+
+    return fake + high_pass(real - fake)
 
 
 def _rms(values: tf.Tensor) -> tf.Tensor:

@@ -1,51 +1,42 @@
 """The trainer of vocoders that learn against a discriminator."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import keras
 import tensorflow as tf
 
 from tensorflow_tts.audio.spectra import log_mel
-from tensorflow_tts.core.settings import from_dict, require, require_positive
-from tensorflow_tts.losses.adversarial import (
-    adversarial_loss,
-    discriminator_loss,
-    feature_matching_loss,
-)
-from tensorflow_tts.losses.spectral import Resolution, mel_loss, stft_loss
+from tensorflow_tts.core.settings import from_dict, require
+from tensorflow_tts.losses.spectral import Resolution, fill_missing_band, mel_loss, stft_loss
 from tensorflow_tts.modeling.base import Model
-from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.store.dump import DumpInfo
+from tensorflow_tts.trainers import adversarial
+from tensorflow_tts.trainers.adversarial import (
+    AdversarialPhase,
+    AdversarialTrainSettings,
+    Adversary,
+)
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Past, Preview
-from tensorflow_tts.trainers.settings import LossWeights, RunSettings, TrainSettings
+from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
-Phase = Literal["spectral", "warm-up", "adversarial"]
-
-_TUNING_WARMUP = 1000
 # The hop for which the presets' segments were chosen.
 _USUAL_HOP = 256
 
 
 @dataclass(frozen=True)
-class GanTrainSettings(TrainSettings):
+class GanTrainSettings(AdversarialTrainSettings):
     """The `train` section of a vocoder.
 
     Attributes:
-        discriminator_start: The step at which the discriminator joins.
-        discriminator_warmup: For how many steps it then learns before the generator hears it.
         predicted_mels: Learn from the mels that `extract mels` added to the dump, and not from
             those of the recordings, to make up for that acoustic model's faults.
+        mask_missing_band: On clips that were recorded at 16 kHz, leave out of the losses what lies
+            above 8 kHz, so that the vocoder learns that band from the other clips alone.
     """
 
-    discriminator_start: int = 0
-    discriminator_warmup: int = 0
-    discriminator_optimizer: OptimizerSettings = OptimizerSettings()
     predicted_mels: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_positive(self, "discriminator_start", "discriminator_warmup", or_zero=True)
+    mask_missing_band: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,15 +74,11 @@ def check_resolutions(name: str, resolutions: tuple[Resolution, ...], samples: i
 
 
 class GanTrainer(BaseTrainer):
-    """Trains a generator by spectral losses, and from a given step against a discriminator.
-
-    Both networks are updated from one forward pass, which halves the generator's work.
-    """
+    """Trains a vocoder by spectral losses, and from a given step against a discriminator."""
 
     fixed_settings = (
         *BaseTrainer.fixed_settings,
-        "discriminator",
-        "train.discriminator_optimizer.name",
+        *adversarial.FIXED_SETTINGS,
         # Scores on the two kinds of mel cannot be compared, so best/ would be chosen wrongly.
         "train.predicted_mels",
     )
@@ -119,23 +106,19 @@ class GanTrainer(BaseTrainer):
         mel = "predicted_mel" if settings.train.predicted_mels else "mel"
         self._inputs = tuple(mel if name == "mel" else name for name in self.model.needs)
         self.arrays = (*self._inputs, "audio")
-        self.discriminator = self.make_discriminator()
+        discriminator = self.make_discriminator()
+        self.adversary = Adversary(discriminator, settings.train, bool(loss.feature_matching))
 
     @classmethod
     def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
         recipe: Any = from_dict(cls.settings_class, past.settings, past.where)
-        start, warmup, frames = 0, _TUNING_WARMUP, recipe.data.segment_frames
-        changes: dict[str, Any] = {"train.predicted_mels": False}
-        if past.step is not None:
-            # The discriminator's timetable goes on from where the base left it.
-            begin = recipe.train.discriminator_start - past.step
-            start = max(begin, 0)
-            warmup = max(begin + recipe.train.discriminator_warmup, 0) - start
-        elif not (recipe.loss.stft or recipe.loss.mel):
+        changes = recipe.train.finetuning_schedule(past.step) | {"train.predicted_mels": False}
+        if past.step is None and not (recipe.loss.stft or recipe.loss.mel):
             changes["loss.stft"] = 1.0
         if not past.in_run:
+            frames = recipe.data.segment_frames
             changes["data.segment_frames"] = max(frames, frames * _USUAL_HOP // dump.features.hop)
-        return changes | {"train.discriminator_start": start, "train.discriminator_warmup": warmup}
+        return changes
 
     def make_discriminator(self) -> keras.layers.Layer:
         """Return a network that maps `[batch, samples]` to each sub-network's layer outputs."""
@@ -146,34 +129,20 @@ class GanTrainer(BaseTrainer):
         return bool(self.settings.loss.stft or self.settings.loss.mel)
 
     def parts(self) -> list[Part]:
-        train = self.settings.train
-        optimizer, start = train.discriminator_optimizer, train.discriminator_start
-        plan = (
-            f" It learns alone for train.discriminator_warmup={train.discriminator_warmup} steps, "
-            "while only spectral losses train the generator."
-        )
-        critic = Part(
-            "discriminator", self.discriminator, optimizer, ("discriminator",), start, plan
-        )
-        return [*super().parts(), critic]
+        return [*super().parts(), self.adversary.part()]
 
-    def phase(self, step: int) -> Phase:
-        since = step - self.settings.train.discriminator_start
-        if since < 0:
-            return "spectral"
-        return "warm-up" if since < self.settings.train.discriminator_warmup else "adversarial"
+    def phase(self, step: int) -> AdversarialPhase:
+        return self.adversary.phase(step)
 
-    def compute_losses(self, batch: Batch, training: bool, phase: Phase) -> dict[str, tf.Tensor]:
+    def compute_losses(
+        self, batch: Batch, training: bool, phase: AdversarialPhase
+    ) -> dict[str, tf.Tensor]:
         output = self._generate(batch, training)
+        if self.settings.train.mask_missing_band:
+            rate = self.dump.features.sample_rate
+            output["audio"] = fill_missing_band(output["audio"], batch.audio, rate)
         losses = self.spectral_losses(output, batch.audio, training)
-        if phase != "spectral":
-            fake, real = self.discriminator(output["audio"]), self.discriminator(batch.audio)
-            losses["discriminator"] = discriminator_loss(fake, real)
-        if phase == "adversarial":
-            losses["adversarial"] = adversarial_loss(fake)
-            if self.settings.loss.feature_matching:
-                losses["feature_matching"] = feature_matching_loss(fake, real)
-        return losses
+        return losses | self.adversary.losses(output["audio"], batch.audio, phase)
 
     def _generate(self, batch: Batch, training: bool) -> dict[str, tf.Tensor]:
         return self.model(*(getattr(batch, name) for name in self._inputs), training=training)

@@ -1,6 +1,7 @@
 import librosa
 import numpy as np
 import pytest
+import soxr
 import tensorflow as tf
 from support.corpora import speech
 from support.models import FEATURES
@@ -11,7 +12,7 @@ from tensorflow_tts.losses.adversarial import (
     feature_matching_loss,
 )
 from tensorflow_tts.losses.masked import masked_deviance, masked_l1, masked_l2
-from tensorflow_tts.losses.spectral import magnitudes, mel_loss, stft_loss
+from tensorflow_tts.losses.spectral import fill_missing_band, magnitudes, mel_loss, stft_loss
 
 REAL = speech("Some words.", 8000, silence=0)[None, :2048]
 REAL = REAL + np.random.default_rng(0).normal(0, 0.02, REAL.shape).astype(np.float32)
@@ -83,3 +84,19 @@ def test_the_gan_losses_are_least_squares_averaged_over_sub_networks():
     assert adversarial_loss(fake) == [(1 + 0.25) / 2]
     assert discriminator_loss(fake, real) == [(0 + 0.25) / 2 + (0 + 4) / 2]
     assert feature_matching_loss(fake, real) == [1.5]
+
+
+def test_only_the_band_that_a_16_khz_recording_lacks_is_taken_from_it():
+    fake, wide, source = np.random.default_rng(0).normal(0, 0.1, (3, 8192)).astype(np.float32)
+    narrow = soxr.resample(source, 16000, 22050)[1000:9192]
+    fake = tf.constant(np.stack([fake, fake, fake]))
+    with tf.GradientTape() as tape:
+        tape.watch(fake)
+        filled = fill_missing_band(fake, np.stack([wide, narrow, 0 * wide]), 22050)
+        loss = tf.reduce_sum(filled**2) / 2
+    np.testing.assert_array_equal(filled[::2], fake[::2])
+    hertz = np.fft.rfftfreq(8192, 1 / 22050)
+    made, kept, real = (np.fft.rfft(each) for each in (filled[1], fake[1], narrow))
+    np.testing.assert_allclose(made[hertz < 7400], kept[hertz < 7400], atol=1e-4)
+    np.testing.assert_allclose(made[hertz > 7700], real[hertz > 7700], atol=1e-4)
+    assert np.abs(np.fft.rfft(tape.gradient(loss, fake)[1]))[hertz > 7700].max() < 1e-4
