@@ -9,8 +9,13 @@ from tensorflow_tts.audio.features import Features
 
 # Half the length of a band-limited pulse, in samples.
 _PULSE_REACH = 12.0
+# Half the length of a burst of noise, in seconds.
+_BURST_REACH = 0.0007
 # Frequencies are spaced evenly below about this, and by ratio above.
 _WARP_HZ = 700.0
+
+# The real and imaginary parts, each `[batch * blocks, bins]`.
+Spectrum = tuple[tf.Tensor, tf.Tensor]
 
 
 def cycles(f0: tf.Tensor, phase: tf.Tensor, features: Features) -> tf.Tensor:
@@ -41,6 +46,23 @@ def pulses(phase: tf.Tensor, f0: tf.Tensor, sample_rate: int) -> tf.Tensor:
     return tf.sin(angle) / angle * taper * height
 
 
+def bursts(phase: tf.Tensor, f0: tf.Tensor, noise: tf.Tensor, sample_rate: int) -> tf.Tensor:
+    """Return noise of unit power that comes in short bursts, `[batch, frames, hop]`.
+
+    Where the frame is voiced there is a burst at each pulse, which makes no two periods alike.
+    Elsewhere there is one at a random place in each frame, as in a creak.
+    """
+    hop, reach = noise.shape[-1], _BURST_REACH * sample_rate
+    voiced = tf.cast(f0 > 0, tf.float32)[..., None]
+    period = sample_rate / tf.where(f0 > 0, f0, sample_rate / hop)[..., None]
+    offset = tf.clip_by_value(noise[..., :1], -3.0, 3.0) / 8
+    irregular = np.linspace(-0.5, 0.5, hop, endpoint=False, dtype=np.float32) + offset
+    cycles_off = voiced * (phase - tf.floor(phase + 0.5)) + (1 - voiced) * irregular
+    taper = tf.nn.relu(1 - tf.square(cycles_off * (period / reach)))
+    # The taper's square sums to 16 / 15 of its reach.
+    return noise * taper * tf.sqrt(period * (15 / 16 / reach))
+
+
 class FilterBank:
     """Filters overlapping blocks of a signal, each by a response of its own, through the FFT.
 
@@ -48,16 +70,17 @@ class FilterBank:
         block: Samples from one filter to the next.
         points: The number of frequencies at which a filter's log gain is given.
         sample_rate: Of the signal.
+        span: The least size of the FFT, in blocks. It bounds how long a filter can ring.
 
     Attributes:
         frequencies: Those frequencies, in Hz.
         reach: How many samples past its block a filter can act.
     """
 
-    def __init__(self, block: int, points: int, sample_rate: int) -> None:
-        self.block, self.size = block, 1 << (6 * block - 1).bit_length()
+    def __init__(self, block: int, points: int, sample_rate: int, span: int = 6) -> None:
+        self.block, self.size = block, 1 << (span * block - 1).bit_length()
         # Room before the block, for the half of a zero-phase response that comes early.
-        self._lead = self.size // 4
+        self._lead = self.size // 4 if span >= 6 else block // 2
         self.reach = self.size - self._lead - block
         self._window = np.sin(np.pi * (np.arange(2 * block, dtype="f4") + 0.5) / (2 * block)) ** 2
         self.frequencies = np.geomspace(_WARP_HZ, _WARP_HZ + sample_rate / 2, points) - _WARP_HZ
@@ -68,16 +91,22 @@ class FilterBank:
         angles = np.fft.rfft(np.fft.irfft(spread) * fold).imag
         self._spread, self._angles = spread.astype(np.float32), angles.astype(np.float32)
 
-    def zero_phase(self, signal: tf.Tensor, log_gains: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def zero_phase(self, signal: tf.Tensor, log_gains: tf.Tensor) -> Spectrum:
         """Filter `[batch, samples]` by `[batch * blocks, points]` gains, into a spectrum."""
         gains, (real, imaginary) = tf.exp(log_gains @ self._spread), self._analyse(signal)
         return real * gains, imaginary * gains
 
-    def minimum_phase(self, signal: tf.Tensor, log_gains: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """The same, with a response that rings after each pulse as a vocal tract does."""
-        real, imaginary = self.zero_phase(signal, log_gains)
+    def minimum_phase(
+        self, spectrum: Spectrum, log_gains: tf.Tensor, all_pass: tf.Tensor | None = None
+    ) -> Spectrum:
+        """Give a filtered spectrum the phase with which it rings as a vocal tract does.
+
+        `all_pass` holds further phases in radians, in the shape of `log_gains`.
+        """
         angles = log_gains @ self._angles
-        cosine, sine = tf.cos(angles), tf.sin(angles)
+        if all_pass is not None:
+            angles += all_pass @ self._spread
+        (real, imaginary), cosine, sine = spectrum, tf.cos(angles), tf.sin(angles)
         return real * cosine - imaginary * sine, real * sine + imaginary * cosine
 
     def join(
@@ -91,7 +120,7 @@ class FilterBank:
         whole = tf.signal.overlap_and_add(tf.reshape(blocks, [shape[0], -1, self.size]), self.block)
         return tf.slice(whole, [0, self._lead + self.block // 2], shape)
 
-    def _analyse(self, signal: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def _analyse(self, signal: tf.Tensor) -> Spectrum:
         block, batch = self.block, tf.shape(signal)[0]
         padded = tf.pad(signal, [[0, 0], [block // 2, block - block // 2]])
         halves = tf.reshape(padded, [batch, -1, block])

@@ -15,17 +15,25 @@ from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.harmonics import harmonic_ripple
 from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.modeling.base import DataSpec, Vocoder
-from tensorflow_tts.models.source_filter.filtering import FilterBank, cycles, pulses
+from tensorflow_tts.models.source_filter.filtering import (
+    FilterBank,
+    Spectrum,
+    bursts,
+    cycles,
+    pulses,
+)
 
 _FIRST_KERNEL = 3
 # The unit and centre of pitch are fixed, and not the corpus's, so that other speakers fit.
 _CENTRE_HZ, _LOG_PITCH_UNIT = 160.0, 0.4
 # Smoothing over about the spacing of harmonics leaves the envelope of a mel frame.
 _SMOOTHING_HZ = 90.0
-# Where the network starts: voiced noise this far below the pulses, in natural log.
-_VOICED_NOISE = -2.0
+# Where the network starts: voiced noise and bursts this far below the pulses, in natural log.
+_VOICED_NOISE, _BURSTS = -2.0, -1.5
 # Breath comes in puffs, one for each pulse.
 _PUFF_DEPTH = 0.6
+# Where the glottal pulse is strongest, as a multiple of the pitch.
+_GLOTTAL_FORMANT = 0.9
 _LOG_GAIN_RANGE = (-16.0, 5.0)
 
 
@@ -36,6 +44,10 @@ class SourceFilterSettings:
     Attributes:
         filters_per_frame: How often the filters change. It must divide the hop.
         points: The frequencies at which a filter's gain is predicted.
+        filter_span: The least size of the filters' FFT, in steps from one filter to the next.
+        mixed_phase: Add a learned phase to the minimum one. It starts as that of a glottal pulse,
+            without which the waveform has higher peaks than speech, and sounds buzzier.
+        bursts: Add a third source, short bursts of noise, for rough and creaky voice.
     """
 
     network: StackSettings = StackSettings(
@@ -43,9 +55,13 @@ class SourceFilterSettings:
     )
     filters_per_frame: int = 2
     points: int = 96
+    filter_span: int = 6
+    mixed_phase: bool = False
+    bursts: bool = False
 
     def __post_init__(self) -> None:
         require_positive(self, "filters_per_frame")
+        require(self.filter_span > 3, f"filter_span must be 4 or more, not {self.filter_span}.")
         require(self.points > 1, f"points must be 2 or more, not {self.points}.")
         require(
             self.network.block == "convolution",
@@ -57,7 +73,7 @@ class SourceFilter(Vocoder):
     """Filters a pulse train at the given pitch, and noise (compare arXiv 2401.10460).
 
     It starts from the envelope of the mel and learns only corrections, and it never has to learn
-    a phase. That is why minutes on a CPU are enough, and why it suits voices it has not heard.
+    where a pulse falls. That is why minutes on a CPU are enough, and why it suits voices it has not heard.
     """
 
     architecture = "source-filter"
@@ -75,11 +91,21 @@ class SourceFilter(Vocoder):
             features.hop % count == 0,
             f"model.filters_per_frame ({count}) must divide the hop ({features.hop}). Try 1.",
         )
-        self._bank = FilterBank(features.hop // count, settings.points, features.sample_rate)
+        self._bank = FilterBank(
+            features.hop // count, settings.points, features.sample_rate, settings.filter_span
+        )
         self._envelope = _envelope_matrix(features, self._bank.frequencies)
         self.first = Conv(2 * features.bands + 2, width, _FIRST_KERNEL)
         self.network = Stack(settings.network)
-        self.head = Conv(width, count * 2 * settings.points, initializer="zeros", dtype="float32")
+        # The head predicts corrections to these curves over frequency, for each block.
+        self._curves = [
+            "pulses",
+            "noise",
+            *["bursts"] * settings.bursts,
+            *["phase"] * settings.mixed_phase,
+        ]
+        outputs = count * len(self._curves) * settings.points
+        self.head = Conv(width, outputs, initializer="zeros", dtype="float32")
 
     @property
     def context_frames(self) -> int:
@@ -118,14 +144,22 @@ class SourceFilter(Vocoder):
         angle = cycles(f0, phase, features)
         if noise is None:
             noise = tf.random.stateless_normal(tf.shape(angle), next_seed() if training else (0, 0))
+            noise.set_shape([None, None, features.hop])
         voiced = tf.cast(f0 > 0, tf.float32)[..., None]
-        noise *= 1 + _PUFF_DEPTH * voiced * tf.cos(2 * math.pi * angle)
-        pulse_gains, noise_gains = self._log_gains(mel, f0, voiced, training)
-        source = tf.reshape(pulses(angle, f0, features.sample_rate), shape)
-        voice = bank.minimum_phase(source, pulse_gains)
-        breath = bank.zero_phase(tf.reshape(noise, shape), noise_gains)
-        spectrum = voice[0] + breath[0], voice[1] + breath[1]
-        return {"audio": bank.join(*spectrum, shape, portable=not training)}
+        changes, rate = self._predict(mel, f0, voiced, training), features.sample_rate
+        gains = self._log_gains(mel, voiced, changes)
+
+        def filtered(name: str, source: tf.Tensor) -> Spectrum:
+            return bank.zero_phase(tf.reshape(source, shape), gains[name])
+
+        voice = filtered("pulses", pulses(angle, f0, rate))
+        if self.settings.bursts:
+            # Reversed, the noise is independent of the breath at the same moment.
+            voice = _add(voice, filtered("bursts", bursts(angle, f0, tf.reverse(noise, [2]), rate)))
+        all_pass = self._glottal_phase(f0) + changes["phase"] if "phase" in changes else None
+        voice = bank.minimum_phase(voice, gains["pulses"], all_pass)
+        breath = filtered("noise", noise * (1 + _PUFF_DEPTH * voiced * tf.cos(2 * math.pi * angle)))
+        return {"audio": bank.join(*_add(voice, breath), shape, portable=not training)}
 
     def infer(
         self,
@@ -136,22 +170,46 @@ class SourceFilter(Vocoder):
     ) -> dict[str, tf.Tensor]:
         return self(self.normalize_mel(mel), f0, phase, noise)
 
-    def _log_gains(
+    def _predict(
         self, mel: tf.Tensor, f0: tf.Tensor, voiced: tf.Tensor, training: bool
-    ) -> list[tf.Tensor]:
-        """Return the filters of the pulses and of the noise, each `[batch * blocks, points]`."""
-        hertz, points = tf.maximum(f0, 20.0), self.settings.points
+    ) -> dict[str, tf.Tensor]:
+        """Return the network's correction to each curve, `[batch * blocks, points]`."""
+        hertz = tf.maximum(f0, 20.0)
         pitch = tf.math.log(hertz / _CENTRE_HZ)[..., None] / _LOG_PITCH_UNIT
         ripple = harmonic_ripple(hertz, self.spec.features)
         hidden = self.first(tf.concat([mel, ripple * voiced, pitch * voiced, voiced], -1))
         hidden = self.network(hidden, tf.ones_like(f0) > 0, training=training)
-        changes = tf.reshape(self.head(hidden), [-1, self.settings.filters_per_frame, 2 * points])
+        curves = tf.reshape(self.head(hidden), [-1, len(self._curves) * self.settings.points])
+        return dict(zip(self._curves, tf.split(curves, len(self._curves), -1), strict=True))
 
+    def _log_gains(
+        self, mel: tf.Tensor, voiced: tf.Tensor, changes: dict[str, tf.Tensor]
+    ) -> dict[str, tf.Tensor]:
+        """Return each source's filter: the mel's own envelope, as the network corrects it."""
         levels = tf.exp(tf.minimum(self.denormalize_mel(mel), _LOG_GAIN_RANGE[1]))
         envelope = tf.math.log(tf.reshape(levels, [-1, mel.shape[-1]]) @ self._envelope + 1e-9)
-        start = tf.concat([envelope, envelope + _VOICED_NOISE * tf.reshape(voiced, [-1, 1])], -1)
-        gains = tf.clip_by_value(changes + start[:, None], *_LOG_GAIN_RANGE)
-        return list(tf.split(tf.reshape(gains, [-1, 2 * points]), 2, -1))
+        envelope, voiced = self._for_each_block(envelope), self._for_each_block(voiced)
+        offsets = {"pulses": 0.0, "noise": _VOICED_NOISE * voiced, "bursts": _BURSTS}
+        return {
+            name: tf.clip_by_value(changes[name] + envelope + offset, *_LOG_GAIN_RANGE)
+            for name, offset in offsets.items()
+            if name in changes
+        }
+
+    def _glottal_phase(self, f0: tf.Tensor) -> tf.Tensor:
+        """Return `[batch * blocks, points]`: one turn of phase, half done near the pitch."""
+        hertz = self._for_each_block(tf.where(f0 > 0, f0, _CENTRE_HZ)[..., None])
+        ratio = tf.square(self._bank.frequencies.astype(np.float32) / (_GLOTTAL_FORMANT * hertz))
+        return 2 * math.pi * ratio / (1 + ratio)
+
+    def _for_each_block(self, frames: tf.Tensor) -> tf.Tensor:
+        """Repeat `[..., channels]` frames to `[batch * blocks, channels]`."""
+        repeated = tf.concat([frames] * self.settings.filters_per_frame, -1)
+        return tf.reshape(repeated, [-1, frames.shape[-1]])
+
+
+def _add(first: Spectrum, second: Spectrum) -> Spectrum:
+    return first[0] + second[0], first[1] + second[1]
 
 
 def _envelope_matrix(features: Features, frequencies: np.ndarray) -> np.ndarray:
