@@ -20,7 +20,8 @@ class StackSettings:
 
     Attributes:
         block: FastSpeech's self-attention block, Glow-TTS's with `relative` positions, a
-            ConvNeXt-style `convolution` block, or SpeedySpeech's `residual` one.
+            ConvNeXt-style `convolution` block, a `conformer` block that has self-attention before
+            that, or SpeedySpeech's `residual` one.
         layers: Number of blocks.
         channels: Width between blocks.
         inner_channels: Width inside a block.
@@ -31,7 +32,7 @@ class StackSettings:
         dilations: Those of residual blocks, repeated as needed.
     """
 
-    block: Literal["attention", "relative", "convolution", "residual"] = "attention"
+    block: Literal["attention", "relative", "convolution", "conformer", "residual"] = "attention"
     layers: int = 4
     channels: int = 384
     inner_channels: int = 1024
@@ -163,6 +164,20 @@ class ConvolutionBlock(Layer):
         return values + dropout(self.contract(inner), self.settings.dropout, training)
 
 
+class ConformerBlock(ConvolutionBlock):
+    """Self-attention for the whole sentence's context, then a convolution block for its order."""
+
+    def __init__(self, settings: StackSettings, **kwargs: Any) -> None:
+        super().__init__(settings, **kwargs)
+        self.attention_norm = LayerNorm(settings.channels, settings.norm_epsilon)
+        self.attention = SelfAttention(settings)
+
+    def call(self, values: tf.Tensor, valid: tf.Tensor, training: bool = False) -> tf.Tensor:
+        attended = self.attention(self.attention_norm(values), valid, training=training)
+        values += dropout(attended, self.settings.dropout, training)
+        return super().call(values, valid, training)
+
+
 class ResidualBlock(Layer):
     """Two dilated convolutions, each with a batch norm after it, on a residual path."""
 
@@ -185,7 +200,8 @@ class ResidualBlock(Layer):
 def _block(settings: StackSettings, index: int) -> Layer:
     if settings.block == "residual":
         return ResidualBlock(settings, settings.dilations[index % len(settings.dilations)])
-    return (ConvolutionBlock if settings.block == "convolution" else AttentionBlock)(settings)
+    kinds = {"convolution": ConvolutionBlock, "conformer": ConformerBlock}
+    return kinds.get(settings.block, AttentionBlock)(settings)
 
 
 class Stack(Layer):

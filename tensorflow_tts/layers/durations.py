@@ -65,7 +65,19 @@ def token_progress(durations: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
     start, end = (
         tf.reduce_sum(owners * edge, -1, keepdims=True) for edge in (ends - lengths, ends)
     )
-    time = tf.reshape(tf.cast(tf.range(tf.shape(owners)[1]), tf.float32) + 0.5, [1, -1, 1])
+    return _progress(start, end, tf.shape(owners)[1])
+
+
+def sentence_progress(valid: tf.Tensor) -> tf.Tensor:
+    """Return the same for each token in its sentence, given the `[batch, tokens]` mask."""
+    lengths = tf.reduce_sum(tf.cast(valid, tf.float32), 1)
+    return _progress(
+        tf.zeros_like(lengths)[:, None, None], lengths[:, None, None], tf.shape(valid)[1]
+    )
+
+
+def _progress(start: tf.Tensor, end: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
+    time = tf.reshape(tf.cast(tf.range(steps), tf.float32) + 0.5, [1, -1, 1])
     since, until = time - start, tf.maximum(end - time, 0.5)
     share = (since - until) / (since + until)
     return tf.concat([2 * share, tf.math.log(since) - 1, tf.math.log(until) - 1], -1)

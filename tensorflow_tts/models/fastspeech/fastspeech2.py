@@ -8,10 +8,14 @@ from typing import Any, Literal
 import tensorflow as tf
 
 from tensorflow_tts.core.controls import PITCH, SPEED
-from tensorflow_tts.core.settings import require_fraction
+from tensorflow_tts.core.settings import require, require_fraction
+from tensorflow_tts.layers.base import Layer, clear_padding
+from tensorflow_tts.layers.blocks import Stack, StackSettings
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.durations import Timing, token_means
+from tensorflow_tts.layers.durations import Timing, token_means, token_progress
+from tensorflow_tts.layers.embeddings import Speakers, SpeakerTerm
 from tensorflow_tts.layers.harmonics import harmonic_ripple
+from tensorflow_tts.layers.predictor import Predictor
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.modeling.base import DataSpec
 from tensorflow_tts.models.fastspeech.model import Encoded, FastSpeech, FastSpeechSettings
@@ -29,14 +33,40 @@ class FastSpeech2Settings(FastSpeechSettings):
         pitch_level: `token` predicts one pitch per token. `frame` predicts a contour with a
             voicing decision, gives `f0`, and lets a small decoder draw clear harmonics.
         variance_dropout: Dropout on the embeddings of per-token pitch and energy.
+        contour: Blocks that predict per-frame pitch in place of the small `predictor`. They see
+            further, and know each frame's place in its token.
     """
 
     pitch_level: Literal["token", "frame"] = "token"
     variance_dropout: float = 0.0
+    contour: StackSettings | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_fraction(self, "variance_dropout")
+        require(
+            self.contour is None or self.pitch_level == "frame",
+            "contour predicts pitch for each frame, so it needs pitch_level: frame.",
+        )
+
+
+class ContourPredictor(Layer):
+    """Predicts each frame's pitch and voicing logit from the tokens' vectors."""
+
+    def __init__(self, settings: StackSettings, inputs: int, speakers: Speakers) -> None:
+        super().__init__()
+        self.tokens = Conv(inputs, settings.channels)
+        self.progress = Conv(3, settings.channels)
+        self.speaker = SpeakerTerm(speakers, settings.channels)
+        self.stack = Stack(settings)
+        self.head = Conv(settings.channels, 2, initializer="zeros", dtype="float32")
+
+    def predict(self, encoded: Encoded, timing: Timing, training: bool) -> tf.Tensor:
+        """Return float32 `[batch, frames, 2]`, zero on padding."""
+        hidden = timing.expand(self.speaker(self.tokens(encoded.values), encoded.speaker))
+        hidden += self.progress(token_progress(timing.durations, timing.owners))
+        hidden = self.stack(hidden, timing.valid, training=training)
+        return clear_padding(self.head(hidden), timing.valid)
 
 
 class FastSpeech2(FastSpeech):
@@ -52,7 +82,11 @@ class FastSpeech2(FastSpeech):
         channels, self.per_frame = settings.encoder.channels, settings.pitch_level == "frame"
         self.energy_predictor = self._predictor(1)
         self.energy_embedding = Conv(1, channels, _EMBEDDING_KERNEL)
-        self.pitch_predictor = self._predictor(2 if self.per_frame else 1)
+        self.pitch_predictor: Predictor | ContourPredictor = (
+            ContourPredictor(settings.contour, channels, spec.speaker_kind)
+            if settings.contour
+            else self._predictor(2 if self.per_frame else 1)
+        )
         if self.per_frame:
             self.gives = (*self.gives, "f0")
             bands = spec.features.bands
@@ -157,8 +191,11 @@ class FastSpeech2(FastSpeech):
         self, encoded: Encoded, timing: Timing, training: bool
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Predict pitch and voicing logits, each `[batch, frames]`."""
-        frames = timing.expand(encoded.values)
-        both = self.pitch_predictor(frames, timing.valid, encoded.speaker, training=training)
+        if isinstance(self.pitch_predictor, ContourPredictor):
+            both = self.pitch_predictor.predict(encoded, timing, training)
+        else:
+            frames = timing.expand(encoded.values)
+            both = self.pitch_predictor(frames, timing.valid, encoded.speaker, training=training)
         pitch, logits = tf.split(both, 2, -1)
         return tf.squeeze(pitch, -1), tf.squeeze(logits, -1)
 

@@ -12,10 +12,16 @@ from tensorflow_tts.layers.aligner import Aligner, AlignerSettings
 from tensorflow_tts.layers.base import clear_padding
 from tensorflow_tts.layers.blocks import Stack, StackSettings
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.durations import Timing, token_progress, whole_durations
+from tensorflow_tts.layers.durations import (
+    Timing,
+    sentence_progress,
+    token_progress,
+    whole_durations,
+)
 from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
 from tensorflow_tts.layers.postnet import Postnet, PostnetSettings
 from tensorflow_tts.layers.predictor import Predictor, PredictorSettings
+from tensorflow_tts.layers.randomness import next_seed, portable_normal
 from tensorflow_tts.modeling.base import AcousticModel, DataSpec
 
 
@@ -27,6 +33,10 @@ class FastSpeechSettings:
         aligner: Learns durations during training. `null` leaves it out; the dump must then
             have durations.
         min_duration: The fewest frames that a token gets in synthesis.
+        sentence_positions: Tell the encoder how far each token is from both ends of its sentence,
+            on which the fall of pitch and the final lengthening depend.
+        noise_channels: Noise for the decoder, from which adversarial training makes the fine
+            texture that no text predicts. In synthesis it is always the same.
     """
 
     encoder: StackSettings = StackSettings()
@@ -35,9 +45,11 @@ class FastSpeechSettings:
     postnet: PostnetSettings = PostnetSettings()
     aligner: AlignerSettings | None = AlignerSettings()
     min_duration: int = 1
+    sentence_positions: bool = False
+    noise_channels: int = 0
 
     def __post_init__(self) -> None:
-        require_positive(self, "min_duration", or_zero=True)
+        require_positive(self, "min_duration", "noise_channels", or_zero=True)
 
 
 @dataclass(frozen=True)
@@ -65,16 +77,19 @@ class FastSpeech(AcousticModel):
         narrow, wide = settings.encoder.channels, settings.decoder.channels
         self.symbols = Table("symbols", symbols, narrow)
         self.encoder_speaker = SpeakerTerm(speakers, narrow)
+        self.positions = Conv(3, narrow) if settings.sentence_positions else None
         self.encoder = Stack(settings.encoder)
         self.duration_predictor = self._predictor(1)
         self.bridge = Conv(narrow, wide) if narrow != wide else None
         # Without position codes, the middle frames of a long token would all look alike.
         self.progress = Conv(3, wide) if settings.decoder.block != "attention" else None
+        self.noise = Conv(settings.noise_channels, wide) if settings.noise_channels else None
         self.decoder_speaker = SpeakerTerm(speakers, wide)
         self.decoder = Stack(settings.decoder)
         self.mel_head = Conv(wide, bands, dtype="float32")
         self.postnet = Postnet(settings.postnet, bands, bands) if settings.postnet.layers else None
-        self.aligner = settings.aligner and Aligner(settings.aligner, symbols, speakers, bands)
+        aligner = settings.aligner
+        self.aligner = Aligner(aligner, symbols, speakers, bands) if aligner else None
 
     def _predictor(self, outputs: int) -> Predictor:
         speakers = self.spec.speaker_kind if self._predictors_know_speaker else None
@@ -118,6 +133,8 @@ class FastSpeech(AcousticModel):
         """Give each token a vector that reflects its context."""
         valid = tf.not_equal(ids, 0)
         values = self.encoder_speaker(self.symbols(ids), speaker)
+        if self.positions is not None:
+            values += self.positions(sentence_progress(valid))
         return Encoded(self.encoder(values, valid, training=training), valid, speaker)
 
     def predict(self, predictor: Predictor, encoded: Encoded, training: bool) -> tf.Tensor:
@@ -139,7 +156,15 @@ class FastSpeech(AcousticModel):
             frames = self.bridge(frames)
         if self.progress is not None:
             frames += self.progress(token_progress(timing.durations, timing.owners))
+        if self.noise is not None:
+            frames += self.noise(self._draw_noise(tf.shape(frames), training))
         return self.decoder(self.decoder_speaker(frames, speaker), timing.valid, training=training)
+
+    def _draw_noise(self, shape: tf.Tensor, training: bool) -> tf.Tensor:
+        channels = self.settings.noise_channels
+        if training:
+            return tf.random.stateless_normal([shape[0], shape[1], channels], next_seed())
+        return portable_normal(tf.zeros(shape[:1], tf.int32), shape[1], channels)
 
     def refine(self, mel: tf.Tensor, timing: Timing, training: bool) -> dict[str, tf.Tensor]:
         """Clear the mel's padding and apply the post-net, if there is one."""

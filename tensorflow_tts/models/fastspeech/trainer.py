@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 
 import tensorflow as tf
 
-from tensorflow_tts.core.settings import require
+from tensorflow_tts.core.settings import from_dict, require
 from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.layers.durations import frame_owners
+from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.losses.masked import (
     masked_deviance,
     masked_huber,
@@ -16,14 +17,23 @@ from tensorflow_tts.losses.masked import (
     masked_mean,
 )
 from tensorflow_tts.losses.structural import ssim_loss
-from tensorflow_tts.modeling.base import Model
+from tensorflow_tts.modeling.spectral_discriminator import (
+    MelDiscriminator,
+    MelDiscriminatorSettings,
+)
 from tensorflow_tts.models.fastspeech.aligner_pretraining import prepare_aligner
 from tensorflow_tts.models.fastspeech.fastspeech2 import FastSpeech2Settings
-from tensorflow_tts.models.fastspeech.model import FastSpeechSettings
+from tensorflow_tts.models.fastspeech.model import FastSpeech, FastSpeechSettings
 from tensorflow_tts.models.fastspeech.speedyspeech import SpeedySpeechSettings
 from tensorflow_tts.store.dump import DumpInfo
+from tensorflow_tts.trainers import adversarial
 from tensorflow_tts.trainers.acoustic import AcousticTrainer, Forced
-from tensorflow_tts.trainers.base import Batch, Past
+from tensorflow_tts.trainers.adversarial import (
+    AdversarialPhase,
+    AdversarialTrainSettings,
+    Adversary,
+)
+from tensorflow_tts.trainers.base import Batch, Part, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
 Tensors = dict[str, tf.Tensor]
@@ -35,10 +45,17 @@ class FastSpeechLoss(LossWeights):
     coarse_mel: float = 1.0
     duration: float = 1.0
     alignment: float = 1.0
+    adversarial: float = 0.1
+    feature_matching: float = 0.3
+    discriminator: float = 1.0
 
 
 @dataclass(frozen=True)
 class FastSpeechRun(RunSettings):
+    """With a `discriminator`, adversarial training keeps the mel from blurring."""
+
+    train: AdversarialTrainSettings = AdversarialTrainSettings()
+    discriminator: MelDiscriminatorSettings | None = None
     model: FastSpeechSettings = FastSpeechSettings()
     loss: FastSpeechLoss = FastSpeechLoss()
 
@@ -46,25 +63,27 @@ class FastSpeechRun(RunSettings):
 @dataclass(frozen=True)
 class FastSpeech2Loss(FastSpeechLoss):
     pitch: float = 0.1
+    pitch_range: float = 0.0
     voicing: float = 0.1
     energy: float = 0.1
 
 
 @dataclass(frozen=True)
-class FastSpeech2Run(RunSettings):
+class FastSpeech2Run(FastSpeechRun):
     model: FastSpeech2Settings = FastSpeech2Settings()
     loss: FastSpeech2Loss = FastSpeech2Loss()
 
 
-class FastSpeechTrainer(AcousticTrainer):
+class FastSpeechTrainer(AcousticTrainer[FastSpeech, FastSpeechRun]):
     """Fits mel frames and token durations, which are the dump's own or else the aligner's."""
 
     settings_class: ClassVar[Any] = FastSpeechRun
+    fixed_settings = (*AcousticTrainer.fixed_settings, *adversarial.FIXED_SETTINGS)
     takes_durations = True
     arrays: tuple[str, ...] = ("ids", "mel")
     duration_loss = staticmethod(masked_deviance)
 
-    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+    def __init__(self, model: FastSpeech, settings: FastSpeechRun, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
         if dump.has_durations:
             self.arrays += ("durations",)
@@ -73,11 +92,26 @@ class FastSpeechTrainer(AcousticTrainer):
             "model.aligner is null and the dump has no durations. Keep the aligner, or run "
             "`tensorflow-tts preprocess CORPUS DUMP --durations DIR`.",
         )
+        self.adversary = None
+        if settings.discriminator is not None:
+            discriminator = MelDiscriminator(settings.discriminator, dump.features.bands)
+            matching = bool(settings.loss.feature_matching)
+            self.adversary = Adversary(discriminator, settings.train, matching)
 
     @classmethod
     def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
         lacking = past.settings["model"]["aligner"] is None and not dump.has_durations
-        return {"model.aligner": {}} if lacking else {}
+        changes: dict[str, Any] = {"model.aligner": {}} if lacking else {}
+        recipe: Any = from_dict(cls.settings_class, past.settings, past.where)
+        return changes | (
+            recipe.train.finetuning_schedule(past.step) if recipe.discriminator else {}
+        )
+
+    def parts(self) -> list[Part]:
+        return [*super().parts(), *([self.adversary.part()] if self.adversary else [])]
+
+    def phase(self, step: int) -> AdversarialPhase:
+        return self.adversary.phase(step) if self.adversary else "off"
 
     def initialize(self, batches: Batches, tuning: bool) -> None:
         if tuning and not self.dump.has_durations:
@@ -93,6 +127,10 @@ class FastSpeechTrainer(AcousticTrainer):
                 losses[name] = masked_l1(output[name], batch.mel, frames)
         log_durations = tf.math.log1p(tf.cast(durations, tf.float32))
         losses["duration"] = self.duration_loss(output["log_durations"], log_durations, tokens)
+        if self.adversary and self.settings.discriminator and training:
+            rows = _random_segments(batch.mel_lengths, self.settings.discriminator.frames)
+            generated, real = (tf.gather(m, rows, batch_dims=1) for m in (output["mel"], batch.mel))
+            losses |= self.adversary.losses(generated, real, phase)
         return losses | self.further_losses(batch, output, frames, tokens)
 
     def teacher_forced(self, batch: Batch) -> Forced:
@@ -104,6 +142,7 @@ class FastSpeechTrainer(AcousticTrainer):
     def _align(self, batch: Batch) -> tuple[tf.Tensor, Tensors]:
         if self.dump.has_durations:
             return batch.durations, {}
+        assert self.model.aligner is not None
         aligned = self.model.aligner(
             batch.ids, batch.token_lengths, batch.speaker, batch.mel, batch.mel_lengths
         )
@@ -140,8 +179,11 @@ class FastSpeech2Trainer(FastSpeechTrainer):
         voiced = batch.f0 > 0
         labels = tf.cast(voiced, tf.float32)
         surprise = tf.nn.sigmoid_cross_entropy_with_logits(labels, output["voicing"])
+        ranges = [_spread(output[name], voiced) for name in ("pitch", "pitch_target")]
         return losses | {
             "pitch": masked_l2(output["pitch"], output["pitch_target"], voiced),
+            # The contour with the least squared error is flatter than any that a speaker makes.
+            "pitch_range": tf.abs(ranges[0] - ranges[1]),
             "voicing": masked_mean(surprise, frames),
         }
 
@@ -152,7 +194,7 @@ class SpeedySpeechLoss(FastSpeechLoss):
 
 
 @dataclass(frozen=True)
-class SpeedySpeechRun(RunSettings):
+class SpeedySpeechRun(FastSpeechRun):
     model: SpeedySpeechSettings = SpeedySpeechSettings()
     loss: SpeedySpeechLoss = SpeedySpeechLoss()
 
@@ -167,3 +209,16 @@ class SpeedySpeechTrainer(FastSpeechTrainer):
         self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
     ) -> Tensors:
         return {"ssim": ssim_loss(output["mel"], batch.mel, frames)}
+
+
+def _random_segments(lengths: tf.Tensor, frames: int) -> tf.Tensor:
+    """Return `[batch, frames]` frame numbers: a random stretch of each clip, wrapped if short."""
+    room = tf.cast(tf.maximum(lengths - frames, 0), tf.float32)
+    starts = tf.cast(tf.random.stateless_uniform(tf.shape(lengths), next_seed()) * room, tf.int32)
+    return (starts[:, None] + tf.range(frames)) % lengths[:, None]
+
+
+def _spread(values: tf.Tensor, counted: tf.Tensor) -> tf.Tensor:
+    """Return each example's standard deviation over its counted frames."""
+    deviations = values - masked_mean(values, counted)[:, None]
+    return tf.sqrt(masked_mean(tf.square(deviations), counted) + 1e-6)
