@@ -98,12 +98,9 @@ class SourceFilter(Vocoder):
         self.first = Conv(2 * features.bands + 2, width, _FIRST_KERNEL)
         self.network = Stack(settings.network)
         # The head predicts corrections to these curves over frequency, for each block.
-        self._curves = [
-            "pulses",
-            "noise",
-            *["bursts"] * settings.bursts,
-            *["phase"] * settings.mixed_phase,
-        ]
+        used = {"pulses": True, "noise": True, "bursts": settings.bursts}
+        used["phase"] = settings.mixed_phase
+        self._curves = [name for name in used if used[name]]
         outputs = count * len(self._curves) * settings.points
         self.head = Conv(width, outputs, initializer="zeros", dtype="float32")
 
