@@ -30,11 +30,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--layout", metavar="L", help="how the files are arranged, such as vctk (default: detect)")
     add("--encoding", metavar="E", help="the text encoding, such as cp1251 (default: detect)")
-    add(
-        "--columns",
-        metavar="C",
-        help="the transcript file's columns, such as id,speaker,text (default: detect)",
-    )
+    add("--columns", metavar="C", help="column roles, such as id,speaker,text (default: detect)")
     add("--speaker", metavar="S", help="use only this speaker, or name a corpus's only speaker")
     add("--limit", type=int, metavar="N", help="read only N rows of each corpus")
 

@@ -7,19 +7,9 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add(
-        "weights",
-        type=Path,
-        metavar="WEIGHTS",
-        help="a TensorFlowTTS 1.8 .h5 file, or an official HiFi-GAN generator",
-    )
+    add("weights", type=Path, metavar="WEIGHTS", help="a 1.8 .h5 or official HiFi-GAN generator")
     add("model", type=Path, metavar="MODEL", help="a new folder for the converted model")
-    add(
-        "--config",
-        type=Path,
-        metavar="F",
-        help="its YAML or JSON config (default: the one beside it)",
-    )
+    add("--config", type=Path, metavar="F", help="its config file (default: the one beside it)")
     add("--processor", type=Path, metavar="F", help="its processor.json or <dataset>_mapper.json")
     add("--stats", type=Path, metavar="F", help="the stats.npy of the dump that it was trained on")
 

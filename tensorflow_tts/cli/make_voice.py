@@ -18,19 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
     add("voice", type=Path, metavar="VOICE", help="a new folder, or a voice to train further")
-    add(
-        "--minutes",
-        type=float,
-        default=15,
-        metavar="N",
-        help="the total time to spend (default: 15)",
-    )
-    add(
-        "--from",
-        dest="base",
-        metavar="V",
-        help="a voice or model to start from, or scratch (default: bundled)",
-    )
+    add("--minutes", type=float, default=15, metavar="N", help="the total time (default: 15)")
+    add("--from", dest="base", metavar="V", help="the base voice, or scratch (default: bundled)")
     add_corpus_options(parser)
 
 

@@ -10,18 +10,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
-    add(
-        "dump",
-        type=Path,
-        metavar="DUMP",
-        help="the folder for the features: a new one, or a dump to finish or update",
-    )
-    add(
-        "--durations",
-        type=Path,
-        metavar="DIR",
-        help="phoneme durations, as TextGrids or <id>-durations.npy files",
-    )
+    add("dump", type=Path, metavar="DUMP", help="a new folder for features, or a dump to update")
+    add("--durations", type=Path, metavar="DIR", help="TextGrids or <id>-durations.npy files")
     add("--workers", type=int, metavar="N", help="number of processes (default: one per core)")
     add_corpus_options(parser)
 

@@ -13,23 +13,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="what to say (default: standard input)")
     add("--file", type=Path, metavar="F", help="a text file to say")
-    add(
-        "--encoding",
-        metavar="E",
-        help="the text's and lexicon's encoding, such as cp1251 (default: detect)",
-    )
+    add("--encoding", metavar="E", help="the text encoding, such as cp1251 (default: detect)")
     add("-o", "--out", metavar="OUT", help="a .wav, .flac, .ogg or .mp3 file, or - for raw samples")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
     add("--voice", type=Path, metavar="V", help="a voice, run, model or export (default: bundled)")
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
     add("--speaker", metavar="S", help="a name (default: the first), or an embedding's .npy file")
-    add(
-        "--speed",
-        type=float,
-        default=1.0,
-        metavar="X",
-        help="the speaking rate; 2 is twice as fast (default: 1)",
-    )
+    add("--speed", type=float, default=1.0, metavar="X", help="the rate; 2 is twice as fast")
     add("--pitch", type=float, default=0.0, metavar="SEMITONES", help="raise or lower the pitch")
     add(
         "--control",
@@ -43,11 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--strict", action="store_true", help="treat warnings about the text as errors")
     add("--timings", type=Path, metavar="F", help="write word and phoneme times as JSON")
-    add(
-        "--show-tokens",
-        action="store_true",
-        help="print the phonemes or letters that the model gets",
-    )
+    add("--show-tokens", action="store_true", help="print the model's input phonemes or letters")
 
 
 def run(args: argparse.Namespace) -> None:
