@@ -16,6 +16,7 @@ from tensorflow_tts.modeling.base import DataSpec, Model
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights, walk
 from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.store.vocabulary import extend_speakers
+from tensorflow_tts.text.english.nearest import nearest_phones
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +106,7 @@ def follow_names(values: Values, layers: dict[str, Any], base: StoredModel, now:
                     f"{layer.index}. Use the config.yaml that was written with the weights."
                 )
             if new != old:
-                values[rows] = _reindex(values[rows], old, new)
+                values[rows] = _reindex(values[rows], old, new, layer.index == "symbols")
 
 
 def with_speakers(folder: Path, sources: Mapping[str, str]) -> Model:
@@ -158,7 +159,12 @@ def _silent_term(term: SpeakerTerm, name: str) -> Values:
     return values
 
 
-def _reindex(rows: np.ndarray, old: Sequence[str], new: Sequence[str]) -> np.ndarray:
-    """Order rows by name. A new one starts as the mean of those that were learned."""
-    known, mean = dict(zip(old, rows, strict=True)), rows.mean(0)
-    return np.stack([known.get(name, mean) for name in new])
+def _reindex(rows: np.ndarray, old: Sequence[str], new: Sequence[str], sounds: bool) -> np.ndarray:
+    """Order rows by name. A new one is the mean of the nearest English sounds, or else of all."""
+    known = dict(zip(old, rows, strict=True))
+
+    def new_row(name: str) -> np.ndarray:
+        near = [known[phone] for phone in nearest_phones(name) if sounds and phone in known]
+        return np.mean(near or rows, 0)
+
+    return np.stack([known[name] if name in known else new_row(name) for name in new])

@@ -34,6 +34,7 @@ from tensorflow_tts.workflows.voice_plan import (
     Bases,
     Plan,
     make_plan,
+    reads_alike,
     tuning_changes,
     vocoder_changes,
 )
@@ -46,7 +47,7 @@ _TRAINING_SECTIONS = ("model", "data", "train", "loss")
 _TUNING_SHARE, _SCRATCH_SHARE = 0.5, 0.75
 # Exporting and scoring take about this many times as long as importing TensorFlow, which shows
 # how quick and how busy the machine is.
-_CLOSING_IMPORTS, _LEAST_CLOSING_SECONDS = 5, 36
+_CLOSING_IMPORTS, _LEAST_CLOSING_SECONDS = 3, 30
 _LEAST_MINUTES = 0.01
 _ACOUSTIC, _VOCODER = "fastspeech2-small", "source-filter"
 # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
@@ -159,7 +160,10 @@ class _VoiceJob:
         record = plan.record.with_recordings(self.checksums, known)
         self._stage("Listening to the voice to start from")
         sources = self._base_speakers()
-        before = voice_scoring.score(self.dump, base.voice, sources) if base.voice else None
+        before = None
+        # A base of another language is no voice to fall back on.
+        if base.voice and reads_alike(base.voice, self.dump):
+            before = voice_scoring.score(self.dump, base.voice, sources)
         self._import_tensorflow()
         start = self._with_speakers(base.acoustic, sources, "base") if base.acoustic else None
 

@@ -15,7 +15,6 @@ from tensorflow_tts.store.locating import BUNDLED, expand_bundled, model_folder
 from tensorflow_tts.store.model import StoredModel, weights_crc32
 from tensorflow_tts.store.voice import RECORD, Unfinished, VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
-from tensorflow_tts.text.frontends import make_frontend
 
 _SMALL_MINUTES = 30
 # About forty epochs.
@@ -115,12 +114,14 @@ def default_bases(settings: PrepareSettings, training: Mapping[str, Any]) -> Bas
         return Bases()
     if any(key.split(".")[0] == "model" for key in training):
         log.info("Starting the acoustic model from scratch, because its architecture is changed.")
-    elif make_frontend(settings.text).settings.frontend != bundled.spec.text.frontend:
-        log.info("Starting the acoustic model from scratch: the bundled one reads only English.")
-    else:
-        return Bases(BUNDLED, BUNDLED / "acoustic", BUNDLED / "vocoder")
-    # A vocoder knows no language.
-    return Bases(vocoder=BUNDLED / "vocoder")
+        return Bases(vocoder=BUNDLED / "vocoder")
+    return Bases(BUNDLED, BUNDLED / "acoustic", BUNDLED / "vocoder")
+
+
+def reads_alike(base: Path, dump: Dump) -> bool:
+    """Whether a base has the dump's language and front end."""
+    old, new = StoredModel.find(base).spec.text, dump.info.text
+    return (old.frontend, old.language) == (new.frontend, new.language)
 
 
 def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
@@ -131,10 +132,8 @@ def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
     """
     seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
     model = StoredModel.find(base)
-    old, new = model.spec.text, dump.info.text
-    same_text = (old.frontend, old.language) == (new.frontend, new.language)
     same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
-    if seconds > 60 * _SMALL_MINUTES or not (same_text and same_symbols):
+    if seconds > 60 * _SMALL_MINUTES or not (reads_alike(base, dump) and same_symbols):
         return {}
     steps = max(_LEAST_STEPS, round(_STEPS_A_MINUTE * seconds / 60))
     freeze = ["text"] if model.model_class.text_layers else []

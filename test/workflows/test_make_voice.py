@@ -66,7 +66,7 @@ def test_no_preset_drops_the_long_clips_that_the_corpus_settings_allow():
     ("preparing", "training", "used"),
     [
         ({}, {"train.batch_size": 2}, {"voice", "acoustic", "vocoder"}),
-        ({"text.language": "de"}, {}, {"vocoder"}),
+        ({"text.language": "de"}, {}, {"voice", "acoustic", "vocoder"}),
         ({}, {"model.encoder.layers": 2}, {"vocoder"}),
         ({"features.bands": 64}, {}, set()),
     ],
