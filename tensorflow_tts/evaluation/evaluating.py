@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from tensorflow_tts.core.errors import InputError, TextError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs, write_output
 from tensorflow_tts.core.progress import progress
+from tensorflow_tts.evaluation import perceptual
 from tensorflow_tts.evaluation.distances import compare
+from tensorflow_tts.evaluation.perceptual import QualityPredictor, SpeakerEncoder
 from tensorflow_tts.evaluation.scores import Evaluation, SentenceScore
 from tensorflow_tts.evaluation.test_set import EvaluationItem, read_recordings, read_sentences
 from tensorflow_tts.evaluation.word_errors import word_errors, words
@@ -32,6 +35,8 @@ from tensorflow_tts.text.language import other_language
 
 # Returns an item's audio, and the seconds that the models took to make it.
 _Synthesizer = Callable[[EvaluationItem], tuple[np.ndarray, float]]
+
+_REFERENCE_CLIPS = 40
 
 _log = logging.getLogger(__name__)
 
@@ -58,7 +63,8 @@ def evaluate(
             voice has one of that name, and otherwise the voice's first speaker.
         out_dir: A folder for the speech, as WAV files numbered by line or by recording.
         json: A file for the result.
-        recognize: Whether to count word errors, if the `evaluate` extra is installed.
+        recognize: Whether to score word errors, quality and likeness, with those of their models
+            that are installed.
     """
     if (corpus is None) == (file is None):
         raise InputError("Give --corpus for recordings, or --file for sentences, and not both.")
@@ -104,11 +110,13 @@ def score_items(
         synthesize = functools.partial(_resynthesize, first)
         english = other_language("\n".join(item.text for item in items)) is None
     recognizer = _recognizer(english) if recognize else None
+    perceive = _perceptual_scorer(items, features.sample_rate) if recognize else None
 
     scores = []
     for item, audio, seconds in _synthesize_all(items, synthesize):
         on_speech(item, Speech(audio, features.sample_rate))
-        scores.append(_score(item, audio, seconds, features, recognizer))
+        score = _score(item, audio, seconds, features, recognizer)
+        scores.append(replace(score, **perceive(item, audio)) if perceive else score)
     return Evaluation.of(scores, sum(_size(source) for source in sources if source))
 
 
@@ -173,6 +181,29 @@ def _recognizer(english: bool) -> recognition.Recognizer | None:
         except InputError as error:
             _log.warning("There is no word error rate. %s", error)
     return None
+
+
+def _perceptual_scorer(
+    items: Sequence[EvaluationItem], rate: int
+) -> Callable[[EvaluationItem, np.ndarray], dict[str, Any]]:
+    """Return a function that gives the `quality` and `likeness` that can be measured."""
+    if not perceptual.is_installed(*QualityPredictor.packages, *SpeakerEncoder.packages):
+        _log.info("For predicted quality and speaker likeness, run `%s`.", perceptual.INSTALL)
+        return lambda item, audio: {}
+    predictor, encoder = QualityPredictor(), SpeakerEncoder()
+
+    @functools.cache
+    def reference(speaker: str | None) -> np.ndarray:
+        own = [item.recording for item in items if item.recording and item.speaker == speaker]
+        return encoder.embed((read() for read in own[:_REFERENCE_CLIPS]), rate)
+
+    def score(item: EvaluationItem, audio: np.ndarray) -> dict[str, Any]:
+        scores = {"quality": predictor.score(audio, rate)}
+        if item.recording is not None:
+            scores["likeness"] = float(encoder.embed([audio], rate) @ reference(item.speaker))
+        return scores
+
+    return score
 
 
 def _score(

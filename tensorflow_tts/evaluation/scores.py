@@ -27,11 +27,13 @@ class SentenceScore:
     heard: str | None = None
     words: int | None = None
     word_errors: int | None = None
+    quality: float | None = None
+    likeness: float | None = None
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A voice's scores. Lower is better in all of them, and what was not measured is None.
+    """A voice's scores. What was not measured is None.
 
     Attributes:
         size: Bytes of the models that were run.
@@ -39,6 +41,8 @@ class Evaluation:
         distortion: Mel-cepstral distortion in dB.
         pitch_error: In cents.
         duration_error: As a share of a recording's length.
+        quality: The predicted mean opinion score, from 1 to 5.
+        likeness: The cosine between the speech's speaker vector and that of the recordings.
     """
 
     size: int
@@ -47,6 +51,8 @@ class Evaluation:
     pitch_error: float | None
     duration_error: float | None
     word_error_rate: float | None
+    quality: float | None
+    likeness: float | None
     sentences: tuple[SentenceScore, ...]
 
     @classmethod
@@ -68,6 +74,8 @@ class Evaluation:
             pitch_error=mean("pitch_error"),
             duration_error=mean("duration_error"),
             word_error_rate=errors,
+            quality=mean("quality"),
+            likeness=mean("likeness"),
             sentences=tuple(sentences),
         )
 
@@ -81,6 +89,8 @@ class Evaluation:
             ("Pitch error", self.pitch_error, "{:.0f} cents"),
             ("Duration error", self.duration_error, "{:.1%}"),
             ("Word error rate", self.word_error_rate, "{:.1%}"),
+            ("Predicted quality", self.quality, "{:.2f} of 5"),
+            ("Speaker likeness", self.likeness, "{:.3f}"),
         ]
         lines = [
             f"{name:<25}{form.format(value)}" for name, value, form in rows if value is not None
