@@ -10,7 +10,7 @@ from tensorflow_tts.export import export
 from tensorflow_tts.store.export import Manifest
 from tensorflow_tts.store.locating import BUNDLED
 
-MAX_BYTES = 25_000_000
+MAX_BYTES = 35_000_000
 
 
 def drop_lexicon(folder: Path) -> None:

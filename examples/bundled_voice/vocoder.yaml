@@ -1,0 +1,11 @@
+preset: source-filter
+model: {filter_span: 4, mixed_phase: true, bursts: true}
+# The shortest window shows the discriminator the shape of single pitch periods.
+discriminator:
+  resolutions: [[1024, 256, 1024], [512, 128, 384], [128, 32, 96]]
+train:
+  steps: 80000
+  mask_missing_band: true
+  save_discriminator: true
+  validate_every: 2000
+  checkpoint_every: 1000
