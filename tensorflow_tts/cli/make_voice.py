@@ -45,15 +45,16 @@ def run(args: argparse.Namespace) -> None:
             "that it started from. Run the command again with more --minutes or more recordings."
         )
     if made.after is not None:
-        sides = [side for side in (made.before, made.after) if side is not None]
-        order = ", before and after" if made.before else ""
+        columns = {"before": made.before, "after": made.after}
+        sides = {title: side for title, side in columns.items() if side is not None}
         count = len(made.after.sentences)
-        print(f"Distance from {count} held-out recordings{order} (lower is closer):")
+        print(f"Distance from {count} recordings that it was not trained on (lower is closer):")
+        print(" " * 26 + "".join(f"{title:>12}" for title in sides))
         for key, (name, form) in _SCORES.items():
-            values = (getattr(side, key) for side in sides)
+            values = (getattr(side, key) for side in sides.values())
             cells = "".join(f"{'none' if v is None else form.format(v):>12}" for v in values)
             print(f"  {name:<24}{cells}")
     print(f"To hear it beside the recordings, open {made.page}.")
     print(f"Share {made.path}, or only {made.path / 'tflite'} for an app. It holds no recording.")
-    print(f"Do not share {made.work}, which holds the recordings. You may delete it.")
+    print(f"Do not share {made.work}, which holds the recordings. Delete it when you like.")
     print(f'Next: tensorflow-tts say "Hello." --voice {shlex.quote(str(made.path))} -o hello.wav')

@@ -12,12 +12,12 @@ import numpy as np
 from support.corpora import make_corpus
 from support.models import FEATURES, SETTINGS, lively_model, tiny_spec
 from support.training import tiny_config
-from tensorflow_tts.models.base import Vocoder
-from tensorflow_tts.models.folder import load_model, save_model
 
 from tensorflow_tts import Voice
 from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.export import export
+from tensorflow_tts.models.base import Vocoder
+from tensorflow_tts.models.folder import load_model, save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.trainers import train
 

@@ -73,7 +73,7 @@ class SourceFilter(Vocoder):
     """Filters a pulse train at the given pitch, and noise (compare arXiv 2401.10460).
 
     It starts from the envelope of the mel and learns only corrections, and it never has to learn
-    where a pulse falls. That is why minutes on a CPU are enough, and why it suits voices it has not heard.
+    where a pulse falls. That is why minutes on a CPU are enough, and why it suits new voices.
     """
 
     architecture = "source-filter"
@@ -97,7 +97,7 @@ class SourceFilter(Vocoder):
         self._envelope = _envelope_matrix(features, self._bank.frequencies)
         self.first = Conv(2 * features.bands + 2, width, _FIRST_KERNEL)
         self.network = Stack(settings.network)
-        # The head predicts corrections to these curves over frequency, for each block.
+        # The curves over frequency to which the head predicts corrections, for each block.
         used = {"pulses": True, "noise": True, "bursts": settings.bursts}
         used["phase"] = settings.mixed_phase
         self._curves = [name for name in used if used[name]]
