@@ -64,6 +64,12 @@ class VoiceFolder:
         is_voice = self.model("acoustic") or (self.path / "work" / "dump" / JOURNAL).is_file()
         if not is_voice and (names := _visible(self.path)):
             raise StoredError(f"{self.path} holds {listing(names)}, and is not a voice. {advice}")
+        for model in filter(None, map(self.model, VOICE_PARTS)):
+            if not model.resolve().is_relative_to(self.path.resolve()):
+                raise StoredError(
+                    f"{model} is a link to {model.resolve()}, which training would replace. "
+                    "Put a copy of that folder in place of the link."
+                )
         check_replaceable(self.path, [RECORD, *_MODEL_FILES], self.own_files())
         if (self.path / RECORD).is_file():
             check_replaceable(self.path, _SAMPLES, self.own_files())
@@ -126,16 +132,20 @@ class VoiceFolder:
         """Bring a format 1 voice up to date: move its recordings, runs and transcripts out."""
         if (self.path / RECORD).is_file() or (record := infer_record(self.path)) is None:
             return
-        is_finished = self.model("acoustic") is not None
-        move_working_files(self.path, self.work, samples=is_finished)
-        if is_finished:
+        self._write_note()
+        move_working_files(self.path, self.work)
+        if self.model("acoustic"):
             write_record(self.path, record)
         else:
             self._write_job(Unfinished(record))
 
-    def _write_job(self, job: Unfinished) -> None:
+    def _write_note(self) -> None:
+        """Warn against sharing the working folder. The note also marks that folder as ours."""
         if not (self.work / _NOTE).exists():
             write_text(self.work / _NOTE, _NOTE_TEXT)
+
+    def _write_job(self, job: Unfinished) -> None:
+        self._write_note()
         write_metadata(self.work / _UNFINISHED, "voice job", FORMAT, to_dict(job))
 
     def _runs(self, role: str) -> list[Path]:

@@ -38,15 +38,15 @@ def infer_record(voice: Path) -> VoiceRecord | None:
     return VoiceRecord(UNKNOWN_BASE if pretrained else SCRATCH, pretrained, recordings)
 
 
-def move_working_files(voice: Path, work: Path, *, samples: bool) -> None:
-    """Move a voice's dump and runs to `work`, and its `samples`, which speak the transcripts."""
+def move_working_files(voice: Path, work: Path) -> None:
+    """Move a voice's dump and runs to `work`, and its samples, which speak the transcripts."""
     old = voice / "work"
     ours = [
         path
         for path in old.glob("*")
         if (path / JOURNAL).is_file() or stored_kind(path / CONFIG) == "run"
     ]
-    for side in ("before", "after") if samples else ():
+    for side in ("before", "after"):
         ours += [path for path in voice.glob(f"samples/{side}/*.wav") if path.stem.isdecimal()]
     for path in ours:
         name = path.relative_to(old if path.parent == old else voice)

@@ -3,6 +3,7 @@
 import contextlib
 import html
 import io
+import os
 import shutil
 import socket
 from pathlib import Path
@@ -11,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import safetensors.numpy
-from support.corpora import SENTENCES, make_corpus, write_file
+from support.corpora import SENTENCES, make_corpus, speech, write_audio, write_file
 from support.models import FEATURES
 from support.training import assert_same, checkpoint
 from support.voices import write_voice
@@ -206,3 +207,21 @@ def test_a_file_of_the_user_in_the_way_is_refused_before_any_work(old_voice, tmp
     with pytest.raises(InputError):
         make_voice(make_corpus(tmp_path / "corpus", 2, rate=RATE), old_voice)
     assert path.read_text() == "mine: true" and (old_voice / "work" / "dump").is_dir()
+
+
+@pytest.mark.parametrize("missing", ["acoustic", "work"])
+def test_an_old_voice_loses_its_spoken_transcripts_and_can_still_go_on(old_voice, missing):
+    shutil.rmtree(old_voice / missing)
+    sample = write_audio(old_voice / "samples/before/0001.wav", speech("A private sentence."))
+    folder = VoiceFolder(old_voice)
+    folder.migrate()
+    assert not sample.exists() and (folder.work / "samples/before/0001.wav").is_file()
+    folder.check([])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_model_that_a_voice_only_links_to_is_not_replaced(old_voice, tmp_path):
+    (old_voice / "acoustic").rename(tmp_path / "elsewhere")
+    (old_voice / "acoustic").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(InputError, match=r"is a link to .*elsewhere"):
+        VoiceFolder(old_voice).check([])
