@@ -79,7 +79,8 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 def remove_partials(folder: Path) -> None:
     """Delete the temporary files that a killed writer left under a folder that we have locked."""
-    for path in list(folder.rglob(f".*{PARTIAL}")):
+    # The pattern leaves out staging folders, in which another command may be writing an output.
+    for path in list(folder.rglob(f".*.*{PARTIAL}")):
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         else:
@@ -131,9 +132,10 @@ def reading(folder: Path) -> Iterator[None]:
     """Announce that a folder is being read, so that `is_being_read` holds off its writers."""
     path = folder / f".reader-{uuid.uuid4().hex[:8]}{LOCK_NAME}"
     lock = filelock.FileLock(path)
-    # In a read-only folder there is no writer to hold off.
+    # In a read-only folder there is no writer to hold off. The lock would make a missing folder.
     with contextlib.suppress(OSError):
-        lock.acquire(timeout=1)
+        if folder.is_dir():
+            lock.acquire(timeout=1)
     try:
         yield
     finally:

@@ -24,7 +24,7 @@ from tensorflow_tts.legacy.provenance import read_statistics
 from tensorflow_tts.preprocessing.normalization import write_statistics
 from tensorflow_tts.preprocessing.pipeline import prepare
 from tensorflow_tts.store.dump import array_name
-from tensorflow_tts.store.dump_writing import store_array
+from tensorflow_tts.store.dump_writing import require_unused, store_array
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.legacy.datasets import DATASETS, as_table
 from tensorflow_tts.text.tokens import TokenWriter
@@ -193,6 +193,7 @@ def _normalize(args: argparse.Namespace) -> None:
     mean, std = np.array([statistics.mel_mean, statistics.mel_std], np.float32)
     splits = ["train", *["valid"] * (args.rootdir / "valid").is_dir()]
     clips = [(split, *each) for split in splits for each in _raw_mels(args.rootdir / split).items()]
+    require_unused(args.outdir)
     for split, name, path in progress(clips, desc="normalising", unit="clip", delay=2):
         normalised = (_read_mel(path, bands) - mean) / std
         store_array(args.outdir / array_name(split, name, "mel"), normalised)
@@ -214,5 +215,6 @@ def _compute_statistics(args: argparse.Namespace) -> None:
         )
         for name in progress(sorted(mels), desc="statistics", unit="clip", delay=2)
     )
+    require_unused(args.outdir)
     write_statistics(args.outdir, clips, features)
     print(f"The statistics of {len(mels)} clips are in {args.outdir}.")

@@ -10,12 +10,14 @@ from typing import Any
 
 from tensorflow_tts.core.console import run_command
 from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.yaml_files import parse_assignments
 from tensorflow_tts.legacy.commands import read_preparation
 from tensorflow_tts.legacy.dumps import OldDump
 from tensorflow_tts.legacy.training import Pretrained, train_old_or_new
 from tensorflow_tts.store.dump import METADATA
 from tensorflow_tts.store.locating import enclosing_run
+from tensorflow_tts.store.run import RunFolder
 
 _PRECISIONS = ("mixed_precision", "generator_mixed_precision", "discriminator_mixed_precision")
 _PATHS = ("--f0-stat", "--energy-stat", "--dataset_config", "--dataset_stats", "--dataset_mapping")
@@ -93,8 +95,13 @@ def _find_start(args: argparse.Namespace) -> tuple[Path, Pretrained | None]:
         return run, pretrained
     checkpoint = Path(args.resume)
     if ours := enclosing_run(checkpoint):
-        if not any(run.glob("*")):
-            shutil.copytree(ours, run, dirs_exist_ok=True)
+        if not RunFolder(run).exists():
+            # Half a copy would pass for a run with no checkpoint, and start again from step 0.
+            with staging_folder(run) as stage:
+                shutil.copytree(
+                    ours, stage, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True
+                )
+                install(stage, run)
         _log.info("%s resumes from its newest checkpoint.", run)
         return run, pretrained
     step = re.fullmatch(r"ckpt-(\d+)(\..*)?", checkpoint.name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
-from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.files import PathLike, reading
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge, to_dict
 from tensorflow_tts.legacy.configs import OldConfig, is_old_config
@@ -68,6 +68,7 @@ def train_old_or_new(
                 stand_in(_describe_dump(dump, config, changes.pop("features", {})))
             )
         else:
+            stack.enter_context(reading(Path(dump)))
             data = Dump.open(dump)
         # TensorFlow's slow import comes after all that can be refused without it.
         with silenced_stderr(InputError):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tensorflow_tts.core.errors import InputError
-from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.files import PathLike, reading
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.registry import legacy_training
 from tensorflow_tts.store.dump import Dump, is_old_dump
@@ -45,8 +45,10 @@ def train(
     if Path(start).is_file() or is_old_dump(Path(dump)):
         # Only the reader of old configs can tell one of them from ours.
         return legacy_training()(start, dump, run, overrides=overrides, **options)
-    data = Dump.open(dump)
-    # TensorFlow's slow import comes after all that can be refused without it.
-    with silenced_stderr(InputError):
-        from tensorflow_tts.trainers.launch import launch
-    return launch(start, data, run, overrides=overrides or {}, **options)
+    # The dump is held from before it is opened, so that it cannot change while TensorFlow loads.
+    with reading(Path(dump)):
+        data = Dump.open(dump)
+        # TensorFlow's slow import comes after all that can be refused without it.
+        with silenced_stderr(InputError):
+            from tensorflow_tts.trainers.launch import launch
+        return launch(start, data, run, overrides=overrides or {}, **options)

@@ -13,7 +13,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import SettingsError, StoredError
-from tensorflow_tts.core.files import PathLike, claimed, reading, remove_partials
+from tensorflow_tts.core.files import PathLike, claimed, remove_partials
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import enclosing_run
@@ -62,7 +62,7 @@ def launch(
     minutes: float | None = None,
     strategy: tf.distribute.Strategy | None = None,
 ) -> TrainResult:
-    """Do the work of `train`, for a caller who has opened the dump and perhaps read the start."""
+    """Do the work of `train`, for a caller who holds the dump and may have read the start."""
     if steps is not None and steps < 0:
         raise SettingsError(f"--steps must be zero or more, not {steps}.")
     if minutes is not None and not 0 < minutes < math.inf:
@@ -73,7 +73,7 @@ def launch(
     # This refuses a folder of other files before a lock is put into it.
     run.exists()
     lock = claimed(run.path) if devices.is_chief else contextlib.nullcontext()
-    with devices.explaining_lost_workers(run.path), reading(dump.path), lock:
+    with devices.explaining_lost_workers(run.path), lock:
         source = _read_start(start, run, dump)
         where = (source.name if source else str(start)) + (" with --set" if overrides else "")
         if source is None or run.exists():

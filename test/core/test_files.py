@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tensorflow_tts.core.files import atomic_file, atomic_folder
+from tensorflow_tts.core.files import atomic_file, atomic_folder, remove_partials
+from tensorflow_tts.core.outputs import output_file
 
 
 def test_a_failed_write_leaves_the_old_content_and_no_litter(tmp_path):
@@ -33,3 +34,12 @@ def test_a_folder_that_cannot_take_its_place_gives_the_old_one_back(tmp_path, mo
     with pytest.raises(PermissionError), atomic_folder(tmp_path / "folder") as partial:
         (partial / "new").touch()
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["folder", "old"]
+
+
+def test_clearing_leftovers_spares_an_output_that_is_being_written(tmp_path):
+    leftover = tmp_path / ".weights.0123abcd.partial"
+    leftover.touch()
+    with output_file(tmp_path / "speech.txt") as partial:
+        partial.write_text("whole")
+        remove_partials(tmp_path)
+    assert (tmp_path / "speech.txt").read_text() == "whole" and not leftover.exists()

@@ -8,6 +8,7 @@ import pytest
 from support.corpora import speech, write_audio, write_file
 
 from tensorflow_tts.core.console import run_command
+from tensorflow_tts.core.files import reading
 from tensorflow_tts.legacy.commands import normalize_main, preprocess_main, statistics_main
 from tensorflow_tts.store.dump import Dump
 
@@ -50,6 +51,14 @@ def test_statistics_and_normalised_mels_equal_the_old_ones(shared, tmp_path):
     assert normalize_main(flags(dump, dump, config)) == 0
     assert_like(dump, old, "stats*.npy", 1e-3)
     assert_like(dump, old, "*/norm-feats/*", 1e-4)
+
+
+@pytest.mark.parametrize("command", [normalize_main, statistics_main])
+def test_a_dump_that_a_run_reads_is_not_rewritten(command, shared, tmp_path, capsys):
+    old, config = shared / "legacy" / "dump", shared / "legacy" / "dump_config.yml"
+    with reading(tmp_path):
+        assert command(flags(old, tmp_path, config)) == 2
+    assert "A run is training on" in capsys.readouterr().err and not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -246,3 +246,16 @@ def test_an_old_run_goes_on_from_the_weights_beside_its_checkpoint(
     assert (train["steps"], train["discriminator_start"]) == (250_000, 0)
     assert checkpoint(run / "resumed")["model/first/bias"].any()
     assert "comes without its discriminator" in capsys.readouterr().err
+
+
+def test_an_interrupted_copy_of_a_run_is_not_left_to_be_resumed(tmp_path, monkeypatch):
+    stored, copy = Path(__file__).parents[1] / "stored" / "format-1", shutil.copyfile
+
+    def copy_until_interrupted(source, target, **options):
+        if Path(source).parent.name == "checkpoints":
+            raise KeyboardInterrupt
+        return copy(source, target, **options)
+
+    monkeypatch.setattr(shutil, "copyfile", copy_until_interrupted)
+    words = flags(stored / "dump", tmp_path / "copy", "toy", "--resume", stored / "run")
+    assert train_main(words) == 130 and not (tmp_path / "copy").exists()

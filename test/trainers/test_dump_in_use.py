@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
-from support.corpora import make_corpus
+from support.corpora import make_corpus, write_file
 from support.training import before_step, checkpoint_steps, rewrite
 
 from tensorflow_tts import InputError
+from tensorflow_tts.core.files import is_being_read
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import train
 
 
@@ -33,3 +35,21 @@ def test_an_array_of_the_wrong_size_stops_the_run_and_saves_it(own_dump, run, mo
     with pytest.raises(InputError, match=r"(?s)changed during training.*norm-feats.*saved at step"):
         train("toy", own_dump, run, steps=100)
     assert 3 <= checkpoint_steps(run)[-1] < 100
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_a_dump_is_held_from_the_moment_it_is_opened(own_dump, run, monkeypatch, from_file):
+    start = write_file(run.with_name("mine.yaml"), "preset: toy") if from_file else "toy"
+
+    def report(path):
+        raise InputError(f"held: {is_being_read(path)}")
+
+    monkeypatch.setattr(Dump, "open", report)
+    with pytest.raises(InputError, match="held: True"):
+        train(start, own_dump, run)
+
+
+def test_a_missing_dump_is_not_created(run, tmp_path):
+    with pytest.raises(InputError, match="is not a folder"):
+        train("toy", tmp_path / "absent", run)
+    assert not (tmp_path / "absent").exists()
