@@ -31,7 +31,8 @@ AUDIO_TAG = "Synthesised: tensorflow-tts"
 _AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 # How our word timings, corpus reports, scores and pages begin.
 _OUR_TEXT = re.compile(
-    rb'\{\s*("words": \[|"kept": \[|"size": \d+,\s*"real_time_factor")'
+    rb'\{"words": \[\r?\n(\{"file": |\{"text": |\]\})'
+    rb'|\{\s*("kept": \[|"size": \d+,\s*"real_time_factor")'
     rb'|<!DOCTYPE html>.*(<title>Corpus report<|name="generator" content="tensorflow-tts")',
     re.DOTALL,
 )
@@ -193,7 +194,7 @@ def _is_free(path: Path, is_named: bool) -> bool:
     if suffix in _AUDIO_SUFFIXES:
         comment = _audio_comment(path)
         return comment == AUDIO_TAG or (is_named and comment is None and len(head) < 1000)
-    return is_named and suffix in (".json", ".html") and not re.search(rb'["<]', head)
+    return is_named and suffix in (".json", ".html") and not re.search(rb'["<]|\[\s*-?\d', head)
 
 
 def _audio_comment(path: Path) -> str | None:

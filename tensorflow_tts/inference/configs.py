@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.core.settings import to_dict
-from tensorflow_tts.core.yaml_files import write_yaml
+from tensorflow_tts.core.yaml_syntax import dump_yaml
 from tensorflow_tts.inference.hub import CONFIG, locate
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.documents import read_old_yaml
@@ -34,7 +35,7 @@ class LegacyConfig:
 
     def save_pretrained(self, saved_path: PathLike) -> None:
         """Write `config.yml` into a folder, as plain YAML."""
-        write_yaml(Path(saved_path) / CONFIG, to_dict(self._old.document))
+        write_output(Path(saved_path) / CONFIG, dump_yaml(to_dict(self._old.document)))
 
 
 class AutoConfig:

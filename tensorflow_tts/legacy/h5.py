@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from tensorflow_tts.core.errors import StoredError
-from tensorflow_tts.core.files import atomic_file
+from tensorflow_tts.core.outputs import output_file
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
@@ -43,7 +43,7 @@ def open_groups(path: Path) -> Iterator[list[Group]]:
 
 def write_groups(path: Path, groups: Sequence[Mapping[str, np.ndarray]]) -> None:
     """Write a file that Keras 2 loads by order."""
-    with atomic_file(path) as partial, h5py.File(partial, "w") as file:
+    with output_file(path) as partial, h5py.File(partial, "w") as file:
         names = [f"layer_{index}" for index in range(len(groups))]
         file.attrs.update(backend="tensorflow", keras_version="2.6.0", layer_names=names)
         for name, arrays in zip(names, groups, strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import StoredError, suggest
-from tensorflow_tts.core.files import write_text
+from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.text.legacy.datasets import DATASETS, Dataset, as_table
 from tensorflow_tts.text.settings import TextSettings
@@ -66,7 +66,7 @@ class Mapper:
             "speakers_map": self.speakers,
             "processor_name": self.processor,
         }
-        write_text(path, json.dumps(data | ({"pinyin_dict": self.pinyin} if self.pinyin else {})))
+        write_output(path, json.dumps(data | ({"pinyin_dict": self.pinyin} if self.pinyin else {})))
 
     @property
     def dataset(self) -> Dataset:

@@ -13,7 +13,10 @@ from support.corpora import make_corpus, speech, write_audio, write_file
 
 from tensorflow_tts import InputError, __version__
 from tensorflow_tts.cli.main import main
+from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.evaluation import evaluate
+from tensorflow_tts.synthesis.speech import TimedWord
+from tensorflow_tts.synthesis.timings import timings_writer
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and signals")
 
@@ -42,6 +45,20 @@ def test_a_report_replaces_no_input_and_no_file_of_the_user(corpus, tmp_path, ca
     assert run("check", corpus, "--lexicon", lexicon, flag, tmp_path / name) == 2
     assert name.split("/")[-1] in capsys.readouterr().err
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("content", ["[0.25, -1.5]", '{"words": ["kettle", "stove"]}'])
+def test_json_of_the_user_is_not_taken_for_ours_or_for_a_placeholder(tmp_path, content):
+    with pytest.raises(InputError, match="did not write"):
+        check_outputs([write_file(tmp_path / "mine.json", content)])
+
+
+@pytest.mark.parametrize("words", [[], [TimedWord("hi", 0.0, 0.5, ())]])
+@pytest.mark.parametrize("audio", [None, "0001.wav"])
+def test_our_own_timings_are_replaced(tmp_path, words, audio):
+    with timings_writer(tmp_path / "words.json") as add:
+        add(words, audio)
+    check_outputs([tmp_path / "words.json"])
 
 
 def test_our_own_reports_are_replaced(corpus):

@@ -1,6 +1,7 @@
 """`TFAutoModel` against what TensorFlowTTS 1.8 computed."""
 
 import functools
+import os
 import shutil
 
 import h5py
@@ -10,7 +11,7 @@ import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
 
 from tensorflow_tts import InputError
-from tensorflow_tts.inference import AutoConfig, TFAutoModel
+from tensorflow_tts.inference import AutoConfig, AutoProcessor, TFAutoModel
 
 NAMES = (
     *("tacotron2", "fastspeech", "fastspeech2", "fastspeech2_multispeaker"),
@@ -212,3 +213,14 @@ def test_weights_of_another_model_are_refused(golden):
         TFAutoModel.from_pretrained(golden / "fastspeech2" / "model.h5", config)
     with pytest.raises(InputError, match="AutoConfig"):
         TFAutoModel.from_pretrained()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_saving_writes_through_links(load, shared, tmp_path):
+    links = [tmp_path / name for name in ("model.h5", "config.yml", "processor.json")]
+    for link in links:
+        link.symlink_to(tmp_path / "store" / link.name)
+    load("melgan").save_pretrained(tmp_path)
+    mapper = shared / "legacy" / "mappers" / "ljspeech_mapper.json"
+    AutoProcessor.from_pretrained(mapper).save_pretrained(tmp_path)
+    assert all(link.is_symlink() and link.stat().st_size for link in links)

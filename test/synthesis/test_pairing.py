@@ -82,3 +82,12 @@ def test_each_model_can_be_heard_without_the_other(tmp_path, monkeypatch):
 
     save_model(lively_model("fastspeech"), tmp_path / "voice" / "acoustic")
     assert Voice.load(tmp_path / "voice", vocoder="griffin-lim").synthesize("Hi.").audio.any()
+
+
+def test_the_script_replaces_no_recording(tmp_path, monkeypatch, capsys):
+    soundfile.write(tmp_path / "clip-vocoded.wav", np.zeros(800), 8000)
+    words = [SCRIPT, "bundled", tmp_path / "clip.wav", "--out-dir", tmp_path]
+    monkeypatch.setattr(sys, "argv", list(map(str, words)))
+    with pytest.raises(SystemExit, match="2"):
+        runpy.run_path(str(SCRIPT), run_name="__main__")
+    assert "did not write" in capsys.readouterr().err
