@@ -5,7 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from tensorflow_tts.core.files import atomic_folder
+from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.export import export
 from tensorflow_tts.store.export import Manifest
 from tensorflow_tts.store.locating import BUNDLED
@@ -29,13 +29,16 @@ def main() -> None:
     parser.add_argument("vocoder", type=Path)
     args = parser.parse_args()
 
-    with atomic_folder(BUNDLED) as voice:
+    files = filter(Path.is_file, BUNDLED.rglob("*"))
+    earlier = {path.relative_to(BUNDLED).as_posix() for path in files}
+    with staging_folder(BUNDLED) as voice:
         shutil.copytree(args.acoustic, voice / "acoustic")
         shutil.copytree(args.vocoder, voice / "vocoder")
         drop_lexicon(export(voice, voice / "tflite").path)
         size = sum(path.stat().st_size for path in voice.rglob("*") if path.is_file())
         if size > MAX_BYTES:
             parser.exit(1, f"The voice has {size:,} bytes, and the limit is {MAX_BYTES:,}.\n")
+        install(voice, BUNDLED, earlier)
     print(f"Wrote {BUNDLED}: {size / 1e6:.1f} MB.")
 
 

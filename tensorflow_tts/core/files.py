@@ -17,10 +17,6 @@ PARTIAL = ".partial"
 LOCK_NAME = ".lock"
 
 
-def _beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}{PARTIAL}")
-
-
 @contextlib.contextmanager
 def atomic_file(path: Path, *, durable: bool = False) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` if the block succeeds.
@@ -30,7 +26,7 @@ def atomic_file(path: Path, *, durable: bool = False) -> Iterator[Path]:
         durable: Wait for the disk before renaming, so that a power cut cannot empty the file.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = _beside(path)
+    partial = path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex[:8]}{PARTIAL}")
     try:
         yield partial
         if durable:
@@ -57,24 +53,6 @@ def write_bytes(path: Path, data: bytes, *, durable: bool = False) -> None:
 def write_text(path: Path, text: str) -> None:
     """Write a whole UTF-8 file atomically."""
     write_bytes(path, text.encode("utf-8"))
-
-
-@contextlib.contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield an empty folder that replaces `path`, and all in it, if the block succeeds."""
-    path = path.resolve()
-    partial, previous = _beside(path), _beside(path)
-    partial.mkdir(parents=True)
-    try:
-        yield partial
-        if path.exists():
-            path.rename(previous)
-        partial.rename(path)
-        shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        if previous.exists() and not path.exists():
-            previous.rename(path)
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 def remove_partials(folder: Path) -> None:

@@ -16,9 +16,11 @@ _DELAY = 2
 _inside_job = contextvars.ContextVar("inside_job", default=False)
 
 
-def progress(iterable: Iterable[Any] | None = None, **options: Any) -> "tqdm[Any]":
+def progress(
+    iterable: Iterable[Any] | None = None, *, wanted: bool = True, **options: Any
+) -> "tqdm[Any]":
     """Return a bar that is drawn only if our notices are shown, and seldom in a log file."""
-    shown = logging.getLogger("tensorflow_tts").isEnabledFor(logging.INFO)
+    shown = wanted and logging.getLogger("tensorflow_tts").isEnabledFor(logging.INFO)
     return tqdm(
         iterable,
         file=sys.stderr,

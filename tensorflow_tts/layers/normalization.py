@@ -31,11 +31,10 @@ class BatchNorm(Layer):
     Setting `trainable` to false also holds the statistics, as it does in Keras.
     """
 
-    def __init__(
-        self, channels: int, momentum: float = 0.99, epsilon: float = 1e-3, **kwargs: Any
-    ) -> None:
+    momentum, epsilon = 0.99, 1e-3
+
+    def __init__(self, channels: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.momentum, self.epsilon = momentum, epsilon
         self.scale = self.weight("scale", (channels,), "ones")
         self.offset = self.weight("offset", (channels,), "zeros")
         self.mean = self.weight("mean", (channels,), "zeros", trainable=False)

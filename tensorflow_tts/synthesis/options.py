@@ -145,7 +145,7 @@ def _speaker_input(vocabulary: Vocabulary, speaker: SpeakerLike | None) -> int |
         )
     is_file = isinstance(speaker, str | os.PathLike)
     where = str(speaker) if is_file else "The speaker"
-    vector = unit_vector(_read_array(where) if is_file else speaker, where)
+    vector = unit_vector(read_array(where) if is_file else speaker, where)
     if len(vector) != (size := embedding_size(embeddings)):
         raise VoiceError(
             f"{where} has {len(vector)} values, and the voice's embeddings have {size}. "
@@ -154,9 +154,9 @@ def _speaker_input(vocabulary: Vocabulary, speaker: SpeakerLike | None) -> int |
     return vector
 
 
-def _read_array(path: str) -> np.ndarray:
+def read_array(path: PathLike) -> np.ndarray:
+    """Map a `.npy` file, so that a huge array can be refused by its shape without being read."""
     try:
-        # Mapped, so that a huge array is refused by its shape without being read.
         return np.asarray(np.lib.format.open_memmap(path, "r"))
     except Exception as error:  # NumPy parses the header with `ast`, which raises many kinds.
         reason = error.strerror if isinstance(error, OSError) else error

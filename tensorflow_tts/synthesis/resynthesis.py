@@ -15,6 +15,7 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.synthesis.backend import Backend
 from tensorflow_tts.synthesis.loading import find_sources, open_backend
 from tensorflow_tts.synthesis.mastering import master
+from tensorflow_tts.synthesis.options import read_array
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.vocoding import vocode
 
@@ -42,7 +43,7 @@ def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
             raise VoiceError(
                 f"{vocoder.info.name} needs pitch too. Give a recording, not {source}."
             )
-        frames = {"mel": _read_array(source)}
+        frames = {"mel": np.array(read_array(source))}
     else:
         frames = analyse(vocoder, read_audio(source, features.sample_rate))
     check_mel(frames["mel"], features, str(source))
@@ -80,11 +81,3 @@ def check_mel(mel: np.ndarray, features: Features, where: str) -> None:
             f"{floor:.1f} to about 3 with a mean near -5: not decibels, plain magnitudes or "
             "normalised values."
         )
-
-
-def _read_array(path: Path) -> np.ndarray:
-    try:
-        # Mapping refuses pickles, and a header that promises more than the file holds.
-        return np.array(np.lib.format.open_memmap(path, "r"))
-    except (OSError, ValueError) as error:
-        raise VoiceError(f"Cannot read {path}: {error}. Write it with numpy.save.") from None

@@ -27,6 +27,7 @@ STANDARD_OUTPUT = Path("-")
 MAX_TEXT_BYTES = 50_000_000
 # A text of this many characters gets a progress bar.
 _LONG_TEXT = 5000
+_BAR = "{n:.0f} seconds of speech in {elapsed}"
 
 _log = logging.getLogger(__name__)
 
@@ -131,7 +132,8 @@ def say(
 
     samples = 0
     loaded.check_controls(request)
-    with _meter(len(content)) as advance, timings_writer(timings_path) as add_words:
+    bar = progress(wanted=len(content) >= _LONG_TEXT, bar_format=_BAR)
+    with bar, timings_writer(timings_path) as add_words:
         for clip in clips:
             live = clip.path == STANDARD_OUTPUT
             with _sink(clip.path, rate) as write:
@@ -139,7 +141,7 @@ def say(
                     write(chunk.audio)
                     add_words(chunk.words, None if out_dir is None else clip.path.name)
                     samples += len(chunk.audio)
-                    advance(len(chunk.audio) / rate)
+                    bar.update(len(chunk.audio) / rate)
     return Said(files, samples / rate, rate)
 
 
@@ -173,16 +175,6 @@ def _line_clips(text: str, origin: TextOrigin, folder: Path, chunker: TextChunke
     if clips and others:
         _log.warning(f"{folder} also holds {listing(others)}, which this text does not replace.")
     return clips
-
-
-@contextlib.contextmanager
-def _meter(characters: int) -> Iterator[Callable[[float], object]]:
-    """Yield a function that counts seconds of speech, in a progress bar if the text is long."""
-    if characters < _LONG_TEXT:
-        yield lambda seconds: None
-        return
-    with progress(bar_format="{n:.0f} seconds of speech in {elapsed}") as bar:
-        yield bar.update
 
 
 @contextlib.contextmanager
