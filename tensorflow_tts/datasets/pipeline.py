@@ -28,7 +28,7 @@ class Batching:
         static: Give all batches of a bucket one shape.
         workers: The number of processes that share each batch.
         worker: Which of them this is.
-        pieces: This process's devices times its gradient accumulation steps.
+        micro_batches: This process's devices times its gradient accumulation steps.
     """
 
     size: int
@@ -38,7 +38,7 @@ class Batching:
     static: bool = False
     workers: int = 1
     worker: int = 0
-    pieces: int = 1
+    micro_batches: int = 1
 
 
 class Element(NamedTuple):
@@ -137,7 +137,7 @@ class Batches:
             starts = tf.minimum(tf.cast(shares * tf.cast(room + 1, tf.float32), tf.int32), room)
             lengths, frames = tf.fill([count], batching.segment), batching.segment
 
-        size = _round_up(size, batching.workers * batching.pieces)
+        size = _round_up(size, batching.workers * batching.micro_batches)
         rows, starts = (tf.gather(values, tf.range(size) % count) for values in (rows, starts))
         share = size // batching.workers
         own = batching.worker * share + tf.range(share)

@@ -109,10 +109,10 @@ def _frozen(old: _OldSection, config: OldConfig, has_speakers: bool) -> list[str
     """Return the weights whose names have none of the fragments of `var_train_expr`."""
     fragments = list(filter(None, old.get("var_train_expr", "").split("|")))
     names = {
-        slot.name: f"{group}/{slot.name}".replace("/rows", "/embeddings")
-        for group, slots in zip(_GROUPS[config.architecture], layout(config), strict=True)
-        for slot in slots
-        if isinstance(slot, MappedArray) and (has_speakers or "speaker/" not in slot.name)
+        array.name: f"{group}/{array.name}".replace("/rows", "/embeddings")
+        for group, arrays in zip(_GROUPS[config.architecture], layout(config), strict=True)
+        for array in arrays
+        if isinstance(array, MappedArray) and (has_speakers or "speaker/" not in array.name)
     }
     for fragment in fragments:
         if not any(fragment in name for name in names.values()):

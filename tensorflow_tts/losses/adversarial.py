@@ -1,6 +1,6 @@
 """Least-squares GAN losses, averaged over a discriminator's sub-networks.
 
-Each argument lists, for each sub-network, its inner outputs and then its verdicts.
+Each argument lists, for each sub-network, its feature maps and then its scores.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,12 +16,12 @@ def adversarial_loss(fake: Outputs) -> tf.Tensor:
 
 
 def discriminator_loss(fake: Outputs, real: Outputs) -> tf.Tensor:
-    """Return how far the verdicts are from 0 on generated audio and 1 on recordings."""
+    """Return how far the scores are from 0 on generated audio and 1 on recordings."""
     return _mean(tf.square(layers[-1]) for layers in fake) + adversarial_loss(real)
 
 
 def feature_matching_loss(fake: Outputs, real: Outputs) -> tf.Tensor:
-    """Return the mean absolute difference of the inner outputs."""
+    """Return the mean absolute difference of the feature maps."""
     return _mean(
         tf.abs(made - tf.stop_gradient(heard))
         for fakes, reals in zip(fake, real, strict=True)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import tensorflow as tf
 
@@ -92,10 +93,12 @@ class DilatedSettings:
 
 
 class _ConvDiscriminator(Layer):
-    """Convolutions with a leaky ReLU after each, and an output layer (`verdict`) for scores."""
+    """Convolutions with a leaky ReLU after each, and an output layer for scores."""
+
+    stored_names = MappingProxyType({"score_head": "verdict"})
 
     convs: list[Conv]
-    verdict: Conv
+    score_head: Conv
     slope: float
 
     def call(self, values: tf.Tensor) -> list[tf.Tensor]:
@@ -104,7 +107,7 @@ class _ConvDiscriminator(Layer):
         for conv in self.convs:
             values = tf.nn.leaky_relu(conv(values), self.slope)
             outputs.append(values)
-        return [*outputs, self.verdict(values)]
+        return [*outputs, self.score_head(values)]
 
 
 class ScaleDiscriminator(_ConvDiscriminator):
@@ -124,7 +127,7 @@ class ScaleDiscriminator(_ConvDiscriminator):
             width = wider
         wider = min(2 * width, settings.max_channels)
         self.convs = [*convs, Conv(width, wider, 5, **options)]
-        self.verdict = Conv(wider, 1, 3, weight_norm=settings.weight_norm, dtype="float32")
+        self.score_head = Conv(wider, 1, 3, weight_norm=settings.weight_norm, dtype="float32")
 
 
 class MultiScaleDiscriminator(Layer):
@@ -155,7 +158,7 @@ class PeriodDiscriminator(_ConvDiscriminator):
             Conv(widths[index], widths[index + 1], settings.kernel, stride=stride, **options)
             for index, stride in enumerate(settings.strides)
         ]
-        self.verdict = Conv(widths[-1], 1, 3, weight_norm=settings.weight_norm, dtype="float32")
+        self.score_head = Conv(widths[-1], 1, 3, weight_norm=settings.weight_norm, dtype="float32")
 
     def call(self, values: tf.Tensor) -> list[tf.Tensor]:
         """Return every layer's output for `[batch, samples, 1]`, one phase after another."""
@@ -193,7 +196,7 @@ class DilatedDiscriminator(_ConvDiscriminator):
             Conv(width if index else 1, width, kernel, dilation=max(index, 1), **inner)
             for index in range(settings.layers - 1)
         ]
-        self.verdict = Conv(width, 1, kernel, dtype="float32", **options)
+        self.score_head = Conv(width, 1, kernel, dtype="float32", **options)
 
     def call(self, audio: tf.Tensor) -> DiscriminatorOutputs:
         """Score `[batch, samples]`."""

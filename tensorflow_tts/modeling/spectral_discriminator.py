@@ -1,6 +1,7 @@
 """Discriminators on spectrograms, which cost a fraction of those on waveforms."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import tensorflow as tf
 
@@ -50,6 +51,8 @@ class MelDiscriminatorSettings:
 class StripDiscriminator(Layer):
     """Convolves over time. All strips share the weights, and each has a bias of its own."""
 
+    stored_names = MappingProxyType({"score_head": "verdict"})
+
     def __init__(self, strips: int, strip: int, channels: int) -> None:
         super().__init__()
         self.strip = strip
@@ -58,7 +61,7 @@ class StripDiscriminator(Layer):
             Conv(inputs, channels, 3, stride=stride, initializer="he_normal")
             for inputs, stride in ((2 * strip, 1), (channels, 2), (channels, 1))
         ]
-        self.verdict = Conv(channels, 1, dtype="float32")
+        self.score_head = Conv(channels, 1, dtype="float32")
 
     def call(self, logs: tf.Tensor) -> list[tf.Tensor]:
         """Return every layer's output for a `[batch, frames, bins]` log spectrogram."""
@@ -74,7 +77,7 @@ class StripDiscriminator(Layer):
                 values += self.cast(tf.tile(self.places, [batch, 1, 1]))
             values = tf.nn.leaky_relu(values, _SLOPE)
             outputs.append(values)
-        outputs.append(self.verdict(values))
+        outputs.append(self.score_head(values))
         return [tf.reshape(output, [batch, -1, output.shape[-1]]) for output in outputs]
 
 

@@ -112,14 +112,14 @@ class BaseTrainer(Generic[ModelT, SettingsT]):
         """
         raise NotImplementedError
 
-    def initialize(self, batches: Batches, tuning: bool) -> None:
+    def initialize(self, batches: Batches, fine_tuning: bool) -> None:
         """Set the weights that depend on data, once, before a run's first checkpoint.
 
         It runs eagerly, on small batches that are the same on every worker and are not split.
 
         Args:
             batches: The training clips.
-            tuning: Whether the weights are a base model's.
+            fine_tuning: Whether the weights are a base model's.
         """
 
     def parts(self) -> list[Part]:

@@ -101,7 +101,7 @@ def start_from_base(start: Start | None, run: RunFolder, setup: TrainingSetup, t
     transfer_weights(base, setup.model)
     for part in setup.trainer.parts()[1:]:
         _restore_part(part, base, setup)
-    setup.initialize(tuning=True)
+    setup.initialize(fine_tuning=True)
     if setup.minutes < _FEW_MINUTES:
         log.warning(
             "There are only %.1f minutes of audio to learn from, so the model will soon overfit. "

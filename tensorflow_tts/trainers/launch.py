@@ -148,7 +148,7 @@ def _train(
     if state := checkpoints.restore():
         log.info("Resuming from %s.", run.checkpoint_path(state.step))
     elif not config.origin.tuned:
-        setup.initialize(tuning=False)
+        setup.initialize(fine_tuning=False)
     loop = TrainingLoop(
         step=setup.step,
         batches=setup.training_batches,

@@ -62,7 +62,7 @@ class TrainingSetup:
             static=train.xla,
             workers=devices.workers,
             worker=devices.worker,
-            pieces=devices.local_replicas * train.accumulate,
+            micro_batches=devices.local_replicas * train.accumulate,
         )
         self._stages = {
             start: self._batches(clips, replace(batching, size=size))
@@ -87,10 +87,10 @@ class TrainingSetup:
         if self._valid is None:
             log.warning("No clip is held out, so there will be no validation and no best/ model.")
 
-    def initialize(self, tuning: bool) -> None:
+    def initialize(self, fine_tuning: bool) -> None:
         """Let the trainer set the weights that depend on data."""
         batching = Batching(size=8, frames=3000, segment=self.batches.batching.segment)
-        self.trainer.initialize(self._batches(self.batches.clips, batching), tuning)
+        self.trainer.initialize(self._batches(self.batches.clips, batching), fine_tuning)
 
     def check_memory(self, steps: range) -> None:
         """Try the largest batches of these steps, to run out of memory now and not hours later."""
@@ -156,7 +156,7 @@ class TrainingSetup:
 
     def _validation_batches(self, clips: list[Clip], batching: Batching) -> Batches:
         # No larger than what one device takes at a time in training.
-        parts = batching.workers * batching.pieces
+        parts = batching.workers * batching.micro_batches
         frames = batching.frames and max(1, batching.frames // parts)
         alone = Batching(max(1, batching.size // parts), frames, batching.segment)
         if batching.segment:

@@ -190,33 +190,36 @@ class TrainStep:
         loss_scale: tf.Tensor,
         votes: tf.Tensor,
     ) -> Any:
-        """Accumulate the gradients of this replica's pieces, and sum them over all replicas."""
+        """Accumulate gradients over this replica's micro-batches, and sum over all replicas."""
         context = tf.distribute.get_replica_context()
-        pieces, local = self._settings.accumulate, self.devices.local_replicas
-        everywhere = pieces * context.num_replicas_in_sync
-        size = tf.size(arrays["weight"]) // (pieces * local)
+        micro_batches, local = self._settings.accumulate, self.devices.local_replicas
+        everywhere = micro_batches * context.num_replicas_in_sync
+        size = tf.size(arrays["weight"]) // (micro_batches * local)
         compute = functools.partial(self._gradients, phase)
         if self._settings.xla:
             compute = tf.function(compute, jit_compile=True, autograph=False)
 
-        def piece(index: Any) -> Any:
-            place = tf.cast(context.replica_id_in_sync_group, tf.int32) * pieces + index
-            start = place % (pieces * local) * size
+        def micro_batch(index: Any) -> Any:
+            place = tf.cast(context.replica_id_in_sync_group, tf.int32) * micro_batches + index
+            start = place % (micro_batches * local) * size
             own = {name: array[start : start + size] for name, array in arrays.items()}
             with tracing_for("xla" if self._settings.xla else "training"):
                 gradients, statistics, values = compute(own, derive_seed(seed, place), loss_scale)
-            # Each piece fills its own stretch of the batch, so a sum joins them.
+            # Each micro-batch fills its own stretch of the batch, so a sum joins them.
             around = [[place * size, (everywhere - 1 - place) * size]]
             values = {name: tf.pad(value, around) for name, value in values.items()}
             return gradients, [value / everywhere for value in statistics], values
 
-        sums = piece(0)
-        if pieces > 1:
+        sums = micro_batch(0)
+        if micro_batches > 1:
             _, sums = tf.while_loop(
-                lambda index, _: index < pieces,
-                lambda index, sums: (index + 1, tf.nest.map_structure(_add, sums, piece(index))),
+                lambda index, _: index < micro_batches,
+                lambda index, sums: (
+                    index + 1,
+                    tf.nest.map_structure(_add, sums, micro_batch(index)),
+                ),
                 (1, sums),
-                # One piece at a time is the point: several would need their memory together.
+                # Micro-batches run in turn, since several would need their memory together.
                 parallel_iterations=1,
             )
         return context.all_reduce(tf.distribute.ReduceOp.SUM, (*sums, votes / local))

@@ -77,9 +77,9 @@ def test_only_the_batches_that_are_used_are_read(opened):
 def test_workers_split_one_global_batch(opened):
     (whole,) = take(batches(opened, size=5, segment=8).endless(0), 1)
     shares = [
-        take(batches(opened, size=5, segment=8, workers=2, worker=n, pieces=2).endless(0), 1)[
-            0
-        ].arrays
+        take(
+            batches(opened, size=5, segment=8, workers=2, worker=n, micro_batches=2).endless(0), 1
+        )[0].arrays
         for n in range(2)
     ]
     joined = {name: np.concatenate([share[name] for share in shares]) for name in whole.arrays}

@@ -77,8 +77,8 @@ def test_silence_gives_finite_gradients(made, heard):
 
 
 def test_the_gan_losses_are_least_squares_averaged_over_sub_networks():
-    def outputs(inner, *verdicts):
-        return [[tf.fill([1, 4, 2], inner), tf.fill([1, 3, 1], verdict)] for verdict in verdicts]
+    def outputs(inner, *scores):
+        return [[tf.fill([1, 4, 2], inner), tf.fill([1, 3, 1], score)] for score in scores]
 
     fake, real = outputs(0.5, 0.0, 0.5), outputs(2.0, 1.0, 3.0)
     assert adversarial_loss(fake) == [(1 + 0.25) / 2]

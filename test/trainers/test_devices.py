@@ -21,7 +21,7 @@ from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.trainers import devices, train
 
 # With this optimiser, the change in a weight is its gradient. The twelve training clips come in
-# batches of five, five and two, none of which four pieces divide.
+# batches of five, five and two, none of which four micro-batches divide.
 PLAIN = {
     "name": "sgd",
     "learning_rate": 1,

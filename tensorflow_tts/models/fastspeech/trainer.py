@@ -113,8 +113,8 @@ class FastSpeechTrainer(AcousticTrainer[FastSpeech, FastSpeechRun]):
     def phase(self, step: int) -> AdversarialPhase:
         return self.adversary.phase(step) if self.adversary else "off"
 
-    def initialize(self, batches: Batches, tuning: bool) -> None:
-        if tuning and not self.dump.has_durations:
+    def initialize(self, batches: Batches, fine_tuning: bool) -> None:
+        if fine_tuning and not self.dump.has_durations:
             prepare_aligner(self.model, batches, self.settings.train.seed)
 
     def compute_losses(self, batch: Batch, training: bool, phase: Any) -> Tensors:

@@ -44,8 +44,8 @@ class GlowTTSTrainer(AcousticTrainer[GlowTTS, GlowTTSRun]):
     arrays = ("ids", "mel")
     first_check = 1000
 
-    def initialize(self, batches: Batches, tuning: bool) -> None:
-        if not tuning:
+    def initialize(self, batches: Batches, fine_tuning: bool) -> None:
+        if not fine_tuning:
             batch = Batch(**batches.largest().arrays)
             self.model.flow(*_pad_for_squeeze(batch), batch.speaker, fit=True)
 
