@@ -61,7 +61,8 @@ class VoiceFolder:
         advice = "Name a new or empty folder for the voice, after the corpus."
         if self.path.is_file() or self.path.resolve() == BUNDLED.resolve():
             raise StoredError(f"{self.path} cannot be written over. {advice}")
-        is_voice = self.model("acoustic") or (self.path / "work" / "dump" / JOURNAL).is_file()
+        signs_of_a_job = self.work / _UNFINISHED, self.path / "work" / "dump" / JOURNAL
+        is_voice = self.model("acoustic") or any(path.is_file() for path in signs_of_a_job)
         if not is_voice and (names := _visible(self.path)):
             raise StoredError(f"{self.path} holds {listing(names)}, and is not a voice. {advice}")
         for model in filter(None, map(self.model, VOICE_PARTS)):
