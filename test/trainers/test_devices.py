@@ -67,7 +67,7 @@ def test_two_logical_devices_match_one(dump, run, one_device, caplog, two_device
     assert "on 2 CPU devices" in caplog.text and "global batches of 2 to 5" in caplog.text
 
 
-def test_accumulation_matches_one_piece(dump, run, one_device, unscored):
+def test_accumulation_matches_one_whole_batch(dump, run, one_device, unscored):
     train(one_device[0], dump, run, steps=1, overrides={"train.accumulate": 3})
     assert_same(checkpoint(run), one_device[1], 1e-4)
 
