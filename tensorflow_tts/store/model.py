@@ -27,6 +27,8 @@ from tensorflow_tts.store.vocabulary import Vocabulary
 FORMAT = 1
 WEIGHTS = "model.safetensors"
 MODEL_FILES = (CONFIG, WEIGHTS)
+# Optional, and used only by fine-tuning.
+DISCRIMINATOR_FILE = "discriminator.safetensors"
 
 # Tokens to mel, mel to audio, and tokens to audio.
 Role = Literal["acoustic", "vocoder", "end_to_end"]

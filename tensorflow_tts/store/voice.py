@@ -13,7 +13,7 @@ from tensorflow_tts.store.dump import JOURNAL
 from tensorflow_tts.store.export import earlier_files
 from tensorflow_tts.store.locating import BUNDLED, VOICE_PARTS, model_folder
 from tensorflow_tts.store.metadata import read_metadata, stored_kind, write_metadata
-from tensorflow_tts.store.model import MODEL_FILES, weights_crc32
+from tensorflow_tts.store.model import DISCRIMINATOR_FILE, MODEL_FILES, weights_crc32
 from tensorflow_tts.store.voice_migration import infer_record, move_working_files
 from tensorflow_tts.store.voice_record import VoiceRecord
 
@@ -21,7 +21,9 @@ FORMAT = 2
 RECORD = "voice.yaml"
 SAMPLE_COUNT = 3
 
-_MODEL_FILES = [f"{role}/{name}" for role in VOICE_PARTS for name in MODEL_FILES]
+_MODEL_FILES = [
+    f"{role}/{name}" for role in VOICE_PARTS for name in (*MODEL_FILES, DISCRIMINATOR_FILE)
+]
 _SAMPLES = [
     f"samples/{side}/{number:04}.wav"
     for side in ("before", "after")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.core.errors import InputError, SettingsError, listing, suggest
+from tensorflow_tts.core.errors import InputError, SettingsError, StoredError, listing, suggest
 from tensorflow_tts.core.files import PathLike, locked
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.quiet import silenced_stderr
@@ -54,6 +54,9 @@ def extract(kind: str, model: PathLike, dump: PathLike) -> Extraction:
         from tensorflow_tts.trainers.teacher_forcing import Teacher
 
     with locked(data.path):
+        # The dump may have been rewritten while TensorFlow loaded.
+        if Dump.open(dump) != data:
+            raise StoredError(f"{data.path} has just been changed. Run the command again.")
         teacher = Teacher(base.path, data, own_durations=kind == "durations")
         # Durations are all checked before any is written, so a refusal leaves the dump as it was.
         if kind == "mels":

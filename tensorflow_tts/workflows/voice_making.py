@@ -24,7 +24,7 @@ from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.model import MODEL_FILES, StoredModel
+from tensorflow_tts.store.model import DISCRIMINATOR_FILE, MODEL_FILES, StoredModel
 from tensorflow_tts.store.voice import VoiceFolder, partial_result, write_record
 from tensorflow_tts.store.voice_record import VoiceRecord, clip_checksums
 from tensorflow_tts.synthesis.backend import missing_inputs
@@ -233,6 +233,7 @@ class _VoiceJob:
         from tensorflow_tts.modeling.transfer import with_speakers
 
         save_model(with_speakers(model, sources), self.scratch / name)
+        _copy_files(model, self.scratch / name, [DISCRIMINATOR_FILE])
         return self.scratch / name
 
     def _train_acoustic(
@@ -251,8 +252,11 @@ class _VoiceJob:
         if (start := _vocoder_for(acoustic, base)) is None:
             return None
         self._stage("Learning how the speaker sounds")
-        features = self.dump.info.features
-        changes = vocoder_changes(features) if start == _VOCODER else _TUNED_VOCODER
+        changes = {}
+        if start == _VOCODER:
+            changes = vocoder_changes(self.dump.info.features)
+        elif not (Path(start) / DISCRIMINATOR_FILE).is_file():
+            changes = _TUNED_VOCODER
         extract("mels", acoustic, self.dump.path)
         return self._train("vocoder", start, changes | {"train.predicted_mels": True}, 1.0)
 
@@ -267,7 +271,7 @@ class _VoiceJob:
             self.folder.new_run(role),
             steps=steps if isinstance(steps, int) else None,
             minutes=max(share * self._seconds_to_train() / 60, _LEAST_MINUTES),
-            overrides=changes,
+            overrides=merge({"train.save_discriminator": True}, changes),
         )
         return partial_result(run.path) or run.path
 
@@ -281,7 +285,7 @@ class _VoiceJob:
                 shutil.rmtree(folder)
             for role, model in (("acoustic", candidate.acoustic), ("vocoder", candidate.vocoder)):
                 if model:
-                    _copy_model(model, stage / role)
+                    _copy_files(model, stage / role, (*MODEL_FILES, DISCRIMINATOR_FILE))
             export(stage, stage / "tflite")
             if index and candidate is candidates[-1]:
                 break
@@ -291,10 +295,11 @@ class _VoiceJob:
         return before, False
 
 
-def _copy_model(source: Path, target: Path) -> None:
-    target.mkdir()
-    for name in MODEL_FILES:
-        shutil.copyfile(source / name, target / name)
+def _copy_files(source: Path, target: Path, names: Sequence[str]) -> None:
+    target.mkdir(exist_ok=True)
+    for name in names:
+        if (source / name).is_file():
+            shutil.copyfile(source / name, target / name)
 
 
 def _vocoder_for(acoustic: Path, base: Path | None) -> PathLike | None:

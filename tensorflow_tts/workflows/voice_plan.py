@@ -70,6 +70,9 @@ def make_plan(
         record.check_base(_identity(named), folder.path)
     if own:
         bases = Bases(folder.path, own, folder.model("vocoder"))
+    elif record and not named and record.base != BUNDLED_BASE:
+        # The interrupted job's base is not named again, and the bundled voice is no stand-in.
+        bases = Bases()
     else:
         bases = named or default_bases(settings_like(like), training)
     if record:

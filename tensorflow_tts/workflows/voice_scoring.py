@@ -102,9 +102,7 @@ def write_samples(dump: Dump, voice: Path, speaker: str, folder: Path) -> None:
     """Have a voice say a few sentences that give away nothing of what was recorded."""
     texts: Sequence[str] = _ENGLISH_SAMPLES
     if dump.info.text.frontend != "english":
-        words = (word for clip in dump.clips for word in re.findall(r"[^\s.,;:!?]+", clip.text))
-        common = [word[:12] for word, _ in collections.Counter(words).most_common(8)]
-        texts = [", ".join(sorted(common)) + "."]
+        texts = [", ".join(_common_words(dump)) + "."]
     loaded = Voice.load(voice)
     for number, text in enumerate(texts, 1):
         try:
@@ -136,6 +134,16 @@ def write_page(path: Path, name: str, dump: Dump, before: Scored | None, after: 
         name=html.escape(name), note=note, rows="\n".join(rows)
     )
     write_text(path, page.encode("utf-8", "replace").decode())
+
+
+def _common_words(dump: Dump) -> list[str]:
+    """Return a few words that several clips have, or in a script without spaces, characters."""
+    for pattern, least in ((r"(?<!\S)[^\s.,;:!?]{1,12}(?!\S)", 3), (r"\w", 1)):
+        found = (word for clip in dump.clips for word in set(re.findall(pattern, clip.text)))
+        ranked = collections.Counter(sorted(found)).most_common(8)
+        if common := sorted(word for word, clips in ranked if clips >= least):
+            return common
+    return []
 
 
 def _compared(dump: Dump) -> list[Clip]:

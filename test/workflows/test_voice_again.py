@@ -3,6 +3,7 @@
 import contextlib
 import html
 import io
+import logging
 import os
 import shutil
 import socket
@@ -20,10 +21,12 @@ from support.voices import write_voice
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.yaml_files import read_yaml
+from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.modeling.transfer import with_speakers
 from tensorflow_tts.store.voice import VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import VoiceRecord
 from tensorflow_tts.workflows import make_voice, voice_making
+from tensorflow_tts.workflows.voice_plan import Bases, make_plan
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 RATE = FEATURES.sample_rate
@@ -89,7 +92,8 @@ def test_a_page_plays_each_recording_beside_both_voices(made):
     assert "<b>" not in page and any(html.escape(text) in page for text in SENTENCES)
 
 
-def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made, tmp_path):
+def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "tensorflow_tts")
     voice = shutil.copytree(made.voice, tmp_path / "moved")
     mine = [write_file(voice / part / "CONSENT.txt", "mine") for part in ("acoustic", "samples")]
     own = {role: weights(voice / role) for role in ("acoustic", "vocoder")}
@@ -99,6 +103,7 @@ def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made,
     for role, values in own.items():
         assert_same(first_weights(tmp_path / "moved.work" / f"{role}-1"), values)
     assert_same(weights(voice / "acoustic"), own["acoustic"])
+    assert "discriminator goes on from" in (tmp_path / "moved.work" / "log.txt").read_text()
     assert result.after.distortion <= result.before.distortion
     assert all(path.read_text() == "mine" for path in mine)
 
@@ -181,7 +186,11 @@ def test_an_old_voice_from_scratch_moves_its_recordings_out_and_trains_freely(
 
     ((start, options),) = calls
     assert_same(start, weights(STORED / "voice" / "acoustic"))
-    assert options["steps"] is None and not options["overrides"] and options["minutes"] > 5
+    assert (
+        options["steps"] is None
+        and "freeze" not in options["overrides"]["train"]
+        and options["minutes"] > 5
+    )
     assert list((old_voice / "work").iterdir()) == [notes]
     assert (tmp_path / "old.work" / "acoustic-1").is_dir() == has_work
     assert read_yaml(old_voice / "voice.yaml")["format"] == 2
@@ -225,3 +234,11 @@ def test_a_model_that_a_voice_only_links_to_is_not_replaced(old_voice, tmp_path)
     (old_voice / "acoustic").symlink_to(tmp_path / "elsewhere")
     with pytest.raises(InputError, match=r"is a link to .*elsewhere"):
         VoiceFolder(old_voice).check([])
+
+
+def test_an_interrupted_job_from_scratch_never_falls_back_on_the_bundled_voice(old_voice):
+    shutil.rmtree(old_voice / "acoustic")
+    folder = VoiceFolder(old_voice)
+    folder.migrate()
+    plan = make_plan(folder, None, None, lambda _: load_settings(), {})
+    assert plan.resumed.acoustic and plan.base == Bases()

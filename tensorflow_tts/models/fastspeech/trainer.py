@@ -134,9 +134,9 @@ class FastSpeechTrainer(AcousticTrainer[FastSpeech, FastSpeechRun]):
         return losses | self.further_losses(batch, output, frames, tokens)
 
     def teacher_forced(self, batch: Batch) -> Forced:
-        durations, figures = self._align(batch)
+        durations, metrics = self._align(batch)
         mel = self._forward(batch, durations, False)["mel"]
-        score = figures.get("alignment_score", tf.ones(tf.shape(mel)[:1]))
+        score = metrics.get("alignment_score", tf.ones(tf.shape(mel)[:1]))
         return Forced(mel, frame_owners(durations, tf.shape(mel)[1]), score)
 
     def _align(self, batch: Batch) -> tuple[tf.Tensor, Tensors]:
