@@ -67,8 +67,9 @@ def test_a_voice_trains_on_embeddings_and_speaks_as_one_that_it_never_met(embedd
     assert main(["say", *map(str, words), "-o", str(tmp_path / "a.wav")]) == 0
     np.testing.assert_allclose(soundfile.read(tmp_path / "a.wav")[0], say([1, 1, 1]), atol=1e-4)
 
-    with pytest.raises(InputError, match="would be overwritten"):
-        files = {"out": tmp_path / "a.wav", "timings": tmp_path / "new.npy"}
+    (tmp_path / "link.json").symlink_to(tmp_path / "new.npy")
+    with pytest.raises(InputError, match="an input of the command"):
+        files = {"out": tmp_path / "a.wav", "timings": tmp_path / "link.json"}
         say_to_file("Hello.", voice=tmp_path / "voice", speaker=tmp_path / "new.npy", **files)
     (tmp_path / "text.npy").write_text("1 1 1")
     for speaker, message in [
