@@ -20,7 +20,8 @@ _MAX_STORED_BYTES = 32 * 1024 * 1024
 
 def read_yaml(path: Path, *, stored: bool = False) -> dict[str, Any]:
     """Read a file of settings: one that a user typed, or a `stored` one that we wrote."""
-    text = read_text(path, max_bytes=_MAX_STORED_BYTES if stored else MAX_CONFIG_BYTES)
+    limit, encoding = (_MAX_STORED_BYTES, "utf-8") if stored else (MAX_CONFIG_BYTES, None)
+    text = read_text(path, max_bytes=limit, encoding=encoding)
     data = copy.deepcopy(_parse(text, str(path)))
     if data is not None and not isinstance(data, dict):
         raise SettingsError(

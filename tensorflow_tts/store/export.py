@@ -127,7 +127,7 @@ class Manifest:
         """Read and check an export's description. Keys that an app added are ignored."""
         path = folder / MANIFEST
         try:
-            data = json.loads(read_text(path, max_bytes=_MAX_BYTES))
+            data = json.loads(read_text(path, max_bytes=_MAX_BYTES, encoding="utf-8"))
         except (ValueError, RecursionError) as error:
             raise StoredError(f"{path} is damaged ({error}). Copy it or export again.") from None
         data = check_format(data if isinstance(data, dict) else {}, path, "export", FORMAT)
