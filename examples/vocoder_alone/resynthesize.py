@@ -4,7 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.synthesis.resynthesis import open_vocoder, resynthesize
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
@@ -12,11 +11,10 @@ from common import run_script
 
 
 def main(args: argparse.Namespace) -> None:
-    paths = [args.out_dir / f"{source.stem}-vocoded.wav" for source in args.inputs]
-    check_outputs([], args.inputs, generated=paths)
     vocoder = open_vocoder(args.vocoder)
-    for source, path in zip(args.inputs, paths, strict=True):
-        resynthesize(vocoder, source).save(path)
+    for source in args.inputs:
+        path = args.out_dir / f"{source.stem}-vocoded.wav"
+        resynthesize(vocoder, source, out=path)
         print(path)
 
 

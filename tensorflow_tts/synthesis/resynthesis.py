@@ -12,6 +12,7 @@ from tensorflow_tts.audio.reading import read_audio
 from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.errors import VoiceError
 from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.synthesis.backend import Backend
 from tensorflow_tts.synthesis.loading import find_sources, open_backend
 from tensorflow_tts.synthesis.mastering import master
@@ -35,8 +36,14 @@ def open_vocoder(path: PathLike) -> Backend:
     return open_backend(source)
 
 
-def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
-    """Make audio of a recording's features, or of a `.npy` file of natural-log mels."""
+def resynthesize(
+    vocoder: Backend, source: Path, seed: int = 0, *, out: Path | None = None
+) -> Speech:
+    """Make audio of a recording's features, or of a `.npy` file of natural-log mels.
+
+    With `out`, the audio is also saved there, unless that would replace a file of the user's.
+    """
+    check_outputs([out], [source])
     features = vocoder.info.features
     if source.suffix.lower() == ".npy":
         if "f0" in vocoder.info.inputs:
@@ -49,7 +56,10 @@ def resynthesize(vocoder: Backend, source: Path, seed: int = 0) -> Speech:
     check_mel(frames["mel"], features, str(source))
     audio = np.concatenate(list(vocode(vocoder, frames, seed, low_latency=False)))
     (mastered,) = master([audio], len(audio), features.sample_rate)
-    return Speech(mastered, features.sample_rate)
+    speech = Speech(mastered, features.sample_rate)
+    if out is not None:
+        speech.save(out)
+    return speech
 
 
 def analyse(vocoder: Backend, audio: np.ndarray) -> dict[str, np.ndarray]:

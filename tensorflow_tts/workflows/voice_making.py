@@ -271,7 +271,7 @@ class _VoiceJob:
             self.folder.new_run(role),
             steps=steps if isinstance(steps, int) else None,
             minutes=max(share * self._seconds_to_train() / 60, _LEAST_MINUTES),
-            overrides=merge({"train.save_discriminator": True}, changes),
+            overrides=merge({"train": {"save_discriminator": True}}, changes),
         )
         return partial_result(run.path) or run.path
 

@@ -96,6 +96,8 @@ def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made,
     caplog.set_level(logging.INFO, "tensorflow_tts")
     voice = shutil.copytree(made.voice, tmp_path / "moved")
     mine = [write_file(voice / part / "CONSENT.txt", "mine") for part in ("acoustic", "samples")]
+    # One step of training may have lost to the base's vocoder, which has no discriminator.
+    shutil.copy(made.work / "vocoder-1" / "model" / "discriminator.safetensors", voice / "vocoder")
     own = {role: weights(voice / role) for role in ("acoustic", "vocoder")}
     ruinous = QUICK | {"train.optimizer.learning_rate": 5.0, "train.optimizer.schedule": {}}
     result = make_voice(made.corpus, voice, minutes=0.01, base=made.base, overrides=ruinous)
@@ -104,6 +106,7 @@ def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made,
         assert_same(first_weights(tmp_path / "moved.work" / f"{role}-1"), values)
     assert_same(weights(voice / "acoustic"), own["acoustic"])
     assert "discriminator goes on from" in (tmp_path / "moved.work" / "log.txt").read_text()
+    assert (voice / "vocoder" / "discriminator.safetensors").is_file()
     assert result.after.distortion <= result.before.distortion
     assert all(path.read_text() == "mine" for path in mine)
 
