@@ -27,8 +27,9 @@ from tensorflow_tts.store.vocabulary import Vocabulary
 FORMAT = 1
 WEIGHTS = "model.safetensors"
 MODEL_FILES = (CONFIG, WEIGHTS)
-# Optional, and used only by fine-tuning.
-DISCRIMINATOR_FILE = "discriminator.safetensors"
+# A network that trained beside the model. Its file is optional, and only fine-tuning reads it.
+DISCRIMINATOR = "discriminator"
+DISCRIMINATOR_FILE = f"{DISCRIMINATOR}.safetensors"
 
 # Tokens to mel, mel to audio, and tokens to audio.
 Role = Literal["acoustic", "vocoder", "end_to_end"]

@@ -14,10 +14,10 @@ from tensorflow_tts.modeling.transfer import follow_names, transfer_weights
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, walk
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import BUNDLED, enclosing_run
-from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.store.model import DISCRIMINATOR, StoredModel
 from tensorflow_tts.store.run import DAMAGE, RunFolder, TrainerState
 from tensorflow_tts.trainers.base import Part, Past
-from tensorflow_tts.trainers.saved_parts import DISCRIMINATOR, part_path, part_settings
+from tensorflow_tts.trainers.saved_parts import part_path, part_settings
 from tensorflow_tts.trainers.setup import TrainingSetup
 from tensorflow_tts.trainers.start import Start, read_settings
 from tensorflow_tts.trainers.variables import SHARED

@@ -14,8 +14,6 @@ from tensorflow_tts.store.run import DAMAGE
 from tensorflow_tts.trainers.base import Part
 from tensorflow_tts.trainers.settings import RunSettings
 
-DISCRIMINATOR = "discriminator"
-
 
 def part_path(folder: Path, name: str) -> Path:
     """Return the file of a part in a model folder."""

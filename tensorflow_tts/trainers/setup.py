@@ -17,11 +17,12 @@ from tensorflow_tts.datasets.pipeline import Batches, Batching, Element
 from tensorflow_tts.datasets.selection import select_clips, verify_clips
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.store.dump import Clip, Dump
+from tensorflow_tts.store.model import DISCRIMINATOR
 from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Preview
 from tensorflow_tts.trainers.devices import Devices
 from tensorflow_tts.trainers.run_config import RunConfig
-from tensorflow_tts.trainers.saved_parts import DISCRIMINATOR, part_path, save_part
+from tensorflow_tts.trainers.saved_parts import part_path, save_part
 from tensorflow_tts.trainers.step import TrainStep
 from tensorflow_tts.trainers.variables import TrainingVariables
 

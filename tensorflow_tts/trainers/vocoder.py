@@ -1,15 +1,20 @@
 """The trainer of vocoders that learn against a discriminator."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 import keras
 import tensorflow as tf
 
 from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.settings import from_dict, require
-from tensorflow_tts.losses.spectral import Resolution, fill_missing_band, mel_loss, stft_loss
-from tensorflow_tts.modeling.base import Model
+from tensorflow_tts.losses.spectral import (
+    Resolution,
+    fill_missing_band,
+    mel_loss,
+    stft_loss,
+)
+from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers import adversarial
 from tensorflow_tts.trainers.adversarial import (
@@ -54,7 +59,12 @@ class GanRun(RunSettings):
 
     train: GanTrainSettings = GanTrainSettings()
     loss: GanLoss = GanLoss()
+    discriminator: Any = None
     stft_resolutions: tuple[Resolution, ...] = ((1024, 120, 600), (2048, 240, 1200), (512, 50, 240))
+
+
+VocoderT = TypeVar("VocoderT", bound=Vocoder)
+GanRunT = TypeVar("GanRunT", bound=GanRun)
 
 
 def check_resolutions(name: str, resolutions: tuple[Resolution, ...], samples: int) -> None:
@@ -73,9 +83,15 @@ def check_resolutions(name: str, resolutions: tuple[Resolution, ...], samples: i
         )
 
 
-class GanTrainer(BaseTrainer):
-    """Trains a vocoder by spectral losses, and from a given step against a discriminator."""
+class GanTrainer(BaseTrainer[VocoderT, GanRunT]):
+    """Trains a vocoder by spectral losses, and from a given step against a discriminator.
 
+    Attributes:
+        discriminator_class: Built from the `discriminator` settings. It maps `[batch, samples]`
+            to the layer outputs of each of its sub-networks.
+    """
+
+    discriminator_class: ClassVar[type[keras.layers.Layer]]
     fixed_settings = (
         *BaseTrainer.fixed_settings,
         *adversarial.FIXED_SETTINGS,
@@ -86,7 +102,7 @@ class GanTrainer(BaseTrainer):
     # Adversarial losses move with the discriminator, so they cannot rank checkpoints.
     score = "mel"
 
-    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+    def __init__(self, model: VocoderT, settings: GanRunT, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
         features, loss = dump.features, settings.loss
         self.segment_samples = settings.data.segment_frames * features.hop
@@ -106,7 +122,7 @@ class GanTrainer(BaseTrainer):
         mel = "predicted_mel" if settings.train.predicted_mels else "mel"
         self._inputs = tuple(mel if name == "mel" else name for name in self.model.needs)
         self.arrays = (*self._inputs, "audio")
-        discriminator = self.make_discriminator()
+        discriminator = self.discriminator_class(settings.discriminator)
         self.adversary = Adversary(discriminator, settings.train, bool(loss.feature_matching))
 
     @classmethod
@@ -119,10 +135,6 @@ class GanTrainer(BaseTrainer):
             frames = recipe.data.segment_frames
             changes["data.segment_frames"] = max(frames, frames * _USUAL_HOP // dump.features.hop)
         return changes
-
-    def make_discriminator(self) -> keras.layers.Layer:
-        """Return a network that maps `[batch, samples]` to each sub-network's layer outputs."""
-        raise NotImplementedError
 
     def has_spectral_loss(self) -> bool:
         """Tell whether the generator learns without the discriminator."""

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import keras
-
 from tensorflow_tts.modeling.discriminators import (
     HiFiGANDiscriminator,
     HiFiGANDiscriminatorSettings,
 )
-from tensorflow_tts.models.hifigan.model import HiFiGANSettings
+from tensorflow_tts.models.hifigan.model import HiFiGAN, HiFiGANSettings
 from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer
 
 
@@ -21,10 +19,8 @@ class HiFiGANRun(GanRun):
     loss: GanLoss = GanLoss(mel=45.0, adversarial=8.0, feature_matching=86.0)
 
 
-class HiFiGANTrainer(GanTrainer):
+class HiFiGANTrainer(GanTrainer[HiFiGAN, HiFiGANRun]):
     """Trains against the multi-period and multi-scale discriminators."""
 
     settings_class = HiFiGANRun
-
-    def make_discriminator(self) -> keras.layers.Layer:
-        return HiFiGANDiscriminator(self.settings.discriminator)
+    discriminator_class = HiFiGANDiscriminator

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import keras
 import tensorflow as tf
 
 from tensorflow_tts.losses.spectral import Resolution, stft_loss
-from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.modeling.discriminators import MultiScaleDiscriminator, MultiScaleSettings
-from tensorflow_tts.models.melgan.model import MelGANSettings, MultiBandMelGANSettings
+from tensorflow_tts.models.melgan.model import MelGAN, MelGANSettings, MultiBandMelGANSettings
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer, check_resolutions
 
@@ -35,13 +33,11 @@ class MultiBandMelGANRun(MelGANRun):
     subband_resolutions: tuple[Resolution, ...] = ((384, 30, 150), (683, 60, 300), (171, 10, 60))
 
 
-class MelGANTrainer(GanTrainer):
+class MelGANTrainer(GanTrainer[MelGAN, Any]):
     """Trains against the multi-scale discriminator."""
 
     settings_class: ClassVar[Any] = MelGANRun
-
-    def make_discriminator(self) -> keras.layers.Layer:
-        return MultiScaleDiscriminator(self.settings.discriminator)
+    discriminator_class = MultiScaleDiscriminator
 
 
 class MultiBandMelGANTrainer(MelGANTrainer):
@@ -49,7 +45,7 @@ class MultiBandMelGANTrainer(MelGANTrainer):
 
     settings_class = MultiBandMelGANRun
 
-    def __init__(self, model: Model, settings: Any, dump: DumpInfo) -> None:
+    def __init__(self, model: MelGAN, settings: MultiBandMelGANRun, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
         steps = self.segment_samples // settings.model.subbands
         check_resolutions("subband_resolutions", settings.subband_resolutions, steps)

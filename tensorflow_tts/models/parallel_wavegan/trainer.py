@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-import keras
-
 from tensorflow_tts.modeling.discriminators import DilatedDiscriminator, DilatedSettings
-from tensorflow_tts.models.parallel_wavegan.model import ParallelWaveGANSettings
+from tensorflow_tts.models.parallel_wavegan.model import ParallelWaveGAN, ParallelWaveGANSettings
 from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer
 
 
@@ -16,10 +14,8 @@ class ParallelWaveGANRun(GanRun):
     loss: GanLoss = GanLoss(stft=1.0, adversarial=4.0, feature_matching=0.0)
 
 
-class ParallelWaveGANTrainer(GanTrainer):
+class ParallelWaveGANTrainer(GanTrainer[ParallelWaveGAN, ParallelWaveGANRun]):
     """Trains against a discriminator that scores every sample."""
 
     settings_class = ParallelWaveGANRun
-
-    def make_discriminator(self) -> keras.layers.Layer:
-        return DilatedDiscriminator(self.settings.discriminator)
+    discriminator_class = DilatedDiscriminator

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import keras
-
 from tensorflow_tts.modeling.spectral_discriminator import SpectralDiscriminator, SpectralSettings
-from tensorflow_tts.models.source_filter.model import SourceFilterSettings
+from tensorflow_tts.models.source_filter.model import SourceFilter, SourceFilterSettings
+from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.vocoder import GanRun, GanTrainer, check_resolutions
 
 
@@ -15,12 +14,13 @@ class SourceFilterRun(GanRun):
     discriminator: SpectralSettings = SpectralSettings()
 
 
-class SourceFilterTrainer(GanTrainer):
+class SourceFilterTrainer(GanTrainer[SourceFilter, SourceFilterRun]):
     """Trains against spectrograms, since the vocoder's phase is not learned."""
 
     settings_class = SourceFilterRun
+    discriminator_class = SpectralDiscriminator
 
-    def make_discriminator(self) -> keras.layers.Layer:
-        settings = self.settings.discriminator
-        check_resolutions("discriminator.resolutions", settings.resolutions, self.segment_samples)
-        return SpectralDiscriminator(settings)
+    def __init__(self, model: SourceFilter, settings: SourceFilterRun, dump: DumpInfo) -> None:
+        super().__init__(model, settings, dump)
+        resolutions = settings.discriminator.resolutions
+        check_resolutions("discriminator.resolutions", resolutions, self.segment_samples)
