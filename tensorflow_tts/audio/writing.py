@@ -1,6 +1,8 @@
 """Writing mono audio files a block at a time."""
 
+import base64
 import contextlib
+import io
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -28,6 +30,14 @@ def to_pcm16(audio: np.ndarray) -> np.ndarray:
     """Round float samples to 16 bits. Peaks are clipped, and NaN becomes silence."""
     scaled = np.clip(np.nan_to_num(audio), -1, 1) * 32768
     return np.minimum(np.rint(scaled), 32767).astype(np.int16)
+
+
+def html_player(audio: np.ndarray, sample_rate: int) -> str:
+    """Return an HTML `audio` element that holds the samples itself."""
+    wav = io.BytesIO()
+    soundfile.write(wav, to_pcm16(audio), sample_rate, format="WAV")
+    data = base64.b64encode(wav.getvalue()).decode()
+    return f'<audio controls src="data:audio/wav;base64,{data}"></audio>'
 
 
 def choose_format(destination: Path | BinaryIO, sample_rate: int, name: str | None = None) -> str:

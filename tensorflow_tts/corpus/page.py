@@ -1,17 +1,14 @@
 """The report as one self-contained web page."""
 
-import base64
 import html
-import io
 import itertools
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from pathlib import Path
 
-import soundfile
-
 from tensorflow_tts.audio.reading import AudioError, read_audio
+from tensorflow_tts.audio.writing import html_player
 from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.corpus.entries import printable
 from tensorflow_tts.corpus.overview import by_reason, describe_symbols, rare_symbols
@@ -116,10 +113,7 @@ def _player(path: Path) -> str:
         audio = read_audio(path, _CLIP_RATE, max_seconds=120)[: _CLIP_SECONDS * _CLIP_RATE]
     except AudioError as error:
         return error.reason
-    wav = io.BytesIO()
-    soundfile.write(wav, audio, _CLIP_RATE, subtype="PCM_16", format="WAV")
-    data = base64.b64encode(wav.getvalue()).decode()
-    return _Markup(f'<audio controls src="data:audio/wav;base64,{data}"></audio>')
+    return _Markup(html_player(audio, _CLIP_RATE))
 
 
 def _figure(svg: str, caption: str) -> str:

@@ -82,22 +82,30 @@ def evaluate(
         if outputs:
             speech.save(outputs[item.id])
 
-    result = score_items(sources, items, save, speaker=speaker, recognize=recognize)
+    result = score_items(LoadedModels(sources), items, save, speaker=speaker, recognize=recognize)
     if json is not None:
         write_output(json, json_format.dumps(asdict(result), indent=1) + "\n")
     return result
 
 
+class LoadedModels:
+    """The models that `find_voice` found, loaded, and their size on disk in bytes."""
+
+    def __init__(self, sources: tuple[ModelSource, ModelSource | None]) -> None:
+        self.backends = open_models(*sources)
+        self.size = sum(_size(source) for source in sources if source)
+
+
 def score_items(
-    sources: tuple[ModelSource, ModelSource | None],
+    models: LoadedModels,
     items: Sequence[EvaluationItem],
     on_speech: Callable[[EvaluationItem, Speech], object] = lambda item, speech: None,
     *,
     speaker: str | None = None,
     recognize: bool = False,
 ) -> Evaluation:
-    """Say or resynthesise each item with the models that `find_voice` found, and score it."""
-    first, second = open_models(*sources)
+    """Say or resynthesise each item, and score it."""
+    first, second = models.backends
     features = first.info.features
     if first.info.role != "vocoder":
         synthesize = functools.partial(_speak, Voice(first, second), speaker)
@@ -117,7 +125,7 @@ def score_items(
         on_speech(item, Speech(audio, features.sample_rate))
         score = _score(item, audio, seconds, features, recognizer)
         scores.append(replace(score, **perceive(item, audio)) if perceive else score)
-    return Evaluation.of(scores, sum(_size(source) for source in sources if source))
+    return Evaluation.of(scores, models.size)
 
 
 def _outputs(

@@ -1,9 +1,7 @@
 """How `make_voice` judges a voice: against the held-out recordings, in numbers and on a page."""
 
-import base64
 import collections
 import html
-import io
 import re
 import statistics
 import string
@@ -13,12 +11,11 @@ from importlib import resources
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
-from tensorflow_tts.audio.writing import to_pcm16
+from tensorflow_tts.audio.writing import html_player
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import write_text
-from tensorflow_tts.evaluation.evaluating import score_items
+from tensorflow_tts.evaluation.evaluating import LoadedModels, score_items
 from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.evaluation.test_set import EvaluationItem, dump_items
 from tensorflow_tts.store.dump import Clip, Dump
@@ -51,8 +48,13 @@ class Scored:
         return sum(ours[clip] - theirs[clip] for clip in ours.keys() & theirs.keys()) > 0
 
 
+def load(voice: Path) -> LoadedModels:
+    """Load a voice's models once, for all that this module does with them."""
+    return LoadedModels(find_voice(voice))
+
+
 def nearest_speakers(
-    dump: Dump, base: Path, wanted: Sequence[str], candidates: Sequence[str]
+    dump: Dump, base: LoadedModels, wanted: Sequence[str], candidates: Sequence[str]
 ) -> dict[str, str]:
     """Return the base's speaker who sounds most like each wanted speaker of the dump."""
     candidates = candidates[:_MAX_CANDIDATES]
@@ -69,7 +71,7 @@ def nearest_speakers(
                 pairs[items[-1].id] = name, candidate
     distortions = collections.defaultdict(list)
     try:
-        for sentence in score_items(find_voice(base), items).sentences:
+        for sentence in score_items(base, items).sentences:
             distortions[pairs[sentence.id]].append(sentence.distortion or 0.0)
     except TextError:
         return nearest
@@ -77,7 +79,9 @@ def nearest_speakers(
     return nearest | dict(sorted(distortions, key=lambda p: -statistics.fmean(distortions[p])))
 
 
-def score(dump: Dump, voice: Path, speakers: Mapping[str, str] | None = None) -> Scored | None:
+def score(
+    dump: Dump, voice: LoadedModels, speakers: Mapping[str, str] | None = None
+) -> Scored | None:
     """Say the clips to compare, each by its speaker or the one that `speakers` gives for it.
 
     Returns:
@@ -93,17 +97,17 @@ def score(dump: Dump, voice: Path, speakers: Mapping[str, str] | None = None) ->
             kept[item.id] = speech.audio
 
     try:
-        return Scored(score_items(find_voice(voice), items, keep), kept)
+        return Scored(score_items(voice, items, keep), kept)
     except TextError:
         return None
 
 
-def write_samples(dump: Dump, voice: Path, speaker: str, folder: Path) -> None:
+def write_samples(dump: Dump, voice: LoadedModels, speaker: str, folder: Path) -> None:
     """Have a voice say a few sentences that give away nothing of what was recorded."""
     texts: Sequence[str] = _ENGLISH_SAMPLES
     if dump.info.text.frontend != "english":
         texts = [", ".join(_common_words(dump)) + "."]
-    loaded = Voice.load(voice)
+    loaded = Voice(*voice.backends)
     for number, text in enumerate(texts, 1):
         try:
             loaded.synthesize(text, speaker=speaker).save(folder / f"{number:04}.wav")
@@ -121,7 +125,7 @@ def write_page(path: Path, name: str, dump: Dump, before: Scored | None, after: 
             "New voice": after.speech.get(clip.id),
         }
         players = "".join(
-            f"<figure><figcaption>{title}</figcaption>{_player(audio, rate)}</figure>"
+            f"<figure><figcaption>{title}</figcaption>{html_player(audio, rate)}</figure>"
             for title, audio in sounds.items()
             if audio is not None
         )
@@ -152,10 +156,3 @@ def _compared(dump: Dump) -> list[Clip]:
 
 def _items(dump: Dump, clips: Sequence[Clip]) -> list[EvaluationItem]:
     return dump_items(dump, clips, dump.info.features.sample_rate)
-
-
-def _player(audio: np.ndarray, rate: int) -> str:
-    wav = io.BytesIO()
-    soundfile.write(wav, to_pcm16(audio), rate, format="WAV")
-    data = base64.b64encode(wav.getvalue()).decode()
-    return f'<audio controls src="data:audio/wav;base64,{data}"></audio>'

@@ -25,7 +25,8 @@ from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.modeling.transfer import with_speakers
 from tensorflow_tts.store.voice import VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import VoiceRecord
-from tensorflow_tts.workflows import make_voice, voice_making
+from tensorflow_tts.workflows import make_voice
+from tensorflow_tts.workflows.voice_job import VoiceJob
 from tensorflow_tts.workflows.voice_plan import Bases, make_plan
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
@@ -117,8 +118,8 @@ def test_a_worse_result_is_not_kept(made, tmp_path, monkeypatch):
     values = weights(worse)
     values["head/bias"] += np.resize([4, -4, -4], values["head/bias"].shape).astype(np.float32)
     safetensors.numpy.save_file(values, worse / "model.safetensors")
-    monkeypatch.setattr(voice_making._VoiceJob, "_train_acoustic", lambda _, start, *__: start)
-    monkeypatch.setattr(voice_making._VoiceJob, "_train_vocoder", lambda *_: worse)
+    monkeypatch.setattr(VoiceJob, "_train_acoustic", lambda _, start, *__: start)
+    monkeypatch.setattr(VoiceJob, "_train_vocoder", lambda *_: worse)
     result = make_voice(made.corpus, voice, overrides=QUICK)
     assert not result.improved and result.after == result.before
     assert_same(weights(voice / "vocoder"), weights(made.voice / "vocoder"))
