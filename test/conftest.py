@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 import shutil
@@ -33,6 +34,12 @@ def _add_second_device(tf):
     """Configure two logical CPUs, for the tests of several devices, before TensorFlow starts."""
     (cpu,) = tf.config.list_physical_devices("CPU")
     tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+
+
+@wrapt.when_imported("tensorflow.python.util.tf_stack")
+def _share_one_stack(tf_stack):
+    """Give all operations one Python stack. Copying pytest's for each takes a tenth of tracing."""
+    tf_stack.extract_stack = functools.cache(tf_stack.extract_stack)
 
 
 class _Scheduler(LoadFileScheduling):
