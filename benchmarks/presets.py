@@ -21,7 +21,7 @@ from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.modeling.weights import named_weights
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.synthesis.backend import Backend, run_one
-from tensorflow_tts.synthesis.loading import find_voice, open_backend
+from tensorflow_tts.synthesis.loading import find_voice, open_backends
 from tensorflow_tts.trainers.run_config import new_config
 from tensorflow_tts.trainers.start import read_start
 
@@ -77,7 +77,7 @@ def main() -> None:
             model, folder = build(preset, dump), Path(scratch)
             save_model(model, folder / "model")
             size = export(folder / "model", folder / "export").models[0].size
-            speed = times_real_time(open_backend(find_voice(folder / "export")[0]))
+            speed = times_real_time(open_backends(find_voice(folder / "export")[0])[0])
         published = build(name, dump).count_params()
         print(
             f"{preset}: {model.count_params() / 1e6:.1f} M weights ({published / 1e6:.1f} M as "

@@ -39,7 +39,7 @@ def importer(folder: str) -> Any:
 def model(name: str, folder: str) -> Any:
     from tensorflow_tts.modeling.backend import KerasBackend
 
-    backend, given = KerasBackend.load(Path(folder, "imported")), np.load(f"{folder}/input.npy")
+    backend, given = KerasBackend.load(Path(folder, "imported"))[0], np.load(f"{folder}/input.npy")
     noise = np.random.default_rng(0).normal(size=(1, given.shape[1], backend.info.features.hop))
     values = {"ids": given, "mel": given, "noise": noise, "speed": [1]}
     inputs = {

@@ -10,6 +10,7 @@ import numpy as np
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import require_positive
 from tensorflow_tts.store.dump import Clip, Dump, array_name
+from tensorflow_tts.text.frontends import frontend_class
 
 log = logging.getLogger(__name__)
 
@@ -120,8 +121,11 @@ def _fault(dump: Dump, clip: Clip, array: str) -> str | None:
             return f"{name} must be non-negative and sum to {clip.frames}, not {values.sum()}"
         return None
     # A GPU reads zeros for an id outside the table, where a CPU stops with an error.
-    symbols = len(dump.info.symbols)
-    outside = values[(values < 1) | (values >= symbols)]
+    symbols, first = (
+        len(dump.info.symbols),
+        0 if frontend_class(dump.info.text).writes_padding else 1,
+    )
+    outside = values[(values < first) | (values >= symbols)]
     if outside.size:
-        return f"{name} has symbol id {outside[0]}, outside the table's 1 to {symbols - 1}"
+        return f"{name} has symbol id {outside[0]}, outside the table's {first} to {symbols - 1}"
     return None

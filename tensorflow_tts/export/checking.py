@@ -8,7 +8,7 @@ import numpy as np
 
 from tensorflow_tts.core.errors import RunError, VoiceError
 from tensorflow_tts.core.speakers import speaker_inputs
-from tensorflow_tts.synthesis.backend import Backend, run_one
+from tensorflow_tts.synthesis.backend import Backend, ModelInfo, run_one
 
 if TYPE_CHECKING:
     from tensorflow_tts.modeling.backend import KerasBackend
@@ -20,6 +20,7 @@ MAX_ERROR = 1e-3
 MAX_RELATIVE_ERROR = {"float16": 0.1, "int8": 0.5}
 _MAX_LENGTH_CHANGE = 0.1
 _ATTEMPTS = 5
+_FRAMES_PER_TOKEN = 4
 # How far from its default a control is tried, as a share of the way to its bound.
 _CONTROL_REACH = 0.05
 # A decoder that feeds on its own frames drifts to other speech after any rounding of its weights.
@@ -30,7 +31,7 @@ Outputs = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Check:
-    """What the self-check measured on the mel or the audio.
+    """What the self-check measured on the mel, the latent frames or the audio.
 
     Attributes:
         error: The largest difference in one value.
@@ -47,10 +48,18 @@ class _Mismatch(Exception):
     """How an export differs from its source."""
 
 
-def check_export(source: "KerasBackend", exported: Backend, quantize: str | None) -> Check:
-    """Compare at several lengths, and raise `RunError` if the export is not faithful."""
+def check_export(
+    source: "KerasBackend",
+    exported: Backend,
+    quantize: str | None,
+    encoder: "KerasBackend | None" = None,
+) -> Check:
+    """Compare at several lengths, and raise `RunError` if the export is not faithful.
+
+    A decoder is tried on what its `encoder` gives, since no other input has a meaning for it.
+    """
     try:
-        return _measure(source, exported, quantize)
+        return _measure(source, exported, quantize, encoder)
     except _Mismatch as fault:
         advice = "Try less quantisation." if quantize else "Try the other --format."
         raise RunError(
@@ -59,13 +68,17 @@ def check_export(source: "KerasBackend", exported: Backend, quantize: str | None
         ) from None
 
 
-def _measure(source: "KerasBackend", exported: Backend, quantize: str | None) -> Check:
+def _measure(
+    source: "KerasBackend", exported: Backend, quantize: str | None, encoder: "KerasBackend | None"
+) -> Check:
     random, features = np.random.default_rng(0), source.info.features
-    main = "mel" if source.info.role == "acoustic" else "audio"
-    pairs, speed = [], 0.0
+    main, pairs, speed = source.info.main_output, [], 0.0
     for length in LENGTHS:
         for _ in range(_ATTEMPTS):
-            inputs = _probe(source, length, random)
+            if encoder is None:
+                inputs = _probe(source, length, random)
+            else:
+                inputs = run_one(encoder, _probe(encoder, length // _FRAMES_PER_TOKEN + 2, random))
             wanted, started = run_one(source, inputs), time.perf_counter()
             try:
                 found = run_one(exported, inputs)
@@ -78,13 +91,13 @@ def _measure(source: "KerasBackend", exported: Backend, quantize: str | None) ->
             elapsed = time.perf_counter() - started
             if quantize or not _is_tie(wanted, found):
                 break
-        samples = len(found[main]) * (features.hop if main == "mel" else 1)
+        samples = len(found[main]) * (1 if main == "audio" else features.hop)
         speed = max(speed, samples / features.sample_rate / elapsed)
         if quantize and "cut" in wanted:
             count = min(_FED_BACK_FRAMES, len(wanted["mel"]), len(found["mel"]))
             wanted, found = ({"mel": side["mel"][:count]} for side in (wanted, found))
         elif quantize:
-            found = _realigned(wanted, found)
+            found = _realigned(wanted, found, source.info)
         _compare(wanted, found, length, np.inf if quantize else MAX_ERROR)
         pairs.append((wanted[main], found[main]))
 
@@ -137,18 +150,16 @@ def _is_tie(wanted: Outputs, found: Outputs) -> bool:
     return False
 
 
-def _realigned(wanted: Outputs, found: Outputs) -> Outputs:
+def _realigned(wanted: Outputs, found: Outputs, info: ModelInfo) -> Outputs:
     """Stretch a quantised model's frames onto the source's durations, which it may round away."""
     if "durations" not in wanted or wanted["durations"].shape != found["durations"].shape:
         return found
     ours, theirs = (np.cumsum([0, *side["durations"]]) for side in (wanted, found))
     if abs(theirs[-1] - ours[-1]) > 2 + _MAX_LENGTH_CHANGE * ours[-1]:
         raise _Mismatch(f"its durations come to {theirs[-1]} frames, not {ours[-1]}")
-    frames = np.interp(np.arange(len(wanted["mel"])) + 0.5, ours, theirs).astype(int)
-    return {
-        name: value if name == "durations" else value.take(frames, 0, mode="clip")
-        for name, value in found.items()
-    }
+    frames = np.interp(np.arange(len(wanted[info.main_output])) + 0.5, ours, theirs).astype(int)
+    framed = [name for name in found if name != "durations" and info.outputs[name].is_sequence]
+    return found | {name: found[name].take(frames, 0, mode="clip") for name in framed}
 
 
 def _compare(wanted: Outputs, found: Outputs, length: int, limit: float) -> None:

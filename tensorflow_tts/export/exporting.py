@@ -18,7 +18,7 @@ from tensorflow_tts.synthesis.loading import (
     ExportedGraph,
     ModelSource,
     find_voice,
-    open_backend,
+    open_backends,
     require_tensorflow,
 )
 
@@ -42,7 +42,7 @@ class ExportedModel(Check):
 
 @dataclass(frozen=True)
 class Exported:
-    """An export's folder and its models, the acoustic one first."""
+    """An export's folder and its models, in the order in which they run."""
 
     path: Path
     models: tuple[ExportedModel, ...]
@@ -100,15 +100,22 @@ def _write_export(
     # Recent GPUs round a product's inputs to TF32, which is far more than the self-check allows.
     with on_cpu():
         # With exports ruled out, every source is a model folder, which Keras runs.
-        backends = [cast("KerasBackend", open_backend(source)) for source in sources]
+        graphs = [
+            (source, cast("KerasBackend", backend))
+            for source in sources
+            for backend in open_backends(source)
+        ]
         # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
         precisions = quantize, quantize and "float16"
-        for source, backend, precision in zip(sources, backends, precisions, strict=False):
-            _log.info(f"Exporting {source.name} and checking the result.")
-            path = folder / (f"{source.role}.tflite" if runtime == "tflite" else source.role)
+        for (source, backend), precision in zip(graphs, precisions, strict=False):
+            whole = backend.part == source.role
+            name = source.name if whole else f"the {backend.part} of {source.name}"
+            _log.info(f"Exporting {name} and checking the result.")
+            path = folder / (f"{backend.part}.tflite" if runtime == "tflite" else backend.part)
+            encoder = graphs[0][1] if backend.part == "decoder" else None
             with silenced_stderr(InputError, RunError):
-                reports.append(_write_model(backend, path, runtime, precision))
-            content[source.role] = Graph(
+                reports.append(_write_model(backend, path, runtime, precision, encoder))
+            content[backend.part] = Graph(
                 file=path.name,
                 architecture=backend.model.architecture,
                 inputs=backend.info.inputs,
@@ -128,7 +135,11 @@ def _write_export(
 
 
 def _write_model(
-    source: "KerasBackend", path: Path, runtime: Runtime, quantize: str | None
+    source: "KerasBackend",
+    path: Path,
+    runtime: Runtime,
+    quantize: str | None,
+    encoder: "KerasBackend | None",
 ) -> ExportedModel:
     # This imports TensorFlow, which a mistake in the arguments should not have to wait for.
     from tensorflow_tts.export.graphs import write_saved_model, write_tflite
@@ -138,7 +149,7 @@ def _write_model(
     else:
         write_saved_model(source, path)
     info = replace(source.info, name=path.name)
-    written = open_backend(ExportedGraph(**vars(info), path=path, runtime=runtime))
-    check = check_export(source, written, quantize)
+    (written,) = open_backends(ExportedGraph(**vars(info), path=path, runtime=runtime))
+    check = check_export(source, written, quantize, encoder)
     size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
     return ExportedModel(**vars(check), path=path, quantize=quantize, size=size)

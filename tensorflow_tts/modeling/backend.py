@@ -12,9 +12,9 @@ from tensorflow.python.framework import op_def_registry
 from tensorflow_tts.core.errors import StoredError, listing
 from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
-from tensorflow_tts.modeling.base import AcousticModel, Model, Vocoder
+from tensorflow_tts.modeling.base import EndToEndModel, Model
 from tensorflow_tts.modeling.folder import load_model
-from tensorflow_tts.store.export import SIGNATURE, Tensor
+from tensorflow_tts.store.export import PART_ROLES, SIGNATURE, Tensor
 from tensorflow_tts.synthesis.backend import ModelInfo
 
 # Operations that TensorFlow marks as having effects, but that reach nothing outside the graph.
@@ -36,34 +36,45 @@ _HARMLESS = (
 class KerasBackend:
     """Runs a live model's `infer`. It is traced once, and sees later changes to the weights.
 
+    An end-to-end model has two back ends: its encoder, and its `decoder` in a vocoder's role.
+
     Attributes:
         function: The traced graph, which is also what a SavedModel export holds.
+        part: What an export calls it: `acoustic`, `vocoder`, `encoder` or `decoder`.
     """
 
-    def __init__(self, model: Model, name: str | None = None) -> None:
-        self.model = model
+    def __init__(self, model: Model, name: str | None = None, *, decoder: bool = False) -> None:
+        self.model, self.part = model, str(model.role)
+        self._infer, self._specs = model.infer, model.input_specs()
+        if isinstance(model, EndToEndModel) and decoder:
+            self.part, self._infer, self._specs = "decoder", model.decode, model.decoder_specs()
+        elif isinstance(model, EndToEndModel):
+            self.part, self._infer = "encoder", model.encode
         self.function = self.trace("inference")
+        role = PART_ROLES[self.part]
         self.info = ModelInfo(
             name=name or model.architecture,
-            role=model.role,
+            role=role,
             features=model.spec.features,
-            inputs=_describe(model.input_specs()),
+            inputs=_describe(self._specs),
             outputs=_describe(self.function.structured_outputs),
-            vocabulary=None if model.role == "vocoder" else model.spec,
-            context_frames=model.context_frames if isinstance(model, Vocoder) else None,
-            controls=dict(model.controls) if isinstance(model, AcousticModel) else {},
+            vocabulary=None if role == "vocoder" else model.spec,
+            context_frames=model.context_frames if role == "vocoder" else None,
+            controls={} if role == "vocoder" else dict(model.controls),
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "KerasBackend":
-        """Build the model that a model folder holds."""
-        return cls(load_model(folder), str(folder))
+    def load(cls, folder: Path) -> list["KerasBackend"]:
+        """Build the model that a model folder holds, and return its one or two back ends."""
+        model = load_model(folder)
+        halves = (False, True) if isinstance(model, EndToEndModel) else (False,)
+        return [cls(model, str(folder), decoder=decoder) for decoder in halves]
 
     def trace(self, purpose: Purpose) -> Any:
-        """Return a new graph of the model's `infer`."""
-        function = tf.function(lambda **inputs: self.model.infer(**inputs), autograph=False)
+        """Return a new graph of the model's `infer`, or of its half."""
+        function = tf.function(lambda **inputs: self._infer(**inputs), autograph=False)
         with tracing_for(purpose):
-            return function.get_concrete_function(**self.model.input_specs())
+            return function.get_concrete_function(**self._specs)
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
         return _run(self.function, inputs)

@@ -63,21 +63,17 @@ class Model(Layer):
         return mel * self._mel_std + self._mel_mean
 
 
-class AcousticModel(Model):
-    """Turns token ids into `mel` `[batch, frames, bands]` and `durations` `[batch, tokens]`.
+class TextModel(Model):
+    """A model that takes token ids and a speaker.
 
     Attributes:
         controls: Float `[batch]` inputs beside `ids` and `speaker`, such as `speed` (2 is twice as
             fast) and `pitch` (in semitones).
         samples: Whether it also takes an int32 `[batch]` `seed`.
-        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced. `linear` holds
-            natural-log magnitudes for Griffin-Lim. `cut` is 1 where a decoder had to be stopped.
     """
 
-    role = "acoustic"
     controls: Mapping[str, Control] = MappingProxyType({})
     samples = False
-    gives: tuple[str, ...] = ("mel", "durations")
 
     def input_specs(self) -> dict[str, tf.TensorSpec]:
         size = self.spec.speaker_kind.embedding_size
@@ -97,6 +93,54 @@ class AcousticModel(Model):
                 value = self.controls[name].default if name in self.controls else 0
                 inputs[name] = tf.fill(shape, tf.constant(value, spec.dtype))
         return self.infer(ids=ids, speaker=speaker, **inputs)
+
+
+class AcousticModel(TextModel):
+    """Turns token ids into `mel` `[batch, frames, bands]` and `durations` `[batch, tokens]`.
+
+    Attributes:
+        gives: The outputs of `infer`. `f0` is Hz per frame, and 0 where unvoiced. `linear` holds
+            natural-log magnitudes for Griffin-Lim. `cut` is 1 where a decoder had to be stopped.
+    """
+
+    role = "acoustic"
+    gives: tuple[str, ...] = ("mel", "durations")
+
+
+class EndToEndModel(TextModel):
+    """Turns token ids into `audio` `[batch, frames * hop]` and `durations` `[batch, tokens]`.
+
+    It does so in two halves, which synthesis runs as it runs an acoustic model and a vocoder:
+    the encoder once for a sentence, and the decoder on one chunk of frames at a time.
+    """
+
+    role = "end_to_end"
+    gives = ("audio", "durations")
+
+    @property
+    def context_frames(self) -> int | None:
+        """How many frames on either side can change a frame's audio, or None if all can."""
+        raise NotImplementedError
+
+    def encode(self, *args: Any, **inputs: Any) -> dict[str, tf.Tensor]:
+        """From the inputs of `infer`, return `durations` and all that `decoder_specs` lists."""
+        raise NotImplementedError
+
+    def decoder_specs(self) -> dict[str, tf.TensorSpec]:
+        """Return the arguments of `decode`: `latent` `[1, frames, channels]`, and any others.
+
+        Those whose second axis is free have a row for each frame. The rest hold for a sentence.
+        """
+        raise NotImplementedError
+
+    def decode(self, *args: Any, **inputs: Any) -> dict[str, tf.Tensor]:
+        """Return the `audio` of some frames."""
+        raise NotImplementedError
+
+    def infer(self, **inputs: Any) -> dict[str, tf.Tensor]:
+        encoded = self.encode(**inputs)
+        decoded = self.decode(**{name: encoded[name] for name in self.decoder_specs()})
+        return {"audio": decoded["audio"], "durations": encoded["durations"]}
 
 
 class Vocoder(Model):

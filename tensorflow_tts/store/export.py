@@ -12,7 +12,6 @@ from tensorflow_tts.core.errors import InputError, StoredError, listing
 from tensorflow_tts.core.files import write_text
 from tensorflow_tts.core.settings import from_dict, require, to_dict
 from tensorflow_tts.core.speakers import Embeddings, check_embeddings
-from tensorflow_tts.store.locating import VOICE_PARTS
 from tensorflow_tts.store.metadata import check_format
 from tensorflow_tts.store.model import Role, StoredModel, config_crc32, weights_crc32
 from tensorflow_tts.store.vocabulary import Vocabulary
@@ -27,6 +26,13 @@ _SAVED_MODEL = ("saved_model.pb", "fingerprint.pb", "variables/variables.*")
 
 WordRule = Literal["lexicon", "letters", "external"]
 Runtime = Literal["tflite", "savedmodel"]
+# The graphs that an export can hold, in the order in which they run. An end-to-end model has two.
+PART_ROLES: dict[str, Role] = {
+    "acoustic": "acoustic",
+    "encoder": "end_to_end",
+    "vocoder": "vocoder",
+    "decoder": "vocoder",
+}
 
 
 def _require_plain(*names: str | None) -> None:
@@ -42,6 +48,11 @@ class Tensor:
     dtype: str
     shape: tuple[int | None, ...]
 
+    @property
+    def is_sequence(self) -> bool:
+        """Whether it has a row for each token or frame, and not one value for a sentence."""
+        return self.shape[1:2] == (None,)
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -50,7 +61,8 @@ class Graph:
     Attributes:
         source_crc32: The checksum of the weights file that it was made from.
         config_crc32: The checksum of that model's config. Earlier exports have none.
-        context_frames: For a vocoder, the overlap on each side that makes streaming exact.
+        context_frames: For a vocoder or a decoder, the overlap on each side that makes streaming
+            exact. A decoder without one must be given a whole sentence.
     """
 
     file: str
@@ -105,6 +117,8 @@ class Manifest:
     features: Features
     acoustic: Graph | None = None
     vocoder: Graph | None = None
+    encoder: Graph | None = None
+    decoder: Graph | None = None
     speakers: tuple[str, ...] = ()
     speaker_embeddings: Embeddings = field(default_factory=dict)
     symbols: tuple[str, ...] = ()
@@ -113,13 +127,14 @@ class Manifest:
     examples: tuple[Example, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.acoustic:
+        require(bool(self.encoder) == bool(self.decoder), "a graph is missing. Export again.")
+        if self.acoustic or self.encoder:
             complete = self.text and self.symbols and self.speakers
             require(bool(complete), "text, symbols or speakers is missing. Export again.")
             check_embeddings(self.speaker_embeddings, self.speakers)
-        if self.vocoder:
-            context = self.vocoder.context_frames
-            valid = context is not None and context >= 0
+        if graph := self.vocoder or self.decoder:
+            context = graph.context_frames
+            valid = graph is self.decoder if context is None else context >= 0
             require(valid, "vocoder.context_frames must be zero or more. Export again.")
 
     @classmethod
@@ -141,12 +156,12 @@ class Manifest:
 
     @property
     def graphs(self) -> dict[Role, Graph]:
-        """The export's models by their roles, the acoustic one first."""
-        return {role: graph for role in VOICE_PARTS if (graph := getattr(self, role))}
+        """The export's graphs by their roles, in the order in which they run."""
+        return {role: graph for part, role in PART_ROLES.items() if (graph := getattr(self, part))}
 
     @property
     def vocabulary(self) -> Vocabulary | None:
-        """The symbols and speakers of the acoustic model, if there is one."""
+        """The symbols and speakers of the model that reads text, if there is one."""
         if self.text is None:
             return None
         return Vocabulary(self.text, self.symbols, self.speakers, self.speaker_embeddings)

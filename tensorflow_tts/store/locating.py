@@ -10,7 +10,7 @@ _BUNDLED_NAME = "bundled"
 # The description of both a model and a run.
 CONFIG = "config.yaml"
 # A voice has a folder for each of its models, named after the model's role.
-VOICE_PARTS: Final = ("acoustic", "vocoder")
+VOICE_PARTS: Final = ("acoustic", "end_to_end", "vocoder")
 
 
 def expand_bundled(path: Path) -> Path:

@@ -25,7 +25,7 @@ class ModelInfo:
     Attributes:
         name: What messages call it.
         vocabulary: None for a vocoder.
-        context_frames: Set for a vocoder only: how far a frame's influence reaches.
+        context_frames: For a vocoder: how far a frame's influence reaches, if that has a limit.
     """
 
     name: str
@@ -36,6 +36,11 @@ class ModelInfo:
     vocabulary: Vocabulary | None = None
     context_frames: int | None = None
     controls: dict[str, Control] = field(default_factory=dict)
+
+    @property
+    def main_output(self) -> str:
+        """The name of what the model is for."""
+        return {"acoustic": "mel", "end_to_end": "latent", "vocoder": "audio"}[self.role]
 
 
 class Backend(Protocol):

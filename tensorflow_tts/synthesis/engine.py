@@ -16,7 +16,10 @@ _log = logging.getLogger(__name__)
 
 
 class Engine:
-    """An acoustic model with a vocoder or Griffin-Lim. It keeps no state between requests."""
+    """An acoustic model with a vocoder or Griffin-Lim, or the halves of an end-to-end model.
+
+    It keeps no state between requests.
+    """
 
     def __init__(self, acoustic: Backend, vocoder: Backend | None) -> None:
         self.acoustic, self.vocoder = acoustic, vocoder
@@ -43,7 +46,7 @@ class Engine:
                     " ".join(word.text for word in utterance.pronunciation.words)[:60],
                 )
             words = self._time_words(utterance, frames.pop("durations"), done)
-            length = len(frames["mel"]) * self.features.hop
+            length = len(frames[self.acoustic.info.main_output]) * self.features.hop
             end = done + length
             if self.vocoder:
                 chunks = vocode(self.vocoder, frames, options.seed, low_latency=live and not done)

@@ -41,20 +41,20 @@ class ExportedGraph(ModelInfo):
 ModelSource = StoredModel | ExportedGraph
 
 
-def open_backend(source: ModelSource) -> Backend:
-    """Load a model, without the libraries' start-up lines."""
+def open_backends(source: ModelSource) -> list[Backend]:
+    """Load a model, without the libraries' start-up lines. An end-to-end model gives two."""
     with silenced_stderr(InputError):
         if isinstance(source, ExportedGraph) and source.runtime == "tflite":
             from tensorflow_tts.synthesis.litert import LiteRTBackend
 
-            return LiteRTBackend(source.path, source)
+            return [LiteRTBackend(source.path, source)]
         require_tensorflow(str(source.path))
         check_tensorflow_process(str(source.path))
         from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 
         if isinstance(source, ExportedGraph):
-            return SavedModelBackend(source.path, source)
-        return KerasBackend.load(source.path)
+            return [SavedModelBackend(source.path, source)]
+        return [*KerasBackend.load(source.path)]
 
 
 def require_tensorflow(needed_by: str) -> None:
@@ -80,8 +80,18 @@ def find_voice(
             was made from.
     """
     first, *others = find_sources(BUNDLED if voice is None else Path(voice), exports)
+    if vocoder is not None and first.role == "end_to_end":
+        raise VoiceError(
+            f"{voice} is an end-to-end voice, which makes audio without a vocoder. "
+            "Leave out --vocoder."
+        )
     if vocoder is not None:
         others = [] if str(vocoder) == GRIFFIN_LIM else find_sources(Path(vocoder), exports)
+        if others and others[0].role == "end_to_end":
+            raise VoiceError(
+                f"{vocoder} is an end-to-end voice, whose decoder fits no other model. "
+                "Give it as --voice, or give --vocoder a model such as mb-melgan."
+            )
     if not others:
         return first, None
     check_pair(first, others[-1])
@@ -142,6 +152,9 @@ def _up_to_date(voice: Path) -> list[ModelSource]:
         folder = voice / role
         has_model = all((folder / name).is_file() for name in MODEL_FILES)
         if has_model and not manifest.was_made_from(role, folder):
+            if "end_to_end" in (role, *sources):
+                # An end-to-end model's two graphs are of no use with anything else.
+                sources.clear()
             sources[role] = StoredModel.open(folder)
             _log.warning(
                 f"{export} was not made from the present {folder}, so that model runs on "

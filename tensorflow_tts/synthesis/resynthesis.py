@@ -14,7 +14,7 @@ from tensorflow_tts.core.errors import VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.synthesis.backend import Backend
-from tensorflow_tts.synthesis.loading import find_sources, open_backend
+from tensorflow_tts.synthesis.loading import find_sources, open_backends
 from tensorflow_tts.synthesis.mastering import master
 from tensorflow_tts.synthesis.options import read_array
 from tensorflow_tts.synthesis.speech import Speech
@@ -30,10 +30,10 @@ _log = logging.getLogger(__name__)
 
 def open_vocoder(path: PathLike) -> Backend:
     """Load the vocoder of a model, run, voice or export."""
-    source = find_sources(Path(path))[-1]
-    if source.role != "vocoder":
+    sources = find_sources(Path(path))
+    if sources[-1].role != "vocoder" or sources[0].role == "end_to_end":
         raise VoiceError(f"{path} has no vocoder. Give a model such as mb-melgan or hifigan.")
-    return open_backend(source)
+    return open_backends(sources[-1])[0]
 
 
 def resynthesize(

@@ -21,12 +21,13 @@ def vocode(
 
     Args:
         vocoder: Its context frames are computed again on both sides of each chunk.
-        frames: An acoustic model's outputs, with time first.
+        frames: The outputs of an acoustic model or an encoder, with time first.
         seed: For a vocoder that takes one, or that takes `noise`.
         low_latency: Whether a listener is waiting, so that the first chunks should be short.
     """
-    info, count = vocoder.info, len(frames["mel"])
-    context, hop = info.context_frames or 0, info.features.hop
+    info, count = vocoder.info, len(frames["latent" if "latent" in vocoder.info.inputs else "mel"])
+    context, hop = count if info.context_frames is None else info.context_frames, info.features.hop
+    sequences = {name for name, tensor in info.inputs.items() if tensor.is_sequence}
     if "noise" in info.inputs:
         # Drawn once for all frames, so that overlapping chunks are given the same values.
         shape = (count, *(size or 1 for size in info.inputs["noise"].shape[2:]))
@@ -38,8 +39,8 @@ def vocode(
     while start < count:
         end = count if start + size + context >= count else start + size
         left = max(start - context, 0)
-        window = {name: value[left : end + context] for name, value in frames.items()}
-        audio = run_one(vocoder, {**window, "seed": seed})["audio"]
+        window = {name: frames[name][left : end + context] for name in sequences & frames.keys()}
+        audio = run_one(vocoder, {**frames, **window, "seed": seed})["audio"]
         yield audio[(start - left) * hop : (end - left) * hop]
         start, size = end, min(size * _GROWTH, _MAX_FRAMES)
 

@@ -17,7 +17,7 @@ from tensorflow_tts.synthesis.backend import Backend, check_pair
 from tensorflow_tts.synthesis.chunking import LexiconLike, TextChunker, TextOrigin
 from tensorflow_tts.synthesis.engine import Engine
 from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed, forking_between
-from tensorflow_tts.synthesis.loading import ModelSource, find_voice, open_backend
+from tensorflow_tts.synthesis.loading import ModelSource, find_voice, open_backends
 from tensorflow_tts.synthesis.options import SpeakerLike, SynthesisOptions
 from tensorflow_tts.synthesis.speech import Speech
 
@@ -166,7 +166,7 @@ class LazyVoice(Voice):
     """A voice that loads its models when it first speaks, so that mistakes are reported at once.
 
     Attributes:
-        sources: The stored acoustic model, and the vocoder unless that is Griffin-Lim.
+        sources: The stored model that reads text, and its vocoder if it has one.
     """
 
     def __init__(self, path: PathLike | None, vocoder: PathLike | None) -> None:
@@ -188,12 +188,12 @@ def open_models(
     acoustic: ModelSource, vocoder: ModelSource | None
 ) -> tuple[Backend, Backend | None]:
     """Load a voice's models, and say so if Griffin-Lim stands in for a vocoder."""
-    first = _open(acoustic)
-    if vocoder is None and acoustic.role == "acoustic":
+    first, *others = (each for source in (acoustic, vocoder) if source for each in _open(source))
+    if not others and acoustic.role == "acoustic":
         _log.info("Using Griffin-Lim in place of a trained vocoder.")
-    return first, _open(vocoder) if vocoder else None
+    return first, others[0] if others else None
 
 
-def _open(source: ModelSource) -> Backend:
-    backend = open_backend(source)
-    return backend if source.runtime == "tflite" else ForkGuard(backend)
+def _open(source: ModelSource) -> list[Backend]:
+    backends = open_backends(source)
+    return backends if source.runtime == "tflite" else list(map(ForkGuard, backends))

@@ -7,8 +7,9 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.audio.griffin_lim import griffin_lim
+from tensorflow_tts.core.settings import require
 from tensorflow_tts.store.dump import DumpInfo
-from tensorflow_tts.text.frontends import make_frontend
+from tensorflow_tts.text.frontends import frontend_class, make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, ModelT, Preview, SettingsT
 
@@ -46,6 +47,12 @@ class AcousticTrainer(BaseTrainer[ModelT, SettingsT]):
 
     def __init__(self, model: ModelT, settings: SettingsT, dump: DumpInfo) -> None:
         super().__init__(model, settings, dump)
+        require(
+            model.role == "end_to_end" or not frontend_class(dump.text).writes_padding,
+            f"The dump's front end, {dump.text.frontend}, puts the padding symbol into sentences, "
+            f"which {model.architecture} cannot read. Run `tensorflow-tts preprocess` again "
+            "without --like, or with another --frontend.",
+        )
         self._sentences = [
             SymbolTable(dump.symbols).encode(make_frontend(dump.text).pronounce(text).tokens)
             for text in settings.train.sentences
@@ -71,6 +78,8 @@ class AcousticTrainer(BaseTrainer[ModelT, SettingsT]):
         output = self.model.speak(tf.constant(ids[None], tf.int32), batch.speaker)
         features = self.dump.features
         count = round(_MAX_SAMPLE_SECONDS / features.frame_seconds)
+        if "audio" in output:
+            return output["audio"][0, : count * features.hop].numpy()
         linear = output["linear"][0, :count].numpy() if "linear" in output else None
         return griffin_lim(output["mel"][0, :count].numpy(), features, linear=linear)
 

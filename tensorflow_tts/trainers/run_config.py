@@ -9,7 +9,7 @@ from typing import Any
 from tensorflow_tts.core.errors import SettingsError, listing
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.settings import differences, from_dict, merge, to_dict
-from tensorflow_tts.modeling.base import AcousticModel, DataSpec
+from tensorflow_tts.modeling.base import DataSpec, TextModel
 from tensorflow_tts.modeling.transfer import check_same_features, extend_spec
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.run import RunFolder
@@ -74,7 +74,7 @@ def new_config(start: Start, dump: Dump, overrides: Mapping[str, Any], where: st
     changes = merge({}, overrides)
     settings = _typed(merge(start.settings, changes), where)
     model_class = find_architecture(settings.architecture, where).model_class()
-    spec = _spec_of(dump, issubclass(model_class, AcousticModel))
+    spec = _spec_of(dump, issubclass(model_class, TextModel))
     if start.base is not None:
         check_same_features(start.base, spec)
         if spec.speaker_embeddings and not start.base.spec.speaker_embeddings:

@@ -43,8 +43,9 @@ def extract(kind: str, model: PathLike, dump: PathLike) -> Extraction:
     if kind not in KINDS:
         raise SettingsError(f"Cannot extract {kind!r}. {suggest(str(kind), KINDS)}")
     data, base = Dump.open(dump), StoredModel.find(model)
-    if base.role == "vocoder":
-        raise SettingsError(f"{model} is a vocoder. Give an acoustic model, such as tacotron2.")
+    if base.role != "acoustic":
+        what = "a vocoder" if base.role == "vocoder" else "an end-to-end model"
+        raise SettingsError(f"{model} is {what}. Give an acoustic model, such as tacotron2.")
     if changed := differences(base.features, data.info.features, "features"):
         raise SettingsError(
             f"{data.path} and {model} differ in {listing(list(changed))}. "

@@ -23,7 +23,7 @@ from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.synthesis.backend import run_one
-from tensorflow_tts.synthesis.loading import find_voice, open_backend
+from tensorflow_tts.synthesis.loading import find_voice, open_backends
 from tensorflow_tts.trainers import train
 
 NAMES = (
@@ -64,7 +64,7 @@ def exported(imported, tmp_path_factory):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_tflite_export_matches_the_old_code(golden, stats, exported, name):
-    backend, (mean, deviation) = open_backend(find_voice(exported(name))[0]), np.load(stats)
+    backend, (mean, deviation) = open_backends(find_voice(exported(name))[0])[0], np.load(stats)
     arrays, compared = np.load(golden / name / "expected.npz"), 0
     for case in sorted({key.split("/")[0] for key in arrays if key.startswith("inference")}):
         old = {key.split("/")[2]: arrays[key][0] for key in arrays if key.startswith(f"{case}/")}
@@ -135,7 +135,7 @@ def test_the_official_hifigan_matches_and_speaks(official, tmp_path, capsys):
     vocoder, expected = tmp_path / "vocoder", np.load(official / "expected.npz")
     assert main(["import", str(official / "generator_v2"), str(vocoder)]) == 0
     assert "config.json" in capsys.readouterr().out
-    backend = KerasBackend.load(vocoder)
+    backend = KerasBackend.load(vocoder)[0]
     audio = run_one(backend, {"mel": expected["mel"]})["audio"]
     np.testing.assert_allclose(audio, expected["audio"], 0, 1e-4)
 

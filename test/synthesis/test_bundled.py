@@ -20,7 +20,7 @@ from tensorflow_tts.store.locating import BUNDLED, model_folder
 from tensorflow_tts.store.model import weights_crc32
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.synthesis.chunking import TextChunker
-from tensorflow_tts.synthesis.loading import find_voice, open_backend
+from tensorflow_tts.synthesis.loading import find_voice, open_backends
 from tensorflow_tts.synthesis.vocoding import vocode
 
 TEXT = "Is this the same voice, or another?"
@@ -31,7 +31,7 @@ def test_the_shipped_tflite_files_and_weights_give_the_same_audio():
     for role in ("acoustic", "vocoder"):
         assert getattr(manifest, role).source_crc32 == weights_crc32(BUNDLED / role)
     shipped, weights = (
-        [open_backend(each) for each in find_voice(None, exports=e)] for e in (True, False)
+        [open_backends(each)[0] for each in find_voice(None, exports=e)] for e in (True, False)
     )
     for speaker, example in enumerate(manifest.examples[1:3]):
         inputs = {"ids": example.ids, "speaker": speaker, "speed": 1, "pitch": 0}
@@ -85,7 +85,7 @@ def test_the_documented_program_streams_it(tmp_path):
         [sys.executable, "-c", example_program(), folder, TEXT, tmp_path / "a.wav"], check=True
     )
     # The program neither limits nor fades, so it is compared with the models' own audio.
-    acoustic, vocoder = (open_backend(source) for source in find_voice(None))
+    acoustic, vocoder = (open_backends(source)[0] for source in find_voice(None))
     (utterance,) = TextChunker.of(acoustic.info.vocabulary).utterances(TEXT)
     frames = run_one(acoustic, {"ids": utterance.ids, "speaker": 0, "speed": 1, "pitch": 0})
     wanted = np.concatenate(list(vocode(vocoder, frames, 0, low_latency=False))).clip(-1, 1)

@@ -37,11 +37,13 @@ class Frontend(ABC):
         symbols: The fixed inventory, or None if the table is built from a corpus.
         opening: The tokens before the first word, which take the silence at a clip's start.
         closing: The tokens after the last word and its punctuation.
+        writes_padding: Whether `PAD` is also a token of its sentences, as Piper's blank is.
     """
 
     symbols: tuple[str, ...] | None = None
     opening: tuple[str, ...] = (START,)
     closing: tuple[str, ...] = (END,)
+    writes_padding = False
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
