@@ -7,9 +7,15 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("weights", type=Path, metavar="WEIGHTS", help="a 1.8 .h5 or official HiFi-GAN generator")
+    add(
+        "weights",
+        type=Path,
+        metavar="WEIGHTS",
+        help="a Piper or Kokoro .onnx, a TensorFlowTTS 1.8 .h5, or a HiFi-GAN generator",
+    )
     add("model", type=Path, metavar="MODEL", help="a new folder for the converted model")
     add("--config", type=Path, metavar="F", help="its config file (default: the one beside it)")
+    add("--voices", type=Path, metavar="DIR", help="for Kokoro, the folder of its *.bin voices")
     add("--processor", type=Path, metavar="F", help="its processor.json or <dataset>_mapper.json")
     add("--stats", type=Path, metavar="F", help="the stats.npy of the dump that it was trained on")
 
@@ -19,7 +25,12 @@ def run(args: argparse.Namespace) -> None:
     from tensorflow_tts.legacy import import_model
 
     result = import_model(
-        args.weights, args.model, config=args.config, processor=args.processor, stats=args.stats
+        args.weights,
+        args.model,
+        config=args.config,
+        processor=args.processor,
+        stats=args.stats,
+        voices=args.voices,
     )
     features = result.features
     print(f"Wrote {result.path}: {result.architecture}.")

@@ -19,7 +19,7 @@ COMMANDS = {
     "extract": "add a model's predicted durations or mel spectrograms to a dump",
     "export": "convert a voice or a model to TFLite or SavedModel",
     "evaluate": "score a voice: speed, size, similarity to recordings and word error rate",
-    "import": "convert a TensorFlowTTS 1.8 or official HiFi-GAN checkpoint",
+    "import": "convert a checkpoint of Piper, Kokoro, TensorFlowTTS 1.8 or HiFi-GAN",
 }
 # Where a command's name cannot be a module's.
 _MODULES = {"make-voice": "make_voice", "import": "import_model"}

@@ -76,6 +76,11 @@ def legacy_training() -> Any:
     return pkgutil.resolve_name("tensorflow_tts.legacy.training:train_old_or_new")
 
 
+def onnx_importer() -> Any:
+    """Import the function that reads the ONNX voices of Piper and Kokoro."""
+    return pkgutil.resolve_name("tensorflow_tts.importers.onnx_import:import_onnx")
+
+
 def presets() -> dict[str, Path]:
     """Return the file of every installed preset."""
     folders = dict.fromkeys(architecture.presets for architecture in architectures().values())

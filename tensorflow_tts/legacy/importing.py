@@ -10,6 +10,7 @@ from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
 from tensorflow_tts.core.files import PARTIAL, PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.core.registry import onnx_importer
 from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
@@ -62,16 +63,19 @@ def import_model(
     config: PathLike | None = None,
     processor: PathLike | None = None,
     stats: PathLike | None = None,
+    voices: PathLike | None = None,
 ) -> Imported:
-    """Turn a checkpoint of TensorFlowTTS 1.8 or of the official HiFi-GAN into a model folder.
+    """Turn another project's checkpoint into a model folder.
 
     Args:
-        weights: An `.h5` file, a folder that `save_pretrained` wrote, or a PyTorch generator.
+        weights: The `.onnx` file of a Piper voice or of Kokoro; an `.h5` file of TensorFlowTTS 1.8,
+            or a folder that its `save_pretrained` wrote; or an official HiFi-GAN generator.
         model: A new or empty folder.
-        config: The old YAML, or HiFi-GAN's JSON. By default it is looked for beside the weights.
+        config: Its YAML or JSON file. By default it is looked for beside the weights.
         processor: The old `processor.json` or mapper. By default it is the one beside the weights
             or the statistics, or else the usual table of the config's dataset.
         stats: The old dump, or its `stats.npy`. Without it, typical values are assumed.
+        voices: For Kokoro, the folder of its speakers' `.bin` files.
 
     Raises:
         InputError: A file is damaged, of the wrong kind, or does not fit the others.
@@ -79,12 +83,20 @@ def import_model(
     source, folder = Path(weights), Path(model)
     source = source / "model.h5" if source.is_dir() else source
     given = [None if path is None else Path(path) for path in (config, processor, stats)]
-    kind = weights_kind(source)
+    kind = "onnx" if source.suffix.lower() == ".onnx" else weights_kind(source)
+    if voices is not None and kind != "onnx":
+        raise SettingsError(f"--voices is for Kokoro, which {source} is not. Leave it out.")
     # What a killed import left behind does not count, and is removed when this one writes.
     if folder.is_file() or any(path.suffix != PARTIAL for path in folder.glob("*")):
         raise StoredError(f"{folder} already exists. Name a new folder, or delete that one.")
-    importer = _import_h5 if kind == "h5" else _import_official
-    built, features_from, statistics_from = importer(source, *given)
+    if kind != "onnx":
+        importer = _import_h5 if kind == "h5" else _import_official
+        built, features_from, statistics_from = importer(source, *given)
+    elif processor or stats:
+        raise SettingsError("--processor and --stats are for TensorFlowTTS 1.8. Leave them out.")
+    else:
+        built, features_from = onnx_importer()(source, given[0], Path(voices) if voices else None)
+        statistics_from = "none (the model makes audio without mels)"
 
     # TensorFlow is slow to import, so the importers load it only after their other checks.
     from tensorflow_tts.modeling.folder import save_model
