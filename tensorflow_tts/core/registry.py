@@ -15,6 +15,7 @@ FAMILIES = (
     "fastspeech",
     "tacotron",
     "glow_tts",
+    "vits",
     "melgan",
     "hifigan",
     "parallel_wavegan",

@@ -78,7 +78,7 @@ class Aligner(Layer):
         hidden += _CONTEXT * tf.nn.relu(self.context(hidden))
         mean, spread = tf.split(self.head(hidden), 2, -1)
         log_scale = _MAX_LOG_SCALE * tf.tanh(spread / (4 * _MAX_LOG_SCALE))
-        scores = _log_density(tf.matmul(mel, self.basis), mean, log_scale)
+        scores = gaussian_log_density(tf.matmul(mel, self.basis), mean, log_scale)
 
         posterior, durations = align(_EVIDENCE * scores, token_lengths, mel_lengths)
         frames = tf.cast(mel_lengths, tf.float32)
@@ -94,7 +94,7 @@ def _cepstral_basis(bands: int, cepstra: int) -> np.ndarray:
     return (cosines * 1.6 * (1 + order) ** 0.8 / bands).astype(np.float32)
 
 
-def _log_density(points: tf.Tensor, mean: tf.Tensor, log_scale: tf.Tensor) -> tf.Tensor:
+def gaussian_log_density(points: tf.Tensor, mean: tf.Tensor, log_scale: tf.Tensor) -> tf.Tensor:
     """Return `[batch, tokens, frames]` diagonal Gaussian log-densities, less a constant."""
     precision = tf.exp(-2 * log_scale)
     weights = tf.concat([-0.5 * precision, mean * precision], -1)

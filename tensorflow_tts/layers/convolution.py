@@ -147,12 +147,21 @@ class Upsample(_Filter):
 class DepthwiseConv(_Filter):
     """Filters each channel by itself, keeping the length."""
 
-    def __init__(self, channels: int, width: int, **kwargs: Any) -> None:
+    def __init__(self, channels: int, width: int, dilation: int = 1, **kwargs: Any) -> None:
         super().__init__((width, 1, channels), initializer="lecun_normal", **kwargs)
+        self.dilation = dilation
 
     def call(self, values: tf.Tensor) -> tf.Tensor:
         """Map `[batch, time, channels]` to the same shape."""
         width, _, channels = self.kernel.shape
+        if self.dilation > 1:
+            # A sum of shifted copies, since TensorFlow dilates by rearranging the whole batch.
+            reach, taps = (width - 1) * self.dilation, tf.unstack(self.effective_kernel())
+            padded = pad_time(self.cast(values), reach // 2, reach - reach // 2, "zeros")
+            pairs = zip(range(0, reach + 1, self.dilation), taps, strict=True)
+            return self.add_bias(
+                tf.add_n([padded[:, n : n - reach or None] * tap for n, tap in pairs])
+            )
         kernel = tf.reshape(self.effective_kernel(), [1, width, channels, 1])
         image = tf.expand_dims(self.cast(values), 1)
         return self.add_bias(tf.squeeze(tf.nn.depthwise_conv2d(image, kernel, [1] * 4, "SAME"), 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 # About 400 frames, so that no input can ask for unbounded audio.
-_MAX_LOG_DURATION = 6.0
+MAX_LOG_DURATION = 6.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def whole_durations(
     logs: tf.Tensor, valid: tf.Tensor, speed: tf.Tensor, least: int = 1
 ) -> tf.Tensor:
     """Turn `[batch, tokens]` predictions of `log(1 + frames)` into int32 frames, 0 on padding."""
-    frames = tf.exp(tf.clip_by_value(logs, 0.0, _MAX_LOG_DURATION)) - 1
+    frames = tf.exp(tf.clip_by_value(logs, 0.0, MAX_LOG_DURATION)) - 1
     durations = tf.cast(tf.round(frames / tf.expand_dims(speed, 1)), tf.int32)
     return tf.maximum(durations, least) * tf.cast(valid, tf.int32)
 

@@ -54,6 +54,13 @@ class SpeakerTerm(Layer):
         return values + softplus(self.projection(vector))
 
 
+class SpeakerProjection(Conv):
+    """Projects a speaker's vector. It starts at zero, so a trained model can gain speakers."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, initializer="zeros")
+
+
 def sinusoids(length: tf.Tensor, channels: int) -> tf.Tensor:
     """Return float32 `[length, channels]` position codes, for positions from 1 and any length."""
     column = np.arange(channels)

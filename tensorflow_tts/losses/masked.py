@@ -33,7 +33,7 @@ def masked_deviance(predicted: tf.Tensor, target: tf.Tensor, valid: tf.Tensor) -
     """Return the gamma deviance of each example, from logarithms.
 
     Small errors cost their square. But the squared error of logarithms is least at the geometric
-    mean, which makes speech low_latency, and this is least at the plain one.
+    mean, which makes speech too quick, and this is least at the plain one.
     """
     error = target - tf.cast(predicted, tf.float32)
     # Past this it goes on as a straight line, so that one long pause cannot swamp a batch.

@@ -87,12 +87,17 @@ class TextModel(Model):
 
     def speak(self, ids: tf.Tensor, speaker: tf.Tensor, **inputs: Any) -> dict[str, tf.Tensor]:
         """Call `infer`, with every input that is not given at its default."""
+        return self.infer(ids=ids, speaker=speaker, **self.with_defaults(ids, inputs))
+
+    def with_defaults(self, ids: tf.Tensor, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return all inputs but `ids` and `speaker`: those given, and the defaults of the rest."""
+        inputs = dict(given)
         for name, spec in self.input_specs().items():
             if name not in ("ids", "speaker", *inputs):
                 shape = [tf.shape(ids)[0], *(size or 1 for size in spec.shape[1:])]
                 value = self.controls[name].default if name in self.controls else 0
                 inputs[name] = tf.fill(shape, tf.constant(value, spec.dtype))
-        return self.infer(ids=ids, speaker=speaker, **inputs)
+        return inputs
 
 
 class AcousticModel(TextModel):

@@ -11,7 +11,7 @@ import numpy as np
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.settings import differences, require
 from tensorflow_tts.core.speakers import Embeddings, embedding_size
-from tensorflow_tts.layers.embeddings import SpeakerTerm, Table
+from tensorflow_tts.layers.embeddings import SpeakerProjection, SpeakerTerm, Table
 from tensorflow_tts.modeling.base import DataSpec, Model
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights, walk
 from tensorflow_tts.store.model import StoredModel
@@ -129,9 +129,14 @@ def _inherited_weights(base: StoredModel, model: Model, order: DataSpec) -> Valu
     """Return the base's weights with rows as in `order`, and any speaker terms that it lacks."""
     values, layers = base.weights(), dict(walk(model))
     follow_names(values, layers, base, order)
+    if base.spec.has_speaker_table or not model.spec.has_speaker_table:
+        return values
     for name, layer in layers.items():
-        if isinstance(layer, SpeakerTerm) and layer.table and not base.spec.has_speaker_table:
+        is_table = isinstance(layer, Table) and layer.index == "speakers"
+        if isinstance(layer, SpeakerTerm) and layer.table:
             values = _silent_term(layer, name) | values
+        elif is_table or isinstance(layer, SpeakerProjection):
+            values = read_weights(named_weights(layer, f"{name}/")) | values
     return values
 
 

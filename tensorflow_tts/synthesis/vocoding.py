@@ -40,8 +40,10 @@ def vocode(
         end = count if start + size + context >= count else start + size
         left = max(start - context, 0)
         window = {name: frames[name][left : end + context] for name in sequences & frames.keys()}
-        audio = run_one(vocoder, {**frames, **window, "seed": seed})["audio"]
-        yield audio[(start - left) * hop : (end - left) * hop]
+        margins = start - left, min(context, count - end)
+        audio = run_one(vocoder, {**frames, **window, "seed": seed, "margins": margins})["audio"]
+        # A decoder that is told which frames are only context saves the work of decoding them.
+        yield audio if "margins" in info.inputs else audio[margins[0] * hop : (end - left) * hop]
         start, size = end, min(size * _GROWTH, _MAX_FRAMES)
 
 

@@ -7,15 +7,29 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import tensorflow as tf
-from support.models import ACOUSTIC, FEATURES, SETTINGS, VOCODERS, lively_model, tiny_model
+from support.models import (
+    END_TO_END,
+    FEATURES,
+    READ_TEXT,
+    SETTINGS,
+    VOCODERS,
+    frames_of,
+    lively_model,
+    sound_of,
+    tiny_model,
+)
 from support.tacotron import CAPACITRON, STYLE_TOKENS
 
-from tensorflow_tts.core.errors import StoredError
+from tensorflow_tts import Voice
+from tensorflow_tts.core.errors import StoredError, VoiceError
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.modeling.folder import load_model, save_model
 from tensorflow_tts.modeling.weights import assign_weights, named_weights
+from tensorflow_tts.synthesis.mastering import master
+from tensorflow_tts.text.frontends import make_frontend
+from tensorflow_tts.text.symbols import SymbolTable
 
-VARIANTS = [(name, {}) for name in ACOUSTIC] + [
+VARIANTS = [(name, {}) for name in READ_TEXT] + [
     ("fastspeech2", {"pitch_level": "token", "decoder.channels": 12, "postnet.layers": 2}),
     ("tacotron2", STYLE_TOKENS),
     ("tacotron2", CAPACITRON),
@@ -30,7 +44,7 @@ def speak(model, ids=IDS[:1], speaker=0, **controls):
         name: tf.fill([len(ids)], controls[name])
         for name in controls.keys() & model.controls.keys()
     }
-    output = model.speak(tf.constant(ids), tf.fill([len(ids)], speaker), **taken)
+    output = frames_of(model, tf.constant(ids), tf.fill([len(ids)], speaker), **taken)
     return {name: value.numpy() for name, value in output.items()}
 
 
@@ -43,8 +57,8 @@ def vocode(model, mel):
 def test_padding_changes_nothing(architecture, changes):
     model = lively_model(architecture, changes=changes)
     batch, alone = speak(model, IDS, pitch=2.0), speak(model, IDS[1:, :4], pitch=2.0)
-    assert set(alone) == set(model.gives)
-    assert alone["durations"].sum() == batch["durations"][1].sum() == alone["mel"].shape[1]
+    assert set(model.speak(IDS[1:, :4], np.int32([0]))) == set(model.gives)
+    assert alone["durations"].sum() == batch["durations"][1].sum() == alone["frames"].shape[1]
     for name, value in alone.items():
         own = tuple(slice(size) for size in value.shape[1:])
         np.testing.assert_allclose(batch[name][1][own], value[0], 1e-5, 1e-5)
@@ -54,13 +68,15 @@ def test_padding_changes_nothing(architecture, changes):
 def test_speaker_speed_and_pitch_have_their_effects(architecture, changes):
     model = lively_model(architecture, changes=changes)
     plain = speak(model)
-    assert not np.allclose(speak(model, speaker=1)["mel"][:, :9], plain["mel"][:, :9], atol=0.01)
+    first, second = (sound_of(model, IDS[:1], np.int32([row])).ravel()[:180] for row in (0, 1))
+    assert np.abs(first - second).max() > 0.01 * first.std()
     if "speed" in model.controls:
         assert np.abs(speak(model, speed=0.5)["durations"] - 2 * plain["durations"]).max() <= 1
     if "pitch" in model.controls:
         higher = speak(model, pitch=12.0)
-        assert not np.allclose(higher["mel"], plain["mel"], atol=0.01)
-        if "f0" in model.gives:
+        changed = "mel" if "mel" in plain else "f0"
+        assert not np.allclose(higher[changed], plain[changed], atol=0.01)
+        if "f0" in plain:
             np.testing.assert_allclose(higher["f0"], 2 * plain["f0"], rtol=1e-4)
 
 
@@ -95,6 +111,27 @@ def test_a_frame_changes_no_audio_beyond_the_declared_context(architecture, chan
     assert vocode(model, MEL[:, :1]).shape == (1, FEATURES.hop)
 
 
+@pytest.mark.parametrize("architecture", END_TO_END)
+def test_an_end_to_end_model_streams_the_audio_that_it_makes_at_once(architecture, tmp_path):
+    model, text = lively_model(architecture), "A sentence that is long enough for several chunks."
+    save_model(model, tmp_path)
+    voice = Voice.load(tmp_path)
+    chunks, whole = list(voice.stream(text, speaker="bob")), voice.synthesize(text, speaker="bob")
+
+    assert (len(chunks) > 1) == (model.context_frames is not None)
+    np.testing.assert_allclose(np.concatenate([c.audio for c in chunks]), whole.audio, atol=1e-5)
+    ids = SymbolTable(model.spec.symbols).encode(
+        make_frontend(model.spec.text).pronounce(text).tokens
+    )
+    (audio,) = sound_of(model, np.int32([ids]), np.int32([1]))
+    np.testing.assert_allclose(next(master([audio], len(audio), 8000)), whole.audio, atol=1e-5)
+    assert 0 <= whole.words[0].start < whole.words[-1].end <= len(audio) / 8000
+    with pytest.raises(VoiceError, match="without a vocoder"):
+        Voice.load(tmp_path, vocoder="griffin-lim")
+    with pytest.raises(VoiceError, match="fits no other model"):
+        Voice.load(vocoder=tmp_path)
+
+
 @pytest.mark.parametrize(("architecture", "changes"), VARIANTS + [(name, {}) for name in VOCODERS])
 def test_saving_and_loading_keep_the_output(architecture, changes, tmp_path):
     model = lively_model(architecture, changes=changes)
@@ -102,7 +139,7 @@ def test_saving_and_loading_keep_the_output(architecture, changes, tmp_path):
     loaded = load_model(tmp_path)
     assert (loaded.settings, loaded.spec) == (model.settings, model.spec)
     first, second = (
-        vocode(each, MEL) if architecture in VOCODERS else speak(each)["mel"]
+        vocode(each, MEL) if architecture in VOCODERS else sound_of(each, IDS[:1], np.int32([0]))
         for each in (model, loaded)
     )
     np.testing.assert_array_equal(first, second)

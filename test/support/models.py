@@ -43,6 +43,21 @@ SETTINGS = {
         "predictor": _FASTSPEECH["predictor"],
         "flow": {"blocks": 1, "layers": 1, "channels": 16, "kernel": 3},
     },
+    "vits": {
+        "encoder": _STACK,
+        "durations": {"splines": 1, "layers": 2, "channels": 8},
+        "flow": {"blocks": 2, "layers": 1, "channels": 8, "kernel": 3},
+        "posterior": {"layers": 2, "channels": 8},
+        "decoder": {
+            "channels": 16,
+            "scales": [8, 8],
+            "block_type": 2,
+            "block_kernels": [3],
+            "block_dilations": [[1]],
+        },
+        "latent_channels": 8,
+        "speaker_channels": 6,
+    },
     "tacotron": TACOTRON,
     "tacotron2": TACOTRON2,
     "melgan": {"channels": 16, "scales": [8, 8], "stacks": 2},
@@ -64,6 +79,8 @@ SETTINGS = {
     },
 }
 ACOUSTIC = ("fastspeech", "fastspeech2", "speedyspeech", "glow-tts", "tacotron", "tacotron2")
+END_TO_END = ("vits",)
+READ_TEXT = ACOUSTIC + END_TO_END
 VOCODERS = ("melgan", "mb-melgan", "source-filter", "hifigan", "parallel-wavegan")
 
 
@@ -106,5 +123,21 @@ def lively_model(architecture, spec=None, changes=None, *, seed=0):
         value = weight.numpy() + random.normal(0, 0.03, weight.shape)
         if name.startswith("duration_predictor/") and weight.shape[-1] == 1:
             value = np.full(weight.shape, 1.6) if name.endswith("bias") else 0.3 * value
+        if name == "duration_predictor/affine/shift":
+            value -= 1.2
         weight.assign(value)
     return model
+
+
+def frames_of(model, ids, speaker, **inputs):
+    """Return the outputs of a model that reads text, with its mel or its latent as `frames`."""
+    if model.role == "acoustic":
+        output = model.speak(ids, speaker, **inputs)
+        return output | {"frames": output["mel"]}
+    output = model.encode(ids=ids, speaker=speaker, **model.with_defaults(ids, inputs))
+    return output | {"frames": output["latent"]}
+
+
+def sound_of(model, ids, speaker):
+    """Return the mel or the audio that a model makes of tokens."""
+    return model.speak(ids, speaker)["mel" if model.role == "acoustic" else "audio"].numpy()

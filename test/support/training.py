@@ -31,6 +31,14 @@ _EXTRAS = {
         **_VOCODER,
         "discriminator": {"resolutions": [[128, 32, 128]], "strip": 16, "channels": 8},
     },
+    "vits": {
+        "discriminator": {
+            "multi_period": _MULTI_PERIOD,
+            "spectral": {"resolutions": [[128, 32, 128]], "strip": 16, "channels": 8},
+        },
+        "data": {"segment_frames": 8},
+        "train": {"discriminator_start": 2},
+    },
     "tacotron": {"aids.aligner": None},
     "tacotron2": {"aids.aligner": {"channels": 8, "cepstra": 8}},
     "hifigan": {

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 import tensorflow as tf
 from support.corpora import make_corpus
-from support.models import ACOUSTIC, FEATURES, lively_model, tiny_spec
+from support.models import FEATURES, READ_TEXT, lively_model, sound_of, tiny_spec
 from support.training import metrics, skip_validation, tiny_config
 
 from tensorflow_tts import InputError, Voice
@@ -37,13 +37,14 @@ def embedded(tmp_path_factory):
     return preprocess(corpora, folder / "dump", overrides=overrides, workers=1).path
 
 
-@pytest.mark.parametrize("architecture", ACOUSTIC)
-def test_every_acoustic_model_follows_an_embeddings_direction(architecture):
+@pytest.mark.parametrize("architecture", READ_TEXT)
+def test_every_model_that_reads_text_follows_an_embeddings_direction(architecture):
     model = lively_model(architecture, tiny_spec(speakers=("ann",), embedded=3))
     vectors = tf.constant([[1.0, 2, 3], [10, 20, 30], [3, -2, 1]])
-    first, longer, other = model.speak(tf.constant([[1, 20, 30, 2]] * 3), vectors)["mel"][:, :4]
+    ids = np.int32([[1, 20, 30, 2]])
+    first, longer, other = (sound_of(model, ids, each[None]).ravel()[:80] for each in vectors)
     np.testing.assert_allclose(first, longer, atol=1e-4)
-    assert not np.allclose(first, other, atol=0.01)
+    assert np.abs(first - other).max() > 0.01 * first.std()
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from support.marks import REPRESENTATIVE, only_usual
-from support.models import SETTINGS, VOCODERS
+from support.models import END_TO_END, SETTINGS, VOCODERS
 from support.tacotron import RUNS
 from support.training import assert_same, before_step, checkpoint, metrics, rewrite, tiny_config
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -18,6 +18,7 @@ from tensorflow_tts.trainers import train
 from tensorflow_tts.trainers.step import TrainStep
 
 STEPS = 30
+ADVERSARIAL = VOCODERS + END_TO_END
 KEPT = {"train.checkpoint_every": 1, "train.keep_checkpoints": 100, "train.histograms": True}
 
 CASES = {name: (name, {}) for name in SETTINGS} | {n: ("tacotron2", c) for n, c in RUNS.items()}
@@ -68,7 +69,7 @@ def test_a_few_steps_lower_the_loss(trained):
 
 def test_a_step_is_traced_once_for_each_phase(trained):
     architecture, run, traces = trained
-    assert traces == (2 if architecture in VOCODERS else 1)
+    assert traces == (2 if architecture in ADVERSARIAL else 1)
     if architecture not in VOCODERS:
         assert len({line["audio_seconds"] for line in metrics(run)}) > 2
 
@@ -82,7 +83,7 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(trained, dump, run, unsco
 def test_each_optimiser_has_its_own_weights_and_count(trained):
     architecture, run, _ = trained
     first, second, last = (checkpoint(run, step) for step in (0, 2, STEPS))
-    starts = {"model": 0} | ({"discriminator": 2} if architecture in VOCODERS else {})
+    starts = {"model": 0} | ({"discriminator": 2} if architecture in ADVERSARIAL else {})
     for part, start in starts.items():
         assert last[f"optimizer/{part}/iterations"] == STEPS - start
         prefix = f"optimizer/{part}/momentum/"

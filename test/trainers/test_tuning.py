@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 from support.corpora import make_corpus
 from support.marks import only_usual
-from support.models import ACOUSTIC, FEATURES, lively_model, tiny_model, tiny_spec
+from support.models import FEATURES, READ_TEXT, lively_model, sound_of, tiny_model, tiny_spec
 from support.training import assert_same, build_setup, checkpoint, metrics, tiny_config
 
 from tensorflow_tts.cli.main import main
@@ -42,7 +42,7 @@ def weights(folder):
 
 def speak(model, speaker, tokens):
     ids = tf.constant([[model.spec.symbols.index(token) for token in tokens]])
-    return model.speak(ids, tf.constant([model.spec.speakers.index(speaker)]))["mel"].numpy()
+    return sound_of(model, ids, tf.constant([model.spec.speakers.index(speaker)]))
 
 
 def seven_new_symbols(folder, architecture, speakers, changes=None):
@@ -53,7 +53,7 @@ def seven_new_symbols(folder, architecture, speakers, changes=None):
     return base, preprocess(corpus, folder / "dump", **options).path
 
 
-@pytest.mark.parametrize("architecture", only_usual(ACOUSTIC))
+@pytest.mark.parametrize("architecture", only_usual(READ_TEXT))
 @pytest.mark.parametrize("speakers", [("ann",), ("ann", "bob")])
 def test_new_symbols_and_a_new_speaker_leave_the_old_output(
     architecture, speakers, run, tmp_path, caplog, unscored
@@ -214,7 +214,7 @@ def test_a_vocoder_learns_from_predicted_mels_if_the_dump_has_them(own_dump, run
     assert np.isfinite(losses["mel"]).all() and setup.preview().sounds
 
 
-@pytest.mark.parametrize("architecture", ACOUSTIC)
+@pytest.mark.parametrize("architecture", READ_TEXT)
 def test_freezing_the_text_side_leaves_speakers_and_the_decoder_free(architecture):
     frozen = expand_freeze(tiny_model(architecture), ["text"])
     assert sum(name.endswith("symbols/rows") for name in frozen) == 1

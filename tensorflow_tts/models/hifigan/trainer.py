@@ -6,7 +6,8 @@ from tensorflow_tts.modeling.discriminators import (
     HiFiGANDiscriminator,
     HiFiGANDiscriminatorSettings,
 )
-from tensorflow_tts.models.hifigan.model import HiFiGAN, HiFiGANSettings
+from tensorflow_tts.modeling.hifigan_stages import HiFiGANSettings
+from tensorflow_tts.models.hifigan.model import HiFiGAN
 from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer
 
 
