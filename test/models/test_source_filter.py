@@ -7,8 +7,8 @@ from support.models import FEATURES, lively_model, tiny_model
 
 from tensorflow_tts.audio.pitch import track_pitch
 from tensorflow_tts.audio.spectra import log_mel
+from tensorflow_tts.layers.filtering import FilterBank, bursts, cycles
 from tensorflow_tts.modeling.backend import KerasBackend
-from tensorflow_tts.models.source_filter.filtering import FilterBank, bursts, cycles
 from tensorflow_tts.synthesis.resynthesis import analyse
 from tensorflow_tts.synthesis.vocoding import vocode
 

@@ -21,7 +21,6 @@ from tensorflow_tts.modeling.spectral_discriminator import (
     MelDiscriminator,
     MelDiscriminatorSettings,
 )
-from tensorflow_tts.models.fastspeech.aligner_pretraining import prepare_aligner
 from tensorflow_tts.models.fastspeech.fastspeech2 import FastSpeech2Settings
 from tensorflow_tts.models.fastspeech.model import FastSpeech, FastSpeechSettings
 from tensorflow_tts.models.fastspeech.speedyspeech import SpeedySpeechSettings
@@ -33,6 +32,7 @@ from tensorflow_tts.trainers.adversarial import (
     AdversarialTrainSettings,
     Adversary,
 )
+from tensorflow_tts.trainers.aligner_pretraining import prepare_aligner
 from tensorflow_tts.trainers.base import Batch, Part, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 

@@ -1,9 +1,13 @@
-"""The source-filter vocoder."""
+"""The source-filter vocoder. Its network is in `modeling`, since StyleTTS 2 can also use it."""
+
+from pathlib import Path
 
 from tensorflow_tts.core.registry import Architecture
 
 ARCHITECTURES = {
-    "source-filter": Architecture.in_package(
-        __name__, "model:SourceFilter", "trainer:SourceFilterTrainer"
+    "source-filter": Architecture(
+        model="tensorflow_tts.modeling.source_filter:SourceFilter",
+        trainer=f"{__name__}.trainer:SourceFilterTrainer",
+        presets=Path(__file__).parent / "presets",
     ),
 }

@@ -12,16 +12,16 @@ from tensorflow_tts.audio.spectra import mel_frequencies
 from tensorflow_tts.core.settings import require, require_positive
 from tensorflow_tts.layers.blocks import Stack, StackSettings
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.harmonics import harmonic_ripple
-from tensorflow_tts.layers.randomness import next_seed
-from tensorflow_tts.modeling.base import DataSpec, Vocoder
-from tensorflow_tts.models.source_filter.filtering import (
+from tensorflow_tts.layers.filtering import (
     FilterBank,
     Spectrum,
     bursts,
     cycles,
     pulses,
 )
+from tensorflow_tts.layers.harmonics import harmonic_ripple
+from tensorflow_tts.layers.randomness import next_seed
+from tensorflow_tts.modeling.base import DataSpec, Vocoder
 
 _FIRST_KERNEL = 3
 # The unit and centre of pitch are fixed, and not the corpus's, so that other speakers fit.
