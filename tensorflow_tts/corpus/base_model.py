@@ -12,7 +12,7 @@ from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.symbols import describe
 
 # These front ends read any language. The others are made for one.
-_ANY_LANGUAGE = ("characters", "phonemes", "espeak")
+_ANY_LANGUAGE = ("characters", "phonemes", "espeak", "piper", "piper-text", "kokoro")
 
 _log = logging.getLogger(__name__)
 
@@ -60,6 +60,9 @@ def _inherit_text(base: TextSettings, given: Mapping[str, Any]) -> dict[str, Any
     language = given.get("language", base.language)
     fits = language == base.language or base.frontend in _ANY_LANGUAGE
     text = {"frontend": base.frontend if fits else "auto", "language": language, **given}
+    if text["frontend"] == base.frontend:
+        # The map leads to rows of the model's table, which stay whatever the language.
+        text.setdefault("symbol_map", base.symbol_map)
     lexicon = given.get("lexicon") or {}
     # A lexicon is written in one front end's tokens, for one language.
     same = (text["frontend"], language) == (base.frontend, base.language)

@@ -14,7 +14,7 @@ from tensorflow_tts.synthesis.chunking import (
     TextChunker,
 )
 from tensorflow_tts.text.english.dictionary import look_up, package_file
-from tensorflow_tts.text.frontends import make_frontend
+from tensorflow_tts.text.frontends import frontend_class, make_frontend
 from tensorflow_tts.text.marks import PAUSES
 from tensorflow_tts.text.tokens import END, PUNCTUATION, SPACE, START, is_pause
 
@@ -38,8 +38,8 @@ def write_text_kit(
         # Such as a missing espeak-ng. The graphs are of use without it.
         _log.warning(f"The export has no text-to-id examples: {error}")
         examples = ()
-    if frontend.startswith("legacy-"):
-        # Each old dataset frames its symbols in a way of its own, which these rules cannot say.
+    if frontend.startswith("legacy-") or frontend_class(vocabulary.text).writes_padding:
+        # Piper, Kokoro and the old datasets lay out their symbols as these rules cannot.
         return None, examples
     if entries:
         write_text(folder / LEXICON, "".join(f"{w}\t{entries[w]}\n" for w in sorted(entries)))
@@ -83,14 +83,15 @@ def _examples(vocabulary: Vocabulary) -> tuple[Example, ...]:
     """Return the sentences that the voice can say in full, of some that suit any front end."""
     texts, frontend = list(_SENTENCES), vocabulary.text.resolved().frontend
     sounds = [symbol for symbol in vocabulary.symbols if not is_pause(symbol)]
-    if frontend == "characters":
+    if frontend in ("characters", "piper-text"):
         letters = "".join(symbol for symbol in sounds if symbol.isalpha())
         texts.append(f"{letters[:4]} {letters[-3:]}, {letters[1:3]}.")
     elif frontend == "phonemes":
         texts = [f"{{{' '.join(sounds[:4])}}} {{{' '.join(sounds[-3:])}}}."]
-    elif frontend == "espeak":
+    elif frontend in ("espeak", "piper"):
         texts.append("1, 2, 3.")
-    chunker, examples = TextChunker.of(vocabulary).for_request(None, strict=True), []
+    chunker = TextChunker.of(vocabulary).for_request(None, True, speaker=vocabulary.speakers[0])
+    examples = []
     for text in texts:
         try:
             examples += [Example(text, tuple(each.ids)) for each in chunker.utterances(text)]

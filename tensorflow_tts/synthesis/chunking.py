@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import filterfalse, pairwise
 from typing import Any
 
 from tensorflow_tts.core.errors import TextError
@@ -77,9 +78,11 @@ class TextChunker:
         """Return a chunker with a voice's own front end."""
         return cls(make_frontend(vocabulary.text), SymbolTable(vocabulary.symbols))
 
-    def for_request(self, lexicon: LexiconLike | None, strict: bool) -> "TextChunker":
-        """Return a fresh chunker, in which `lexicon` overrides the voice's own entries."""
-        frontend = self._frontend
+    def for_request(
+        self, lexicon: LexiconLike | None, strict: bool, speaker: str = ""
+    ) -> "TextChunker":
+        """Return a fresh chunker for a speaker. `lexicon` overrides the voice's own entries."""
+        frontend = self._frontend.for_speaker(speaker)
         if lexicon is not None:
             added = lexicon if isinstance(lexicon, Mapping) else read_lexicon(lexicon)
             own, replaced = frontend.settings.lexicon, {word.lower() for word in added}
@@ -115,17 +118,24 @@ class TextChunker:
         """Yield the utterances in order. Slow speech gets shorter ones, to bound the frames."""
         origin = origin or TextOrigin()
         text = self._strip_braces(text, origin)
-        limit = max(_MIN_TOKENS, round(MAX_TOKENS * min(speed, 1.0)))
+        most = MAX_TOKENS * self._frontend.symbols_per_sound
+        limit = max(_MIN_TOKENS, round(most * min(speed, 1.0)))
         pause: float | None = None
         for part, pause_after in _sentence_parts(text):
             words, unknown = self._pronounce(part)
             self._check(part, unknown, text, origin)
-            for group in _split_into_runs(words, limit):
+            for group in self._groups(words, limit):
                 spoken, ids = self._frontend.encode(group, self._table)
                 yield Utterance(spoken, ids, (pause or 0.0) / speed)
                 pause = CLAUSE_PAUSE if group[-1].punctuation else 0.0
             if pause is not None:
                 pause = max(pause, pause_after)
+
+    def _groups(self, words: list[Word], limit: int) -> Iterator[list[Word]]:
+        """Yield the words of each utterance of a sentence."""
+        ends = [end for end, word in enumerate(words, 1) if self._frontend.ends_utterance(word)]
+        for start, end in pairwise([0, *ends, len(words)]):
+            yield from _split_into_runs(words[start:end], limit)
 
     def _strip_braces(self, text: str, origin: TextOrigin) -> str:
         """Leave only the braces that hold a valid pronunciation, and report near misses."""
@@ -142,12 +152,13 @@ class TextChunker:
     def _pronounce(self, text: str) -> tuple[list[Word], list[str]]:
         """Return the words without the tokens that the voice lacks, and what was left out."""
         whole, table = self._frontend.pronounce(text), self._table
-        words, unknown = [], list(whole.unknown)
+        words, unknown, is_optional = [], list(whole.unknown), self._frontend.is_optional
         for word in whole.words:
-            unknown += table.missing(word.phonemes)
-            if phonemes := tuple(filter(table.__contains__, word.phonemes)):
+            unknown += filterfalse(is_optional, table.missing(word.phonemes))
+            phonemes = tuple(filter(table.__contains__, word.phonemes))
+            if not all(map(is_optional, phonemes)):
                 punctuation = tuple(filter(table.__contains__, word.punctuation))
-                words.append(Word(word.text, phonemes, punctuation))
+                words.append(word._replace(phonemes=phonemes, punctuation=punctuation))
         self._unknown.update(dict.fromkeys(unknown))
         return words, list(dict.fromkeys(unknown))
 
@@ -240,4 +251,5 @@ def _split_word(word: Word, limit: int) -> Iterator[Word]:
     for start in range(0, count, limit):
         end = min(start + limit, count)
         text = word.text[letters * start // count : letters * end // count]
-        yield Word(text, word.phonemes[start:end], word.punctuation if end == count else ())
+        part = word._replace(text=text, phonemes=word.phonemes[start:end])
+        yield part if end == count else part._replace(punctuation=())

@@ -135,7 +135,9 @@ class Voice:
         """Check the options of `synthesize`, and read their files. For use inside this package."""
         with fork_delayed():
             checked = SynthesisOptions.choose(self._vocabulary, self._features, **options)
-            return Request(checked, self._chunker.for_request(lexicon, strict))
+            speaker = self.speakers[0] if options["speaker"] is None else options["speaker"]
+            name = speaker if isinstance(speaker, str) else ""
+            return Request(checked, self._chunker.for_request(lexicon, strict, name))
 
     def check_controls(self, request: Request) -> None:
         """Refuse options that the model lacks. For use inside this package."""

@@ -71,15 +71,24 @@ class Espeak:
 
     def transcribe(self, text: str) -> str:
         """Return IPA with `_` between phonemes, spaces between words, and flags such as `(en)`."""
-        buffer = ctypes.create_string_buffer(text.encode())
+        return " ".join(ipa for ipa, _ in self.clauses(text))
+
+    def clauses(self, text: str) -> list[tuple[str, int]]:
+        """Return the IPA of each clause, and the index in the text after its last character."""
+        data = text.encode()
+        buffer = ctypes.create_string_buffer(data)
         cursor = ctypes.c_void_p(ctypes.addressof(buffer))
         clauses = []
         while cursor.value:
             clause = self.library.espeak_TextToPhonemes(
                 ctypes.byref(cursor), _UTF8, _IPA_WITH_SEPARATOR
             )
-            clauses.append((clause or b"").decode(errors="ignore"))
-        return " ".join(clauses)
+            end = len(text)
+            if cursor.value:
+                # The library has already read the first character of the next clause.
+                end = len(data[: cursor.value - ctypes.addressof(buffer)].decode()) - 1
+            clauses.append(((clause or b"").decode(errors="ignore"), end))
+        return clauses
 
     def _copy_data(self, data_path: str) -> str:
         """Copy the data to a temporary folder whose path the library can open."""

@@ -15,11 +15,14 @@ class TextSettings:
             `legacy-<dataset>` gives the symbols that TensorFlowTTS 1.8 gave.
         language: A language code, such as `en` or `de`.
         lexicon: The user's pronunciations: a word, and its tokens separated by spaces.
+        symbol_map: For the `piper` front ends: code points, and the tokens that replace them,
+            separated by spaces. An imported voice brings its own.
     """
 
     frontend: str = "auto"
     language: str = "en"
     lexicon: dict[str, str] = field(default_factory=dict)
+    symbol_map: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.frontend not in (known := ["auto", *FRONTENDS]):
@@ -27,16 +30,23 @@ class TextSettings:
             raise SettingsError(f"frontend cannot be {self.frontend!r:.60}. {advice}")
 
     @property
+    def language_code(self) -> str:
+        """The language in lower case, with a hyphen before its region."""
+        return self.language.strip().lower().replace("_", "-")
+
+    @property
+    def is_american(self) -> bool:
+        """Whether the language is the English of CMUdict."""
+        return self.language_code in ("en", "en-us")
+
+    @property
     def is_english(self) -> bool:
         """Whether the language is any kind of English."""
-        return self._code().partition("-")[0] == "en"
+        return self.language_code.partition("-")[0] == "en"
 
     def resolved(self) -> "TextSettings":
         """Return these settings with `auto` replaced by the front end that it stands for."""
         if self.frontend != "auto":
             return self
         # CMUdict is American, so other kinds of English are better served by espeak-ng.
-        return replace(self, frontend="english" if self._code() in ("en", "en-us") else "espeak")
-
-    def _code(self) -> str:
-        return self.language.strip().lower().replace("_", "-")
+        return replace(self, frontend="english" if self.is_american else "espeak")

@@ -1,7 +1,7 @@
 """The table that numbers a model's tokens."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from tensorflow_tts.core.errors import TextError, listing
@@ -48,6 +48,12 @@ class SymbolTable:
 
     def __len__(self) -> int:
         return len(self.symbols)
+
+
+def number_symbols(ids: Mapping[str, int], rows: int) -> tuple[str, ...]:
+    """Return the table of another project's model, in which some rows may have no symbol."""
+    names = {row: symbol for symbol, row in ids.items()}
+    return tuple(names.get(row, f"<unused {row}>") for row in range(rows))
 
 
 def describe(tokens: Iterable[str]) -> str:

@@ -28,12 +28,14 @@ class Word(NamedTuple):
         phonemes: Its sounds, or its letters. There is at least one.
         punctuation: The punctuation tokens that follow it.
         edges: Set by `Frontend.arrange`. Phoneme `i` spans the tokens `edges[i]:edges[i + 1]`.
+        joined: Whether the next word follows with no `SPACE`, as espeak-ng writes "of the".
     """
 
     text: str
     phonemes: tuple[str, ...]
     punctuation: tuple[str, ...] = ()
     edges: Sequence[int] = ()
+    joined: bool = False
 
     @property
     def start(self) -> int:
@@ -87,6 +89,7 @@ def show(pronunciation: Pronunciation) -> str:
     """Return a line for each word: its text, then its tokens as they are written inline."""
     width = min(max((len(word.text) for word in pronunciation.words), default=0), 24)
     return "\n".join(
-        f"{word.text:<{width}}  {{{' '.join(word.phonemes)}}}{''.join(word.punctuation)}"
+        f"{word.text:<{width}}  {{{' '.join(word.phonemes)}}}"
+        + "".join(mark for mark in word.punctuation if mark != SPACE)
         for word in pronunciation.words
     )

@@ -37,12 +37,17 @@ class Frontend(ABC):
         symbols: The fixed inventory, or None if the table is built from a corpus.
         opening: The tokens before the first word, which take the silence at a clip's start.
         closing: The tokens after the last word and its punctuation.
+        blank: The tokens after each symbol, which count as a part of it.
+        symbols_per_sound: About how many of its symbols write one sound. Synthesis allows an
+            utterance that many times more.
         writes_padding: Whether `PAD` is also a token of its sentences, as Piper's blank is.
     """
 
     symbols: tuple[str, ...] | None = None
     opening: tuple[str, ...] = (START,)
     closing: tuple[str, ...] = (END,)
+    blank: tuple[str, ...] = ()
+    symbols_per_sound = 1.0
     writes_padding = False
 
     def __init__(self, settings: TextSettings) -> None:
@@ -57,6 +62,10 @@ class Frontend(ABC):
     def __reduce__(self) -> tuple[type["Frontend"], tuple[TextSettings]]:
         # Worker processes load the data and libraries for themselves.
         return type(self), (self.settings,)
+
+    def for_speaker(self, name: str) -> "Frontend":
+        """Return the front end for one of a voice's speakers, who may have another language."""
+        return self
 
     def pronounce(self, text: str) -> Pronunciation:
         """Return the tokens of a text.
@@ -74,18 +83,27 @@ class Frontend(ABC):
         """Lay words out as one sequence of tokens, and give each word its span."""
         tokens = list(self.opening)
         placed: list[Word] = []
-        for text, phonemes, punctuation, _ in words:
-            if placed:
-                tokens += self._separator(placed[-1])
-            edges = range(len(tokens), len(tokens) + len(phonemes) + 1)
-            placed.append(Word(text, phonemes, punctuation, edges))
-            tokens += phonemes + punctuation
+        step = 1 + len(self.blank)
+        for word in words:
+            if placed and not placed[-1].joined:
+                tokens += self._with_blanks(self._separator(placed[-1]))
+            edges = range(len(tokens), len(tokens) + step * len(word.phonemes) + 1, step)
+            placed.append(word._replace(edges=edges))
+            tokens += self._with_blanks(word.phonemes + word.punctuation)
         return Pronunciation((*tokens, *self.closing), tuple(placed))
 
     def encode(self, words: Iterable[Word], table: SymbolTable) -> tuple[Pronunciation, list[int]]:
         """Return the words as one utterance, and the final ids that their spans point into."""
         spoken = self.arrange(words)
         return spoken, table.encode(spoken.tokens)
+
+    def is_optional(self, token: str) -> bool:
+        """Whether a voice that lacks this token can leave it out with no warning."""
+        return False
+
+    def ends_utterance(self, word: Word) -> bool:
+        """Whether the model expects a new utterance after this word, even inside a sentence."""
+        return False
 
     def strip_braces(
         self,
@@ -126,6 +144,9 @@ class Frontend(ABC):
     def _separator(self, previous: Word) -> tuple[str, ...]:
         """Return the tokens between a word, with its punctuation, and the next word."""
         return () if previous.punctuation else (SPACE,)
+
+    def _with_blanks(self, symbols: Iterable[str]) -> list[str]:
+        return [token for symbol in symbols for token in (symbol, *self.blank)]
 
     def _take_given(self, text: str, removed: list[str]) -> tuple[str, list[Given]]:
         """Return tidied text with `GIVEN` for each word whose tokens the user chose, and those."""

@@ -38,7 +38,7 @@ def looks_like_phonemes(text: str) -> bool:
     return is_ipa or (len(items) > 2 and phonemes >= 0.8 * len(items))
 
 
-def _has_ipa_words(text: str) -> bool:
+def has_ipa_words(text: str) -> bool:
     """Whether a text is IPA with spaces between its words, and not between its symbols."""
     if not _IPA.search(text) or not _WORD_BREAKS.isdisjoint(text.split()):
         return False
@@ -52,11 +52,11 @@ class PhonemesFrontend(Frontend):
     """Takes every item between spaces as a token, or splits words in IPA into their symbols."""
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
-        write = self._write_ipa_words if _has_ipa_words(text) else self._write_symbols
+        write = self._write_ipa_words if has_ipa_words(text) else self._write_symbols
         write(text, given, writer)
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
-        return tuple(_SYMBOL.findall(spelling) if _has_ipa_words(spelling) else spelling.split())
+        return tuple(_SYMBOL.findall(spelling) if has_ipa_words(spelling) else spelling.split())
 
     def _write_ipa_words(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         # A full stop or a tie inside a word only divides or links its syllables.

@@ -1,0 +1,94 @@
+"""What Piper's and Kokoro's front ends share: each code point is a token, and users write IPA."""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+
+from tensorflow_tts.core.errors import TextError
+from tensorflow_tts.text.braces import has_ipa, is_mostly, resembles_arpabet
+from tensorflow_tts.text.espeak_clauses import SpokenWord, read_words
+from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.frontends.phonemes import has_ipa_words
+from tensorflow_tts.text.marks import GIVEN
+from tensorflow_tts.text.symbols import SymbolTable
+from tensorflow_tts.text.tokens import SPACE, Pronunciation, TokenWriter, Word
+
+# The capitals are Kokoro's diphthongs.
+VOWELS = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵊAIOQWY"
+
+_TYPED = str.maketrans(
+    {
+        **{"'": "ˈ", "’": "ˈ", ":": "ː", "g": "ɡ", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz"},
+        **dict.fromkeys("/[]()‿\u035c\u0361"),
+    }
+)
+_WRAPPED = re.compile(r"/[^/]+/")
+# Dictionaries put stress before the syllable, and espeak-ng directly before its vowel.
+_STRESSED_ONSET = re.compile(f"([ˈˌ])([^{VOWELS}ˈˌ \u0329]+)(?=[{VOWELS}])")
+# espeak-ng marks a retroflex sound with a dot in these languages. Elsewhere it divides syllables.
+_DOTTED_LANGUAGES = re.compile("cmn|hi|ur|mr|ne|bn|pa|gu")
+
+
+class CodePointFrontend(Frontend):
+    """A word's phonemes may have a `SPACE` among them, as a number of several words does."""
+
+    writes_padding = True
+
+    def encode(self, words: Iterable[Word], table: SymbolTable) -> tuple[Pronunciation, list[int]]:
+        """Count a space inside a word as a part of the phoneme before it."""
+        spoken, ids = super().encode(words, table)
+        return replace(spoken, words=tuple(map(_without_spaces, spoken.words))), ids
+
+    def is_optional(self, token: str) -> bool:
+        """Anything but a letter only refines a sound, as a tone, an accent or a hyphen does."""
+        return token == SPACE or unicodedata.category(token[0]) not in ("Ll", "Lu", "Lo")
+
+    def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
+        items = content.split()
+        is_spelled = len(items) > 1 and is_mostly(items, lambda i: len(i) == 1 and i.isalpha())
+        is_ipa = has_ipa(content) or _WRAPPED.fullmatch(content.strip()) is not None
+        return is_spelled or is_ipa or resembles_arpabet(content) or has_ipa_words(content)
+
+    def _checked(self, spelling: str, where: str) -> tuple[str, ...]:
+        if _DOTTED_LANGUAGES.match(self.settings.language):
+            spelling = spelling.replace(" .", ".")
+        return super()._checked(spelling, where)
+
+    def _read_ipa(self, spelling: str, where: str) -> str:
+        """Return IPA as espeak-ng would write it, with spaces only between words."""
+        ipa = spelling.translate(_TYPED)
+        ipa = (" " if has_ipa_words(ipa) else "").join(ipa.split())
+        if not _DOTTED_LANGUAGES.match(self.settings.language):
+            ipa = ipa.replace(".", "")
+        if self.settings.is_english:
+            ipa = ipa.replace("r", "ɹ").replace("ɝ", "ɜɹ").replace("ɫ", "l")
+        if all(map(self.is_optional, ipa)):
+            raise TextError(f"{where} has no sounds. Write it in IPA, as in {{həˈləʊ}}.")
+        return _STRESSED_ONSET.sub(r"\2\1", unicodedata.normalize("NFD", ipa))
+
+    def _read_words(
+        self, text: str, given: Iterator[Given], writer: TokenWriter
+    ) -> Iterator[SpokenWord]:
+        """Yield the words as espeak-ng says them, or as the user gave them."""
+        if self.settings.is_english:
+            endings = re.findall(f"{GIVEN}('[sS]\\b)?", text)
+            given = map(_with_ending, given, endings)
+            text = re.sub(f"{GIVEN}'[sS]\\b", GIVEN, text)
+        return read_words(text, given, self.settings.language, writer)
+
+
+def _with_ending(word: Given, possessive: str) -> Given:
+    if not possessive:
+        return word
+    last = word.tokens[-1]
+    ending = "ɪz" if last in "szʃʒʧʤ" else "s" if last in "ptkfθ" else "z"
+    return Given(word.text + possessive, (*word.tokens, *ending))
+
+
+def _without_spaces(word: Word) -> Word:
+    kept = [index for index, token in enumerate(word.phonemes) if token != SPACE]
+    return word._replace(
+        phonemes=tuple(word.phonemes[index] for index in kept),
+        edges=(*(word.edges[index] for index in kept), word.end),
+    )
