@@ -71,6 +71,7 @@ def run_cache(tmp_path_factory):
     folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEST_RUN_CACHE", str(folder))
+        patch.setenv("TENSORFLOW_TTS_CACHE", str(folder))
         # Collection has imported TensorFlow only if the chosen tests need it.
         if "tensorflow" in sys.modules:
             from support.voices import write_tflite_once

@@ -8,7 +8,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add(
-        "voice", nargs="?", metavar="VOICE", help="a voice, run, model or export (default: bundled)"
+        "voice",
+        nargs="?",
+        metavar="VOICE",
+        help="a voice, run, model or export; or piper:NAME or kokoro (default: bundled)",
     )
     add("--corpus", type=Path, metavar="C", help="recordings to compare with, or a dump")
     add("--file", type=Path, metavar="F", help="sentences to say, one per line")

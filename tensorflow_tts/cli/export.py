@@ -7,7 +7,12 @@ from pathlib import Path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a voice, run or model folder, or bundled")
+    add(
+        "model",
+        type=Path,
+        metavar="MODEL",
+        help="a voice, run or model folder; or bundled, piper:NAME or kokoro",
+    )
     add("out", type=Path, metavar="OUT", help="a new folder, or an earlier export to replace")
     add(
         "--format",

@@ -12,6 +12,7 @@ from tensorflow_tts.core.console import run_command
 # Each module has `add_arguments(parser)` and `run(args)`, and imports its work inside `run`.
 COMMANDS = {
     "say": "speak text with a voice",
+    "voices": "list the pretrained voices, by language",
     "make-voice": "turn recordings into a voice: preprocess, fine-tune and export",
     "check": "check recordings and their transcripts for problems",
     "preprocess": "extract training features from a corpus into a dump folder",

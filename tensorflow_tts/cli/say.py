@@ -16,7 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="E", help="the text encoding, such as cp1251 (default: detect)")
     add("-o", "--out", metavar="OUT", help="a .wav, .flac, .ogg or .mp3 file, or - for raw samples")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
-    add("--voice", type=Path, metavar="V", help="a voice, run, model or export (default: bundled)")
+    add(
+        "--voice",
+        type=Path,
+        metavar="V",
+        help="a voice, run, model or export; or piper:NAME or kokoro (default: bundled)",
+    )
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
     add("--speaker", metavar="S", help="a name (default: the first), or an embedding's .npy file")
     add("--speed", type=float, default=1.0, metavar="X", help="the rate; 2 is twice as fast")

@@ -29,10 +29,10 @@ from tensorflow_tts.core.files import (
 AUDIO_TAG = "Synthesised: tensorflow-tts"
 
 _AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
-# How our word timings, corpus reports, scores and pages begin.
+# How our word timings, corpus reports, scores, voice lists and pages begin.
 _OUR_TEXT = re.compile(
     rb'\{"words": \[\r?\n(\{"file": |\{"text": |\]\})'
-    rb'|\{\s*("kept": \[|"size": \d+,\s*"real_time_factor")'
+    rb'|\{\s*("kept": \[|"size": \d+,\s*"real_time_factor"|"kind": "voice list")'
     rb'|<!DOCTYPE html>.*(<title>Corpus report<|name="generator" content="tensorflow-tts")',
     re.DOTALL,
 )

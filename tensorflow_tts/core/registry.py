@@ -82,6 +82,11 @@ def onnx_importer() -> Any:
     return pkgutil.resolve_name("tensorflow_tts.importers.onnx_import:import_onnx")
 
 
+def voice_installer() -> Any:
+    """Import the function that downloads and converts a pretrained voice."""
+    return pkgutil.resolve_name("tensorflow_tts.importers.installing:install_voice")
+
+
 def presets() -> dict[str, Path]:
     """Return the file of every installed preset."""
     folders = dict.fromkeys(architecture.presets for architecture in architectures().values())

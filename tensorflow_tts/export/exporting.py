@@ -12,6 +12,7 @@ from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.export.checking import Check, check_export
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.store.export import Graph, Manifest, Runtime, earlier_files
+from tensorflow_tts.store.locating import check_not_pretrained
 from tensorflow_tts.store.model import config_crc32, weights_crc32
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.loading import (
@@ -69,8 +70,9 @@ def export(
         RunError: A model cannot be converted, or fails the check. `out` is left as it was.
     """
     _check_options(format, quantize)
-    sources = [source for source in find_voice(model, vocoder, exports=False) if source]
     out = Path(out)
+    check_not_pretrained(out)
+    sources = [source for source in find_voice(model, vocoder, exports=False) if source]
     earlier_files(out)  # Refuses a folder that has another use.
     with staging_folder(out) as stage:
         models = _write_export(sources, stage, cast(Runtime, format), quantize)

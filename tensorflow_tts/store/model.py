@@ -19,7 +19,7 @@ from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.core.speakers import Speakers, embedding_size
 from tensorflow_tts.store.dump import Dump, DumpInfo, Statistics
-from tensorflow_tts.store.locating import CONFIG, find_model
+from tensorflow_tts.store.locating import CONFIG, find_model, shadowing_note
 from tensorflow_tts.store.metadata import read_metadata, write_metadata
 from tensorflow_tts.store.model_migration import missing_interface
 from tensorflow_tts.store.vocabulary import Vocabulary
@@ -134,6 +134,7 @@ class StoredModel(Interface):
             raise StoredError(
                 f"{path} {found}. Give a model, run or voice folder, not an export. "
                 "Weights from another project become one through `tensorflow-tts import`."
+                + shadowing_note(Path(path))
             )
         model = cls.open(folder)
         model.weights()

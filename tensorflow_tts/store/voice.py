@@ -11,7 +11,7 @@ from tensorflow_tts.core.outputs import check_replaceable, is_our_audio
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.store.dump import JOURNAL
 from tensorflow_tts.store.export import earlier_files
-from tensorflow_tts.store.locating import BUNDLED, VOICE_PARTS, model_folder
+from tensorflow_tts.store.locating import BUNDLED, VOICE_PARTS, check_not_pretrained, model_folder
 from tensorflow_tts.store.metadata import read_metadata, stored_kind, write_metadata
 from tensorflow_tts.store.model import DISCRIMINATOR_FILE, MODEL_FILES, weights_crc32
 from tensorflow_tts.store.voice_migration import infer_record, move_working_files
@@ -61,6 +61,7 @@ class VoiceFolder:
     def check(self, inputs: Iterable[Path]) -> None:
         """Refuse folders in which the job would replace, or endanger, something of the user's."""
         advice = "Name a new or empty folder for the voice, after the corpus."
+        check_not_pretrained(self.path, f"{advice} Give the voice to start from with --from.")
         if self.path.is_file() or self.path.resolve() == BUNDLED.resolve():
             raise StoredError(f"{self.path} cannot be written over. {advice}")
         signs_of_a_job = self.work / _UNFINISHED, self.path / "work" / "dump" / JOURNAL

@@ -10,6 +10,7 @@ from typing import Any
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.store.vocabulary import Vocabulary
+from tensorflow_tts.synthesis.suggestions import voice_for
 from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.lexicon import read_lexicon
 from tensorflow_tts.text.sentences import split_sentences
@@ -70,6 +71,7 @@ class TextChunker:
     def __init__(self, frontend: Frontend, table: SymbolTable, strict: bool = False) -> None:
         self._frontend, self._table, self._strict = frontend, table, strict
         self._unknown: dict[str, None] = {}
+        self._last_part = ""
         self._reported: set[object] = set()
         self._warnings = 0
 
@@ -96,7 +98,7 @@ class TextChunker:
         text, found = self._strip_braces(text, origin), False
         for part, _ in _sentence_parts(text):
             words, unknown = self._pronounce(part)
-            found = found or bool(words)
+            found, self._last_part = found or bool(words), part
             if self._strict:
                 self._check(part, unknown, text, origin)
             elif found:
@@ -106,9 +108,10 @@ class TextChunker:
     def nothing_to_say(self, where: str = "The text") -> TextError:
         """Return the error for a text for which `has_words` was false."""
         if self._unknown:
+            voice = voice_for(self._frontend.other_language(self._last_part))
             return TextError(
                 f"{where} has nothing to say: this voice cannot say {describe(self._unknown)}. "
-                "Use a voice for that language, or give pronunciations with --lexicon."
+                f"Use {voice}, or give pronunciations with --lexicon."
             )
         return TextError(f"{where} has nothing to say. Give at least one word.")
 
@@ -169,7 +172,7 @@ class TextChunker:
             self._report(
                 f"{origin.at_sentence(text, sentence)}: {_quote(sentence)} seems to be in "
                 f"{language.name}, but this voice's language is "
-                f"{self._frontend.settings.language!r}. Use a voice for {language.name}.",
+                f"{self._frontend.settings.language!r}. Use {voice_for(language)}.",
                 outcome="This one will mispronounce it.",
             )
         new = [item for item in unknown if item not in self._reported]

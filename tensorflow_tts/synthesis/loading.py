@@ -13,8 +13,10 @@ from tensorflow_tts.store.locating import (
     BUNDLED,
     VOICE_PARTS,
     enclosing_run,
-    expand_bundled,
+    expand_name,
     model_folder,
+    pretrained_name,
+    shadowing_note,
 )
 from tensorflow_tts.store.model import MODEL_FILES, StoredModel
 from tensorflow_tts.synthesis.backend import Backend, ModelInfo, check_pair
@@ -72,8 +74,8 @@ def find_voice(
     """Return the model that `voice` stands for, and its vocoder unless that is Griffin-Lim.
 
     Args:
-        voice: A voice, run, model or export, or None for the bundled voice. A lone vocoder is
-            returned in first place.
+        voice: A voice, run, model or export, a pretrained voice's name, or None for the bundled
+            voice. A lone vocoder is returned in first place.
         vocoder: One of those that holds a vocoder to use in place of the voice's own,
             or `GRIFFIN_LIM`.
         exports: Whether exports count. A voice's `tflite/` then stands for the models that it
@@ -100,7 +102,10 @@ def find_voice(
 
 def find_sources(path: Path, exports: bool = True) -> list[ModelSource]:
     """Return the one or two models at a path, the acoustic one first."""
-    path = expand_bundled(path)
+    is_pretrained, path = pretrained_name(path) is not None, expand_name(path)
+    if exports and is_pretrained and (path / "tflite").is_dir():
+        # The cache has checked its files, so the model need not be read to compare it.
+        path /= "tflite"
     folder = path.parent if path.is_file() else path
     if (folder / MANIFEST).is_file():
         if not exports:
@@ -119,6 +124,7 @@ def find_sources(path: Path, exports: bool = True) -> list[ModelSource]:
     raise StoredError(
         f"{path} is not a voice, run, model or export. "
         "Give a folder that make-voice, train or export has finished writing."
+        + shadowing_note(path)
     )
 
 

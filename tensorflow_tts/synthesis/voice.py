@@ -49,7 +49,8 @@ class Voice:
         """Load a voice, run, model or export. A voice's `tflite/` is used if it is up to date.
 
         Args:
-            path: The folder. By default it is the bundled English voice.
+            path: The folder; or `"piper:NAME"` or `"kokoro"`, which are downloaded on first use.
+                By default it is the bundled English voice.
             vocoder: A folder whose vocoder replaces the voice's own, or `"griffin-lim"`.
         """
         with fork_delayed():

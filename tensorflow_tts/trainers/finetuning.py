@@ -12,6 +12,7 @@ from tensorflow_tts.core.settings import differences, from_dict, merge, require
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.modeling.transfer import follow_names, transfer_weights
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, walk
+from tensorflow_tts.store.cache import is_in_cache
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import BUNDLED, enclosing_run
 from tensorflow_tts.store.model import DISCRIMINATOR, StoredModel
@@ -145,8 +146,9 @@ def _warn_of_forgetting(base: StoredModel, setup: TrainingSetup) -> None:
         )
     present = {clip.speaker for clip in setup.batches.clips}
     absent = [name for name in base.spec.speakers if name not in present]
-    # The bundled speakers stay in the package, whatever becomes of them here.
-    if not absent or SHARED in setup.settings.train.freeze or base.path.is_relative_to(BUNDLED):
+    # A pretrained voice's speakers can still be had by its name, whatever becomes of them here.
+    is_pretrained = base.path.is_relative_to(BUNDLED) or is_in_cache(base.path)
+    if not absent or SHARED in setup.settings.train.freeze or is_pretrained:
         return
     remedy = "add some of their recordings to the dump"
     if base.spec.has_speaker_table:

@@ -16,7 +16,7 @@ from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike, claimed, remove_partials
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.locating import enclosing_run
+from tensorflow_tts.store.locating import check_not_pretrained, enclosing_run
 from tensorflow_tts.store.run import RunFolder, TrainerState
 from tensorflow_tts.trainers import finetuning
 from tensorflow_tts.trainers.checkpoints import CheckpointManager
@@ -68,6 +68,7 @@ def launch(
     if minutes is not None and not 0 < minutes < math.inf:
         raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
     stop = StopCondition(steps, seconds=60 * (minutes or math.inf), started=time.perf_counter())
+    check_not_pretrained(Path(folder))
     run = RunFolder(enclosing_run(Path(folder)) or Path(folder))
     devices = choose_devices(strategy)
     # This refuses a folder of other files before a lock is put into it.

@@ -11,7 +11,7 @@ from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.locating import BUNDLED, expand_bundled, model_folder
+from tensorflow_tts.store.locating import BUNDLED, expand_name, model_folder
 from tensorflow_tts.store.model import StoredModel, weights_crc32
 from tensorflow_tts.store.voice import RECORD, Unfinished, VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
@@ -105,7 +105,7 @@ def named_bases(base: PathLike, voice: Path) -> Bases:
         raise SettingsError(f"{base} is a vocoder. Give --from a voice or an acoustic model.")
     if acoustic.path.resolve().is_relative_to(voice.resolve()):
         raise StoredError(f"{base} would be written over. Name a new folder for the tuned voice.")
-    folder = expand_bundled(Path(base))
+    folder = expand_name(Path(base))
     return Bases(folder, acoustic.path, model_folder(folder / "vocoder"))
 
 

@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from support.corpora import SENTENCES, write_file
+from support.hub import require_hub
 from support.manual import PAGES, ROOT, blocks
 from support.shell import run_block
 
@@ -17,6 +18,7 @@ from tensorflow_tts.store.locating import BUNDLED
 TESTED_ELSEWHERE = {
     "plain_tts|plain-tts": "test_extending.py builds this package",
     "python speak.py": "test_export.py runs this program",
+    "--voice kokoro": "test_real_downloads.py runs it, with speaker files from npm",
     r"\.ci/run\b": "it is what runs this test",
     "make_voice.sh|benchmarks/peers": "it needs environments with the peers",
 }
@@ -116,6 +118,8 @@ def needs(code, name):
 @pytest.mark.slow
 @pytest.mark.parametrize(("language", "code"), BLOCKS)
 def test_a_block_runs(language, code, inputs, run_cache, tmp_path, monkeypatch):
+    if "piper:" in code:
+        require_hub()
     for name, make in inputs.items():
         if needs(code, name):
             source = make()

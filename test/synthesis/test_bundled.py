@@ -16,7 +16,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.pitch import track_pitch
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.store.export import Manifest
-from tensorflow_tts.store.locating import BUNDLED, model_folder
+from tensorflow_tts.store.locating import BUNDLED, find_model
 from tensorflow_tts.store.model import weights_crc32
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.synthesis.chunking import TextChunker
@@ -72,9 +72,9 @@ def test_say_needs_no_voice_and_no_tensorflow(tmp_path):
 
 def test_a_folder_of_the_same_name_comes_first(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert model_folder(Path("bundled/vocoder")) == BUNDLED / "vocoder"
+    assert find_model(Path("bundled/vocoder")) == BUNDLED / "vocoder"
     (tmp_path / "bundled").mkdir()
-    assert model_folder(Path("bundled/vocoder")) is None
+    assert find_model(Path("bundled/vocoder")) is None
 
 
 def test_the_documented_program_streams_it(tmp_path):

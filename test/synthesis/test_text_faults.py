@@ -1,5 +1,6 @@
 """Braces and other languages in the text: what is spoken, warned of and refused."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -85,6 +86,24 @@ def test_another_language_is_named_once_or_refused(name, sentence, caplog):
         make_voice().stream(text, strict=True)
 
 
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("Wir fahren morgen nach Berlin.", "German, such as piper:de_DE-"),
+        ("Мы завтра поедем в большой город.", "Russian, such as piper:ru_RU-"),
+        ("私は明日東京へ行きます。", "a voice for Japanese(?!, such)"),
+    ],
+)
+@pytest.mark.parametrize("strict", [False, True])
+def test_another_language_gets_a_voice_that_speaks_it(text, advice, strict, caplog):
+    try:
+        make_voice().synthesize(text, strict=strict)
+        message = caplog.text
+    except InputError as error:
+        message = str(error)
+    assert re.search(advice, message)
+
+
 def test_names_loanwords_and_words_with_given_tokens_pass():
     voice, lexicon = make_voice(), {"wie": "V IY1", "geht": "G EY1 T", "dir": "D IH1 R"}
     voice.synthesize("Ludwig van Beethoven ate gnocchi at a café in Düsseldorf.", strict=True)
@@ -95,7 +114,7 @@ def test_a_voice_of_another_language_is_warned_of_english(caplog):
     german, english = "Der Zug ist schon weg.", "The train has left the station."
     make_voice("characters", "de").synthesize(german, strict=True)
     make_voice("characters", "de").synthesize(english)
-    assert "English" in caplog.text
+    assert "English, such as bundled" in caplog.text
     # Training on letters without --language stores English, whatever the corpus was in.
     make_voice("characters", "en").synthesize(german, strict=True)
 
