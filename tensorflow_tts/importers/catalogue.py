@@ -16,7 +16,6 @@ from tensorflow_tts.store.locating import PLAIN_NAME
 from tensorflow_tts.text.tables import word_list
 
 PIPER_REPOSITORY, PIPER_INDEX = "rhasspy/piper-voices", "voices.json"
-PIPER_PHONEME_TYPES = ("espeak", "text")
 # `voices.json` does not give the phoneme type. This only marks a listing: an attempt to use a
 # voice is judged by its own config.
 OTHER_PHONEME_TYPES = {
@@ -49,7 +48,6 @@ KOKORO_SPEAKERS = {
         "zf_xiaobei zf_xiaoni zf_xiaoxiao zf_xiaoyi zm_yunjian zm_yunxi zm_yunxia zm_yunyang"
     ),
 }
-KOKORO_UNSUPPORTED = ("ja_JP", "zh_CN")
 # Each speaker is 510 style vectors of 256 float32 values.
 KOKORO_SPEAKER_FILES = [
     HubFile(f"voices/{name}.bin", 510 * 256 * 4)
@@ -81,8 +79,8 @@ class PiperCatalogue:
 
     def __init__(self) -> None:
         self.repository = Repository(PIPER_REPOSITORY, PIPER_INDEX)
-        entries = read_object(self.repository.index(), _MAX_INDEX_BYTES)
-        entries = entries or read_object(self.repository.index(again=True), _MAX_INDEX_BYTES)
+        entries = read_object(self.repository.index())
+        entries = entries or read_object(self.repository.index(again=True))
         if not entries:
             raise StoredError(
                 f"The {PIPER_INDEX} of {PIPER_REPOSITORY} is not a list of voices. "
@@ -118,10 +116,10 @@ class PiperCatalogue:
         )
 
 
-def read_object(path: Path, max_bytes: int) -> dict[str, Any]:
+def read_object(path: Path) -> dict[str, Any]:
     """Return the object in a downloaded JSON file, or an empty one if there is none."""
     try:
-        data = json.loads(path.read_bytes()) if path.stat().st_size <= max_bytes else None
+        data = json.loads(path.read_bytes()) if path.stat().st_size <= _MAX_INDEX_BYTES else None
     except (ValueError, RecursionError):
         return {}
     return data if isinstance(data, dict) else {}

@@ -13,11 +13,11 @@ from tensorflow_tts.core.progress import progress
 from tensorflow_tts.importers import catalogue, converting
 from tensorflow_tts.importers.catalogue import PiperCatalogue, PiperVoice
 from tensorflow_tts.importers.hub_files import Repository
+from tensorflow_tts.importers.piper_config import PiperConfig
 from tensorflow_tts.store.cache import KOKORO, CachedVoice, commit, find_cached, preparing
 
 # What the `pretrained` extra installs.
 _MODULES = ("huggingface_hub", "onnx", "onnxruntime", "espeakng_loader")
-_MAX_CONFIG_BYTES = 4 * 1024 * 1024
 _PARALLEL_DOWNLOADS = 8
 
 # Takes a working folder. Returns the ONNX file, and for Kokoro the folder of its speakers.
@@ -67,18 +67,12 @@ def _look_up(name: str) -> tuple[CachedVoice, Download]:
 
 def _download_piper(repository: Repository, voice: PiperVoice) -> Path:
     # The small file comes first, since it may show that the large one is of no use.
-    config = catalogue.read_object(repository.fetch(voice.config), _MAX_CONFIG_BYTES)
-    phoneme_type = config.get("phoneme_type") or "espeak"
-    if phoneme_type not in catalogue.PIPER_PHONEME_TYPES:
-        raise VoiceError(
-            f"{voice.name} has the phoneme type {phoneme_type!r:.40}, for which there is no front "
-            f"end here. `tensorflow-tts voices --language {voice.language}` lists any others."
-        )
+    PiperConfig.read(repository.fetch(voice.config))
     return repository.fetch(voice.model, shown=True)
 
 
 def _download_kokoro(repository: Repository, work: Path) -> tuple[Path, Path]:
-    if not catalogue.read_object(repository.index(), _MAX_CONFIG_BYTES):
+    if not catalogue.read_object(repository.index()):
         repository.index(again=True)
     # The hub's own folder may hold other files, which would become speakers too.
     speakers, files = work / "speakers", catalogue.KOKORO_SPEAKER_FILES

@@ -15,6 +15,7 @@ from tensorflow_tts.importers import catalogue
 from tensorflow_tts.store.cache import KOKORO, PIPER, CachedVoice, cached_voices
 from tensorflow_tts.store.export import Manifest
 from tensorflow_tts.store.locating import BUNDLED, BUNDLED_NAME
+from tensorflow_tts.text.frontends.kokoro import UNSUPPORTED_LANGUAGES
 from tensorflow_tts.text.language import find_language
 
 _MOST_SPEAKERS_SHOWN = 20
@@ -105,7 +106,8 @@ def _bundled_voice() -> ListedVoice:
 def _kokoro_voices(is_cached: bool) -> Iterator[ListedVoice]:
     for language, speakers in catalogue.KOKORO_SPEAKERS.items():
         name = _language_name(language, language)
-        lacks_front_end = language in catalogue.KOKORO_UNSUPPORTED
+        # The first letter of a speaker's name stands for its language.
+        lacks_front_end = speakers[0][0] in UNSUPPORTED_LANGUAGES
         yield ListedVoice(
             name=KOKORO,
             language=language,

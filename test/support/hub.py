@@ -42,8 +42,13 @@ class MockHub(ThreadingHTTPServer):
         """Publish a voice whose model is a few made-up bytes, and return that file's path."""
         code, dataset, quality = name.split("-")
         path = path or f"{code[:2]}/{code}/{dataset}/{quality}/{name}.onnx"
-        config = json.dumps({"phoneme_type": phonemes}).encode()
-        files = {path: f"weights of {name}".encode(), f"{path}.json": config}
+        config = {
+            "phoneme_type": phonemes,
+            "phoneme_id_map": {symbol: [number] for number, symbol in enumerate("_^$ ")},
+            "espeak": {"voice": code[:2]},
+            "audio": {"sample_rate": 16000},
+        }
+        files = {path: f"weights of {name}".encode(), f"{path}.json": json.dumps(config).encode()}
         self.files |= {(PIPER_REPOSITORY, path): data for path, data in files.items()}
         self.index[name] = {
             "language": {"code": code, "name_english": language},
