@@ -125,4 +125,6 @@ class HiFiGANStage(UpsamplingStage):
 
     def call(self, values: tf.Tensor) -> tf.Tensor:
         values = self.upsample(self.settings.activate(values))
-        return tf.add_n([block(values) for block in self.blocks]) * (1 / len(self.blocks))
+        # XNNPACK has no `add_n`, and would hand all these samples back to the interpreter.
+        first, *others = (block(values) for block in self.blocks)
+        return sum(others, first) * (1 / len(self.blocks))

@@ -41,7 +41,7 @@ def built_once(name, build):
 def write_tflite_once(source, path, quantize):
     """Do as `write_tflite`, but reuse the run's earlier conversion of an identical model."""
     model = source.model
-    facts = type(model), model.settings, model.spec, model.dtype_policy.name, quantize
+    facts = source.part, type(model), model.settings, model.spec, model.dtype_policy.name, quantize
     digest = hashlib.sha256(repr(facts).encode())
     for weight in named_weights(model).values():
         digest.update(weight.numpy().tobytes())
