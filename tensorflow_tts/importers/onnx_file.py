@@ -95,7 +95,7 @@ def _bounded(function: Callable[..., _Result], path: Path, *args: Any) -> _Resul
     except (MemoryError, loky.BrokenProcessPool):
         reason = f"it needs more than {memory >> 20} MB of memory"
     except Exception as error:  # The errors of protobuf and ONNX Runtime share no other base.
-        reason = f"{str(error).strip():.200}"
+        reason = f"{str(error).strip():.500}"
     finally:
         pool.shutdown(kill_workers=True)
     raise StoredError(f"{path} is damaged, or is not an ONNX voice: {reason}. Download it again.")
