@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> None:
         overrides=corpus_overrides(args),
     )
     if made.improved:
-        vocoder = "its own vocoder" if made.has_vocoder else "Griffin-Lim"
-        print(f"Made the voice {made.path}, which speaks through {vocoder}.")
+        rough = "" if made.has_vocoder else ", which speaks through Griffin-Lim"
+        print(f"Made the voice {made.path}{rough}.")
     else:
         print(
             f"Training came no closer to the recordings, so {made.path} sounds like the voice "

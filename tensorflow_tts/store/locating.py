@@ -17,7 +17,8 @@ PLAIN_NAME = r"\w[\w.-]{0,99}"
 # The description of both a model and a run.
 CONFIG = "config.yaml"
 # A voice has a folder for each of its models, named after the model's role.
-VOICE_PARTS: Final = ("acoustic", "end_to_end", "vocoder")
+TEXT_ROLES: Final = ("acoustic", "end_to_end")
+VOICE_PARTS: Final = (*TEXT_ROLES, "vocoder")
 _CACHED_PARTS = ("end_to_end", "tflite")
 
 

@@ -11,7 +11,13 @@ from tensorflow_tts.core.outputs import check_replaceable, is_our_audio
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.store.dump import JOURNAL
 from tensorflow_tts.store.export import earlier_files
-from tensorflow_tts.store.locating import BUNDLED, VOICE_PARTS, check_not_pretrained, model_folder
+from tensorflow_tts.store.locating import (
+    BUNDLED,
+    TEXT_ROLES,
+    VOICE_PARTS,
+    check_not_pretrained,
+    model_folder,
+)
 from tensorflow_tts.store.metadata import read_metadata, stored_kind, write_metadata
 from tensorflow_tts.store.model import DISCRIMINATOR_FILE, MODEL_FILES, weights_crc32
 from tensorflow_tts.store.voice_migration import infer_record, move_working_files
@@ -41,7 +47,7 @@ class Unfinished:
     """A job that has begun and has not yet put its result in the voice.
 
     Attributes:
-        voice_crc32: The checksum of the acoustic weights that the voice had then, if it had any.
+        voice_crc32: The checksum of the voice's text model at that time, if it had one.
         earlier_runs: For each role, how many runs were there before it.
     """
 
@@ -65,7 +71,7 @@ class VoiceFolder:
         if self.path.is_file() or self.path.resolve() == BUNDLED.resolve():
             raise StoredError(f"{self.path} cannot be written over. {advice}")
         signs_of_a_job = self.work / _UNFINISHED, self.path / "work" / "dump" / JOURNAL
-        is_voice = self.model("acoustic") or any(path.is_file() for path in signs_of_a_job)
+        is_voice = self.text_model() or any(path.is_file() for path in signs_of_a_job)
         if not is_voice and (names := _visible(self.path)):
             raise StoredError(f"{self.path} holds {listing(names)}, and is not a voice. {advice}")
         for model in filter(None, map(self.model, VOICE_PARTS)):
@@ -100,9 +106,13 @@ class VoiceFolder:
         folder = self.path / role
         return folder if model_folder(folder) == folder else None
 
+    def text_model(self) -> Path | None:
+        """Return the voice's acoustic or end-to-end model, which every finished voice has."""
+        return next(filter(None, map(self.model, TEXT_ROLES)), None)
+
     def record(self) -> VoiceRecord | None:
         """Return the record of a finished voice."""
-        return read_record(self.path) if self.model("acoustic") else None
+        return read_record(self.path) if self.text_model() else None
 
     def unfinished(self) -> Unfinished | None:
         """Return the job that was interrupted on this voice, if it had trained anything."""
@@ -110,18 +120,18 @@ class VoiceFolder:
         if not path.is_file():
             return None
         job = from_dict(Unfinished, read_metadata(path, "voice job", FORMAT), str(path))
-        is_same_voice = job.voice_crc32 == weights_crc32(self.path / "acoustic")
-        return job if is_same_voice and self.trained_model(job, "acoustic") else None
+        is_same_voice = job.voice_crc32 == self._crc32()
+        return job if is_same_voice and self.trained_model(job, *TEXT_ROLES) else None
 
-    def trained_model(self, job: Unfinished, role: str) -> Path | None:
-        """Return the model of a job's latest run for a role, if it saved one."""
-        runs = self._runs(role)[job.earlier_runs.get(role, 0) :]
+    def trained_model(self, job: Unfinished, *roles: str) -> Path | None:
+        """Return the model of a job's latest run for any of the roles, if it saved one."""
+        runs = [run for role in roles for run in self._runs(role)[job.earlier_runs.get(role, 0) :]]
         return next(filter(None, map(partial_result, reversed(runs))), None)
 
     def begin(self, record: VoiceRecord, resumed: Unfinished | None) -> None:
         """Record that a job is under way, so that the next call can resume its runs."""
         counts = {role: len(self._runs(role)) for role in VOICE_PARTS}
-        crc32 = weights_crc32(self.path / "acoustic")
+        crc32 = self._crc32()
         self._write_job(Unfinished(record, crc32, resumed.earlier_runs if resumed else counts))
 
     def finish(self) -> None:
@@ -138,10 +148,14 @@ class VoiceFolder:
             return
         self._write_note()
         move_working_files(self.path, self.work)
-        if self.model("acoustic"):
+        if self.text_model():
             write_record(self.path, record)
         else:
             self._write_job(Unfinished(record))
+
+    def _crc32(self) -> int | None:
+        model = self.text_model()
+        return weights_crc32(model) if model else None
 
     def _write_note(self) -> None:
         """Warn against sharing the working folder. The note also marks that folder as ours."""
@@ -159,7 +173,7 @@ class VoiceFolder:
 
 def partial_result(run: Path) -> Path | None:
     """Return the model to take from one of our runs."""
-    # A vocoder's held-out loss is lowest before the discriminator joins, when it is still dull.
+    # A waveform's held-out loss is lowest before the discriminator joins, when it is still dull.
     names = ("best", "model") if run.name.startswith("acoustic") else ("model",)
     return next(filter(None, (model_folder(run / name) for name in names)), None)
 

@@ -11,7 +11,7 @@ import tensorflow as tf
 from typing_extensions import TypeVar
 
 from tensorflow_tts.datasets.pipeline import Batches
-from tensorflow_tts.modeling.base import Model
+from tensorflow_tts.modeling.base import DataSpec, Model
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.settings import RunSettings
@@ -53,12 +53,14 @@ class Past:
         where: Its folder, for messages.
         in_run: Whether it is still in its run.
         step: That of the run's last checkpoint, if there is one.
+        spec: Its symbols, speakers and features.
     """
 
     settings: Mapping[str, Any]
     where: str
     in_run: bool
     step: int | None
+    spec: DataSpec
 
 
 @dataclass(frozen=True)

@@ -39,14 +39,16 @@ def with_tuning_settings(start: Start, dump: Dump) -> Start:
     run = _run_of(base)
     settings, origin = run.read_config() if run else (_nearest_preset(base), {})
     step = max(run.checkpoint_steps(), default=None) if run else None
-    past = Past(settings | start.settings, str(base.path), in_run=run is not None, step=step)
+    past = Past(
+        settings | start.settings, str(base.path), in_run=run is not None, step=step, spec=base.spec
+    )
     trainer = find_architecture(base.architecture, past.where).trainer_class()
-    settings = merge(past.settings, trainer.tuning_changes(past, dump.info))
+    thawed = merge(past.settings, {"train.freeze": []})
+    settings = merge(thawed, trainer.tuning_changes(past, dump.info))
     train = from_dict(trainer.settings_class, settings, past.where).train
     rate = train.optimizer.learning_rate * (1 if origin.get("tuned") else _RATE_SHARE)
     changes: dict[str, Any] = {
         "train.steps": _STEPS,
-        "train.freeze": [],
         "train.sentences": [],
         "train.validate_every": min(train.validate_every, 250),
         "train.checkpoint_every": min(train.checkpoint_every, 1000),

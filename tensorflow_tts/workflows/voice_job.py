@@ -48,6 +48,7 @@ class MadeVoice:
     """A new voice.
 
     Attributes:
+        has_vocoder: False if the voice speaks through Griffin-Lim.
         samples: A folder of its speech, under `after/`, and its base's, under `before/`.
         before: The scores on the held-out clips of what training started from, if anything.
         after: The voice's own scores, if any clip is held out.
@@ -95,18 +96,18 @@ class VoiceJob:
         if old and base.voice and reads_alike(base.voice, self.dump):
             before = voice_scoring.score(self.dump, old, sources)
         self._import_tensorflow()
-        start = self._with_speakers(base.acoustic, sources, "base") if base.acoustic else None
+        start = self._with_speakers(base.text_model, sources, "base") if base.text_model else None
 
         resumed = plan.resumed
         folder.begin(record, plan.unfinished)
-        begun = resumed.acoustic and self._with_speakers(resumed.acoustic, known, "resumed")
-        acoustic = self._train_acoustic(begun or start, record, training)
-        vocoder = self._train_vocoder(acoustic, resumed.vocoder or base.vocoder)
+        begun = resumed.text_model and self._with_speakers(resumed.text_model, known, "resumed")
+        trained = self._train_text_model(begun or start, record, training)
+        vocoder = self._train_vocoder(trained, resumed.vocoder or base.vocoder)
 
         # In order of promise. The first that is no worse than the start is kept.
-        candidates = [Bases(acoustic=acoustic, vocoder=vocoder)]
+        candidates = [Bases(text_model=trained, vocoder=vocoder)]
         if before and self.dump.split("valid"):
-            candidates += [Bases(None, acoustic, base.vocoder), Bases(None, start, base.vocoder)]
+            candidates += [Bases(None, trained, base.vocoder), Bases(None, start, base.vocoder)]
         with staging_folder(folder.path) as stage:
             after, improved = self._stage_best(list(dict.fromkeys(candidates)), before, stage)
             first, new, samples = self.speakers[0], voice_scoring.load(stage), stage / "samples"
@@ -123,7 +124,7 @@ class VoiceJob:
         return MadeVoice(
             path=folder.path,
             samples=folder.path / "samples",
-            has_vocoder=folder.model("vocoder") is not None,
+            has_vocoder=any(map(folder.model, ("vocoder", "end_to_end"))),
             before=before.evaluation if before and held_out else None,
             after=after.evaluation if after and held_out else None,
             improved=improved,
@@ -162,7 +163,7 @@ class VoiceJob:
         _copy_files(model, self.scratch / name, [DISCRIMINATOR_FILE])
         return self.scratch / name
 
-    def _train_acoustic(
+    def _train_text_model(
         self, start: Path | None, record: VoiceRecord, changes: Mapping[str, Any]
     ) -> Path:
         self._stage("Learning how the speaker talks")
@@ -171,7 +172,8 @@ class VoiceJob:
             share = 1.0
         if start and record.pretrained:
             changes = merge(tuning_changes(start, self.dump), changes)
-        best = self._train("acoustic", start or _ACOUSTIC, changes, share)
+        role = StoredModel.open(start).role if start else "acoustic"
+        best = self._train(role, start or _ACOUSTIC, changes, share)
         return self._with_speakers(best, {name: name for name in self.speakers}, "acoustic")
 
     def _train_vocoder(self, acoustic: Path, base: Path | None) -> Path | None:
@@ -209,9 +211,9 @@ class VoiceJob:
             self.progress.stage("Exporting and checking the voice", time.monotonic() + self.closing)
             for folder in list(stage.iterdir()):
                 shutil.rmtree(folder)
-            for role, model in (("acoustic", candidate.acoustic), ("vocoder", candidate.vocoder)):
-                if model:
-                    _copy_files(model, stage / role, (*MODEL_FILES, DISCRIMINATOR_FILE))
+            for model in filter(None, (candidate.text_model, candidate.vocoder)):
+                role = StoredModel.open(model).role
+                _copy_files(model, stage / role, (*MODEL_FILES, DISCRIMINATOR_FILE))
             export(stage, stage / "tflite")
             if index and candidate is candidates[-1]:
                 break

@@ -51,8 +51,9 @@ def make_voice(
         corpora: One corpus or several.
         voice: A new or empty folder, or a voice. Working files go beside it, in `VOICE.work`.
         minutes: The time for the whole job, which the acoustic model and the vocoder share.
-        base: A voice or an acoustic model to fine-tune, or `"scratch"` for none. By default it is
-            as much of the bundled voice as fits the language and the features.
+        base: A voice or a model to fine-tune, such as `"piper:en_US-john-medium"`, or `"scratch"`
+            for none. By default it is as much of the bundled voice as fits the language and the
+            features.
         like: A model whose features and front end to use, without its weights.
         config: A YAML file of `preprocess` settings.
         overrides: Settings by dotted key. Those under `model`, `data`, `train` and `loss` go to

@@ -11,7 +11,7 @@ from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.store.dump import Dump
-from tensorflow_tts.store.locating import BUNDLED, expand_name, model_folder
+from tensorflow_tts.store.locating import BUNDLED, TEXT_ROLES, expand_name, model_folder
 from tensorflow_tts.store.model import StoredModel, weights_crc32
 from tensorflow_tts.store.voice import RECORD, Unfinished, VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
@@ -25,10 +25,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Bases:
-    """The voice to compare with, and the model folders to fine-tune. None is from scratch."""
+    """The voice to compare with, and the model folders to fine-tune. None is from scratch.
+
+    Attributes:
+        text_model: An acoustic model, or an end-to-end one, which has no vocoder.
+    """
 
     voice: Path | None = None
-    acoustic: Path | None = None
+    text_model: Path | None = None
     vocoder: Path | None = None
 
 
@@ -58,13 +62,13 @@ def make_plan(
     training: Mapping[str, Any],
 ) -> Plan:
     """Prefer an interrupted job's models, then the voice's own, and then the base's."""
-    unfinished, own, resumed = folder.unfinished(), folder.model("acoustic"), Bases()
+    unfinished, own, resumed = folder.unfinished(), folder.text_model(), Bases()
     record = unfinished.record if unfinished else folder.record()
     if unfinished:
-        acoustic, vocoder = (folder.trained_model(unfinished, r) for r in ("acoustic", "vocoder"))
-        resumed = Bases(None, acoustic, vocoder)
+        vocoder = folder.trained_model(unfinished, "vocoder")
+        resumed = Bases(None, folder.trained_model(unfinished, *TEXT_ROLES), vocoder)
     # A voice that is trained further keeps the features and tables with which it began.
-    like = resumed.acoustic or own or like
+    like = resumed.text_model or own or like
     named = None if base is None else named_bases(base, folder.path)
     if record and named:
         record.check_base(_identity(named), folder.path)
@@ -79,19 +83,19 @@ def make_plan(
         log.info("Training %s further.", folder.path)
     else:
         record = VoiceRecord(_identity(named), _is_pretrained(bases), {})
-    return Plan(bases, resumed, unfinished, record, resumed.acoustic or bases.acoustic or like)
+    return Plan(bases, resumed, unfinished, record, resumed.text_model or bases.text_model or like)
 
 
 def _identity(named: Bases | None) -> str:
-    if named is None or named.acoustic == BUNDLED / "acoustic":
+    if named is None or named.text_model == BUNDLED / "acoustic":
         return BUNDLED_BASE
-    return SCRATCH if named.acoustic is None else f"crc32 {weights_crc32(named.acoustic):08x}"
+    return SCRATCH if named.text_model is None else f"crc32 {weights_crc32(named.text_model):08x}"
 
 
 def _is_pretrained(bases: Bases) -> bool:
     """Tell a base that knows a whole language from a voice that began with its own recordings."""
     if bases.voice is None or not (bases.voice / RECORD).is_file():
-        return bases.acoustic is not None
+        return bases.text_model is not None
     record = read_record(bases.voice)
     return record is None or record.pretrained
 
@@ -135,6 +139,8 @@ def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
     """
     seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
     model = StoredModel.find(base)
+    if model.role == "end_to_end":
+        return {}  # Its trainer chooses what to freeze, and its decoder gains from all the time.
     same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
     if seconds > 60 * _SMALL_MINUTES or not (reads_alike(base, dump) and same_symbols):
         return {}

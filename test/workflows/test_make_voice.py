@@ -38,7 +38,7 @@ def test_a_16_khz_corpus_with_64_bands_becomes_an_exported_voice(tmp_path, capsy
     assert main(command + [f"--set={setting}" for setting in settings]) == 0
 
     printed = capsys.readouterr()
-    assert "its own vocoder" in printed.out and "Starting from scratch" in printed.err
+    assert "Griffin-Lim" not in printed.out and "Starting from scratch" in printed.err
     assert soundfile.info(voice / "samples" / "after" / "0001.wav").samplerate == 16000
     assert json.loads((voice / "tflite" / "voice.json").read_text())["features"]["bands"] == 64
     speech = Voice.load(voice).synthesize("Hello there.")

@@ -118,7 +118,7 @@ def test_a_worse_result_is_not_kept(made, tmp_path, monkeypatch):
     values = weights(worse)
     values["head/bias"] += np.resize([4, -4, -4], values["head/bias"].shape).astype(np.float32)
     safetensors.numpy.save_file(values, worse / "model.safetensors")
-    monkeypatch.setattr(VoiceJob, "_train_acoustic", lambda _, start, *__: start)
+    monkeypatch.setattr(VoiceJob, "_train_text_model", lambda _, start, *__: start)
     monkeypatch.setattr(VoiceJob, "_train_vocoder", lambda *_: worse)
     result = make_voice(made.corpus, voice, overrides=QUICK)
     assert not result.improved and result.after == result.before
@@ -245,4 +245,4 @@ def test_an_interrupted_job_from_scratch_never_falls_back_on_the_bundled_voice(o
     folder = VoiceFolder(old_voice)
     folder.migrate()
     plan = make_plan(folder, None, None, lambda _: load_settings(), {})
-    assert plan.resumed.acoustic and plan.base == Bases()
+    assert plan.resumed.text_model and plan.base == Bases()

@@ -100,6 +100,10 @@ class VitsTrainer(EndToEndTrainer[Vits, VitsRun]):
     @classmethod
     def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
         changes = super().tuning_changes(past, dump) | {"train.posterior_steps": 0}
+        known = past.spec.text.language == dump.text.language
+        if known and set(dump.symbols) <= set(past.spec.symbols):
+            # The encoder has nothing to learn then, and would forget what the recordings lack.
+            changes["train.freeze"] = ["text"]
         if not past.in_run:
             changes |= _TUNING
         return changes | (_LEARNED_POSTERIOR if past.settings["model"]["posterior"] is None else {})
