@@ -18,6 +18,7 @@ from tensorflow_tts.text.symbols import describe, number_symbols
 from tensorflow_tts.text.tokens import PAD
 
 MAX_BYTES = 1_000_000
+_LONGEST_REPLACEMENT = 8
 
 _FRONTENDS = {"espeak": "piper", "text": "piper-text"}
 _ADVICE = "Use the .onnx.json file that came with the voice."
@@ -115,6 +116,8 @@ class _File:
         self.path = path
         try:
             self._data = json.loads(read_text(path, max_bytes=MAX_BYTES, encoding="utf-8"))
+            # JSON can spell half of a character, which no file of ours could then hold.
+            json.dumps(self._data, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as error:
             raise StoredError(f"{path} is not valid JSON ({error}). {_ADVICE}") from None
 
@@ -165,5 +168,10 @@ def _read_symbols(file: _File, fold_case: bool) -> tuple[dict[str, int], dict[st
         if cluster in tokens:
             symbol_map[cluster] = tokens[cluster]
     for symbol, replacement in file.get("phoneme_map", dict[str, list[str]], {}).items():
+        if len(replacement) > _LONGEST_REPLACEMENT:
+            raise StoredError(
+                f"The phoneme_map of {file.path} replaces {symbol!r:.40} by more than "
+                f"{_LONGEST_REPLACEMENT} symbols. {_ADVICE}"
+            )
         symbol_map[symbol] = " ".join(tokens.get(each, each) for each in replacement)
     return ids, symbol_map

@@ -5,7 +5,7 @@ The library gets the punctuation too, and its spaces between words are kept as i
 
 import re
 import unicodedata
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -20,16 +20,18 @@ from tensorflow_tts.text.espeak_words import (
     split_sounds,
 )
 from tensorflow_tts.text.full_stops import ends_sentence
-from tensorflow_tts.text.marks import GIVEN, comparison_signs, is_spoken, write_mark
+from tensorflow_tts.text.marks import GIVEN, PAUSES, comparison_signs, is_spoken, write_mark
 from tensorflow_tts.text.tokens import TokenWriter
+
+# The capitals are Kokoro's diphthongs.
+VOWELS = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵊAIOQWY"
 
 # A clause is cut after this many sounds, since espeak-ng drops what overruns its buffers.
 _LONGEST_CLAUSE = 300
 # Signs that espeak-ng reads as words, and markup that it would read too.
 _READ_ALOUD, _MARKUP = "/#", "*\\"
-_STOP_BEFORE_CAPITAL = re.compile(r"(?<=\w\. )[^\W\d_]")
-# Of several marks such as "?!", espeak-ng takes the first.
-_LAST_MARK = re.compile(r"(?:[?!]+|\.{3}|\S)$")
+_AFTER_NUMBER = re.compile(r"(?<=\d\. )[^\W\d_]")
+_LAST_MARKS = re.compile(f"[{''.join(mark for mark in PAUSES if mark not in '()[]')}¿¡፥፦]+$")
 
 
 class SpokenWord(NamedTuple):
@@ -55,7 +57,7 @@ class _Item(NamedTuple):
     start: int
     read: str
     text: str
-    given: Sounds = ()
+    given: Sounds
 
 
 def read_words(
@@ -64,7 +66,7 @@ def read_words(
     """Yield the words of tidied text, and tell the writer what was left out."""
     writer.unknown += comparison_signs(text)
     for part, items in _parts(text, given, language, writer):
-        part = _STOP_BEFORE_CAPITAL.sub(_continue_sentence, part)
+        part = _AFTER_NUMBER.sub(_keep_ordinal, part)
         with speaking(language) as espeak:
             clauses = espeak.clauses(part)
         start = 0
@@ -72,9 +74,9 @@ def read_words(
             inside = []
             while items and items[0].start < end:
                 inside.append(items.popleft())
-            words = _share_out(split_sounds(ipa), inside, language, writer)
+            words = _share_out(ipa, inside, language, writer)
             if words:
-                words[-1] = words[-1]._replace(mark=_last_mark(part[start:end]), joined=False)
+                words[-1] = words[-1]._replace(mark=_last_mark(part, start, end), joined=False)
             yield from words
             start = end
 
@@ -88,11 +90,10 @@ def _parts(
         if item == GIVEN:
             written, tokens = next(given)
             # A stand-in keeps the clause whole, so that "a" before it is still an article.
-            read = "Otto" if tokens[0].lstrip("ˈˌ")[:1] in "aeiouæɑɒɔəɛɜɪʊʌAIOQWY" else "Toto"
-            word = _Item(0, read, written, tokens)
+            read = "Otto" if "".join(tokens).lstrip("ˈˌ")[:1] in VOWELS else "Toto"
         elif is_word or item in _READ_ALOUD:
-            read = readable(item, language, writer.unknown)
-            word = _Item(0, read, read)
+            read = written = readable(item, language, writer.unknown)
+            tokens = ()
         else:
             if unicodedata.category(item)[0] != "P" or item in _MARKUP:
                 write_mark(item, writer)
@@ -105,48 +106,59 @@ def _parts(
         if size + sounds > _LONGEST_CLAUSE:
             yield part, items
             part, items, size = "", deque(), 0
-        if items and part[-1:].isalnum() and (word.given or items[-1].given or len(read) > 1):
-            part += " " * (item not in _READ_ALOUD)
-        items.append(word._replace(start=len(part)))
+        if part and is_spoken(part[-1]) and item not in _READ_ALOUD:
+            part += " "
+        items.append(_Item(len(part), read, written, tokens))
         part, size = part + read, size + sounds
     yield part, items
 
 
-def _continue_sentence(match: re.Match[str]) -> str:
-    """Put "Dr. Fox" as "Dr. fox", since espeak-ng ends a sentence at any stop before a capital."""
-    text, start = match.string, match.start()
-    before, after = text[max(0, start - 42) : start - 2], text[start - 1 : start + 40]
-    is_acronym = text[start + 1 : start + 2].isupper()
-    return match[0] if is_acronym or ends_sentence(before, after) else match[0].lower()[0]
+def _is_full_stop(text: str, index: int) -> bool:
+    """Whether the dot at an index ends a sentence. For espeak-ng, any before a capital does."""
+    return ends_sentence(text[max(0, index - 40) : index], text[index + 1 : index + 40])
 
 
-def _last_mark(clause: str) -> str:
-    found = _LAST_MARK.search(clause[-40:].rstrip())
-    mark = found[0].replace("...", "…")[0] if found else ""
-    is_mark = mark and unicodedata.category(mark) in ("Po", "Pd") and mark not in "\"'-/#"
-    return mark if is_mark and not is_spoken(mark) else ""
+def _keep_ordinal(match: re.Match[str]) -> str:
+    """Put "am 3. Mai" as "am 3. mai", in which espeak-ng reads the number as an ordinal."""
+    return match[0] if _is_full_stop(match.string, match.start() - 2) else match[0].lower()[0]
+
+
+def _last_mark(text: str, start: int, end: int) -> str:
+    """Return the punctuation at which a clause ends, unless it is an abbreviation's dot."""
+    found = _LAST_MARKS.search(text[start:end].rstrip()[-40:])
+    marks = found[0].replace("...", "…") if found else ""
+    if marks == "." and not _is_full_stop(text, text.rindex(".", start, end)):
+        return ""
+    # Of several, such as "?!", espeak-ng takes the first.
+    return marks[:1]
 
 
 def _share_out(
-    groups: list[Sounds], items: Sequence[_Item], language: str, writer: TokenWriter
+    ipa: str, items: Sequence[_Item], language: str, writer: TokenWriter
 ) -> list[SpokenWord]:
-    """Give each word of a clause its sounds. A word that has none is joined to the one before."""
+    """Give each word of a clause its sounds."""
     if not items:
         return []
-    alone = [say_alone(item.read, language) for item in items]
-    gaps, done = set(accumulate(map(len, groups))), 0
+    groups, alone = split_sounds(ipa), [say_alone(item.read, language) for item in items]
+    of_letters = (word for word, item in zip(alone, items, strict=True) if item.read.isalpha())
+    if 2 * sum(map(len, groups)) < sum(map(len, of_letters)):
+        # espeak-ng has skipped words, as it does in a long run of one letter.
+        groups = [word for word in alone if word]
+    # How many spaces come before each sound. A clause may open with one, or have two in a row.
+    spaces, done = Counter(accumulate(map(len, groups[:-1]))), 0
     words: list[SpokenWord] = []
     for item, share, expected in zip(items, divide(groups, alone), alone, strict=True):
         sounds: list[str] = []
         for sound in share:
-            sounds += [" ", sound] if sounds and done in gaps else [sound]
+            sounds += [*" " * spaces[done], sound]
             done += 1
+        joined = bool(share) and not spaces[done]
+        # The first of the spaces after a word is the ordinary one between two words.
+        spaces[done] -= bool(share) and not joined
         if item.given:
             words.append(SpokenWord(item.text, item.given, given=True))
-        elif sounds:
-            words.append(SpokenWord(item.text, tuple(sounds), joined=done not in gaps))
-        elif not expected:
+        elif sounds or expected:
+            words.append(SpokenWord(item.text, tuple(sounds) or expected, joined=joined))
+        else:
             writer.unknown += filter(is_spoken, item.text)
-        elif words:
-            words[-1] = words[-1]._replace(text=f"{words[-1].text} {item.text}")
     return words

@@ -52,9 +52,8 @@ def _in_word(text: str, index: int, begun: bool) -> bool:
 
 
 def split_sounds(ipa: str) -> list[Sounds]:
-    """Return the tokens of each of espeak-ng's words, which may join or split the text's."""
-    groups = (tuple(_TOKEN.findall(word)) for word in _LANGUAGE_FLAG.sub("_", ipa).split())
-    return [group for group in groups if group]
+    """Return the tokens between espeak-ng's spaces, which may join or split the text's words."""
+    return [tuple(_TOKEN.findall(word)) for word in _LANGUAGE_FLAG.sub("_", ipa).split(" ")]
 
 
 def transcribe(text: str, language: str) -> list[Sounds]:
@@ -104,4 +103,11 @@ def divide(groups: list[Sounds], alone: list[Sounds]) -> list[Sounds]:
         # A boundary that espeak-ng drew close by is the true one.
         near = (cut + shift for shift in (0, -1, 1) if cut + shift in gaps)
         cuts.append(max(cuts[-1], next((gap for gap in near if gap > cuts[-1]), cut)))
-    return [spoken[start:end] for start, end in pairwise([*cuts, len(spoken)])]
+    cuts.append(len(spoken))
+    # A word that melts into the one before it, as in "not a", takes that word's last sound.
+    for index in reversed(range(1, len(alone))):
+        if alone[index] and cuts[index] >= cuts[index + 1]:
+            cuts[index] = max(0, cuts[index + 1] - 1)
+            cuts[index] -= cuts[index] > 0 and spoken[cuts[index] - 1] in "ˈˌ"
+        cuts[index] = min(cuts[index], cuts[index + 1])
+    return [spoken[start:end] for start, end in pairwise(cuts)]

@@ -12,8 +12,10 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.preprocessing import preprocess
+from tensorflow_tts.preprocessing.pipeline import prepare
 from tensorflow_tts.store.metadata import write_metadata
 from tensorflow_tts.store.model import StoredModel
+from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 
@@ -75,6 +77,21 @@ def test_a_vocoder_gives_only_its_features(corpus, tmp_path):
 def test_the_front_end_and_lexicon_are_kept_where_they_fit(own, changes, wanted, base):
     model = replace(StoredModel.open(base), spec=tiny_spec(text=own, symbols=SYMBOLS))
     assert load_settings(None, changes, model).text == wanted
+
+
+@pytest.mark.parametrize("frontend", ["piper", "piper-text", "kokoro"])
+def test_an_imported_voice_keeps_its_ids_in_another_language(frontend, base, corpus, tmp_path):
+    pytest.importorskip("espeakng_loader")
+    symbols = (*SPECIALS, "<unused 4>", *"tgɡaˈ:", "\u0308")
+    text = TextSettings(frontend, "en", symbol_map={"G": "g"})
+    model = replace(StoredModel.open(base), spec=tiny_spec(text=text, symbols=symbols))
+    settings = load_settings(None, {"text.language": "de"}, model)
+    dump = prepare([corpus], tmp_path / "dump", settings, base=model, workers=1)
+    assert dump.info.text == replace(text, language="de")
+    assert dump.info.symbols[: len(symbols)] == symbols and "n" in dump.info.symbols
+    for clip in dump.clips:
+        tokens = tuple(dump.info.symbols[i] for i in dump.load(clip, "ids"))
+        assert tokens == make_frontend(dump.info.text).pronounce(clip.text).tokens
 
 
 def test_other_features_and_what_is_no_model_are_refused(base, corpus, tmp_path, capsys):

@@ -7,15 +7,13 @@ from dataclasses import replace
 
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.text.braces import has_ipa, is_mostly, resembles_arpabet
-from tensorflow_tts.text.espeak_clauses import SpokenWord, read_words
+from tensorflow_tts.text.english.arpabet import PHONES
+from tensorflow_tts.text.espeak_clauses import VOWELS, SpokenWord, read_words
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.frontends.phonemes import has_ipa_words
 from tensorflow_tts.text.marks import GIVEN
 from tensorflow_tts.text.symbols import SymbolTable
-from tensorflow_tts.text.tokens import SPACE, Pronunciation, TokenWriter, Word
-
-# The capitals are Kokoro's diphthongs.
-VOWELS = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵊAIOQWY"
+from tensorflow_tts.text.tokens import SPACE, SPECIALS, Pronunciation, TokenWriter, Word
 
 _TYPED = str.maketrans(
     {
@@ -78,6 +76,12 @@ class CodePointFrontend(Frontend):
         return read_words(text, given, self.settings.language, writer)
 
 
+def is_arpabet(spelling: str) -> bool:
+    """Whether a pronunciation is meant as ARPAbet and not as IPA, even if it has mistakes."""
+    has_stress = any(item in PHONES and item[-1].isdigit() for item in spelling.upper().split())
+    return spelling.isascii() and (spelling.isupper() or has_stress)
+
+
 def _with_ending(word: Given, possessive: str) -> Given:
     if not possessive:
         return word
@@ -87,7 +91,7 @@ def _with_ending(word: Given, possessive: str) -> Given:
 
 
 def _without_spaces(word: Word) -> Word:
-    kept = [index for index, token in enumerate(word.phonemes) if token != SPACE]
+    kept = [index for index, token in enumerate(word.phonemes) if token not in SPECIALS]
     return word._replace(
         phonemes=tuple(word.phonemes[index] for index in kept),
         edges=(*(word.edges[index] for index in kept), word.end),

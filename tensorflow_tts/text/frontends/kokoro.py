@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tensorflow_tts.core.errors import StoredError, VoiceError
-from tensorflow_tts.text.braces import has_ipa, resembles_arpabet
-from tensorflow_tts.text.english.arpabet import PHONES
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.base import Frontend, Given
-from tensorflow_tts.text.frontends.code_points import CodePointFrontend
+from tensorflow_tts.text.frontends.code_points import CodePointFrontend, is_arpabet
 from tensorflow_tts.text.frontends.english import EnglishFrontend
 from tensorflow_tts.text.frontends.kokoro_spelling import (
     as_phones,
@@ -38,14 +36,10 @@ def kokoro_symbols(vocab: dict[str, int], rows: int) -> tuple[str, ...]:
     names = {"$": PAD, " ": SPACE}
     ids = {names.get(symbol, symbol): row for symbol, row in vocab.items()}
     valid = all(isinstance(row, int) and 0 <= row < rows for row in ids.values())
-    if not (valid and ids.setdefault(PAD, 0) == 0 and SPACE in ids):
+    valid = valid and ids.setdefault(PAD, 0) == 0 and SPACE in ids
+    if not valid or len(set(ids.values())) < len(ids):
         raise StoredError(
             f"The vocabulary in tokenizer.json does not fit a Kokoro model of {rows} symbols. "
-            "Use the file that came with the model."
-        )
-    if len(set(ids.values())) < len(ids):
-        raise StoredError(
-            "The vocabulary in tokenizer.json gives one id to several symbols. "
             "Use the file that came with the model."
         )
     return number_symbols(ids, rows)
@@ -94,16 +88,15 @@ class KokoroFrontend(CodePointFrontend, EnglishFrontend):
             return
         for word in self._read_words(text, given, writer):
             # Only the two halves of one phoneme are merged.
-            merged = "".join(map(merge_pairs, word.sounds))
+            merged = " ".join("".join(map(merge_pairs, word.sounds)).split())
             if phonemes := word.sounds if word.given else _tokens(self._respell(merged)):
                 punctuation = tuple(_MARKS.get(word.mark, ""))
-                writer.words.append(Word(word.text, phonemes, punctuation, joined=word.joined))
+                # Kokoro learned English from a dictionary, in which "of the" is two words.
+                joined = word.joined and not self.settings.is_english
+                writer.words.append(Word(word.text, phonemes, punctuation, joined=joined))
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
-        items = spelling.upper().split()
-        has_digits = any(item[-1].isdigit() for item in items)
-        is_arpabet = has_digits or (spelling.isupper() and all(item in PHONES for item in items))
-        if is_arpabet and resembles_arpabet(spelling) and not has_ipa(spelling):
+        if is_arpabet(spelling):
             phones = EnglishFrontend._parse(self, spelling, where)
             return phones if self._is_american else _tokens(spell_word("", phones, None))
         symbols = self._respell(merge_pairs(self._read_ipa(spelling, where)))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from tensorflow_tts.text.english.arpabet import CONSONANTS, PHONES
-from tensorflow_tts.text.frontends.code_points import VOWELS
+from tensorflow_tts.text.espeak_clauses import VOWELS
 from tensorflow_tts.text.tokens import Word
 
 # The consonants not listed are their own letter.

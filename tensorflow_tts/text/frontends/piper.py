@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Container, Iterator
 
 from tensorflow_tts.core.errors import TextError
-from tensorflow_tts.text.english.arpabet import PHONES
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.base import Given
-from tensorflow_tts.text.frontends.code_points import CodePointFrontend
-from tensorflow_tts.text.marks import GIVEN, is_letter, is_spoken
+from tensorflow_tts.text.frontends.code_points import CodePointFrontend, is_arpabet
+from tensorflow_tts.text.marks import GIVEN, is_letter, is_spoken, write_mark
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import END, PAD, SPACE, START, TokenWriter, Word
 
@@ -25,6 +24,8 @@ _TERMINATORS = {
     **dict.fromkeys(":፥፦", ": "),
     **dict.fromkeys(";؛፤–—", "; "),
 }
+# With `w` for a letter and `.` for a mark: a word, and the marks before and after it.
+_MARKED_WORD = re.compile(r"([. ]*)(w(?:\.*w)*)((?:[. ]*(?= |$))?)|[. ]+")
 _MOST_MARKS = 6
 
 
@@ -55,6 +56,8 @@ class PiperFrontend(PiperLayout):
         # An absent library or an unknown language is refused now, before any work is done.
         with speaking(settings.language):
             super().__init__(settings)
+        # espeak-ng writes a soft Russian r as "rɪ^", and Piper's voices learned that "^" as START.
+        self._map["^"] = (START,)
 
     def ends_utterance(self, word: Word) -> bool:
         """Piper also starts anew after a quoted question or exclamation."""
@@ -69,7 +72,7 @@ class PiperFrontend(PiperLayout):
                 writer.words.append(Word(word.text, phonemes, punctuation, joined=joined))
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
-        if any(item in PHONES and item[-1].isdigit() for item in spelling.upper().split()):
+        if is_arpabet(spelling):
             raise TextError(f"{where} is in ARPAbet. This voice takes IPA, as in {{həˈləʊ}}.")
         return self._tokens(self._read_ipa(spelling, where))
 
@@ -86,10 +89,12 @@ class PiperTextFrontend(PiperLayout):
         return (SPACE,)
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
-        # Each match is a word with the marks before and after it, some of which may stand alone.
-        text = "".join(char if char.isprintable() or char == GIVEN else " " for char in text)
+        unprintable = [char for char in text if not char.isprintable() and char != GIVEN]
+        for char in unprintable:
+            write_mark(char, writer)
+        text = text.translate(dict.fromkeys(map(ord, unprintable), " "))
         kinds = "".join("w" if c == GIVEN or is_spoken(c) else c if c == " " else "." for c in text)
-        for match in re.finditer(r"([. ]*)(w(?:\.*w)*)((?:[. ]*(?= |$))?)|[. ]+", kinds):
+        for match in _MARKED_WORD.finditer(kinds):
             if not match[2]:
                 continue
             before, letters, after = (text[slice(*match.span(group))] for group in (1, 2, 3))
@@ -107,4 +112,5 @@ class PiperTextFrontend(PiperLayout):
         return bool(letters) and all(map(is_letter, letters))
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
-        return self._tokens("".join(spelling.split()))
+        items = spelling.split()
+        return self._tokens(("" if all(len(item) == 1 for item in items) else " ").join(items))
