@@ -159,7 +159,7 @@ class TextChunker:
         for word in whole.words:
             unknown += filterfalse(is_optional, table.missing(word.phonemes))
             phonemes = tuple(filter(table.__contains__, word.phonemes))
-            if not all(map(is_optional, phonemes)):
+            if phonemes == word.phonemes or not all(map(is_optional, phonemes)):
                 punctuation = tuple(filter(table.__contains__, word.punctuation))
                 words.append(word._replace(phonemes=phonemes, punctuation=punctuation))
         self._unknown.update(dict.fromkeys(unknown))

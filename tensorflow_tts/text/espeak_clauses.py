@@ -144,10 +144,14 @@ def _share_out(
     if 2 * sum(map(len, groups)) < sum(map(len, of_letters)):
         # espeak-ng has skipped words, as it does in a long run of one letter.
         groups = [word for word in alone if word]
+    shares = [group for group in groups if group]
+    # espeak-ng joins some short words and splits numbers. Otherwise its words are the text's.
+    if len(shares) != len(items) or not all(item.read.isalpha() for item in items):
+        shares = divide(groups, alone)
     # How many spaces come before each sound. A clause may open with one, or have two in a row.
     spaces, done = Counter(accumulate(map(len, groups[:-1]))), 0
     words: list[SpokenWord] = []
-    for item, share, expected in zip(items, divide(groups, alone), alone, strict=True):
+    for item, share, expected in zip(items, shares, alone, strict=True):
         sounds: list[str] = []
         for sound in share:
             sounds += [*" " * spaces[done], sound]

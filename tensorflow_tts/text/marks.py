@@ -28,11 +28,11 @@ _INVISIBLE = re.compile(
 _PLAIN = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛ʼ", "'"),
-        **dict.fromkeys("“”„‟«»", '"'),
         **dict.fromkeys("‐‑", "-"),
         "\u200b": " ",
     }
 )
+_PLAIN_QUOTES = _PLAIN | str.maketrans(dict.fromkeys("“”„‟«»", '"'))
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]")
 _LONG_RUN = re.compile(r"([^\w\x00-\x7f]{32})")
 # Angle brackets around a tag, or around words that they do not compare, as in "<your name>".
@@ -48,12 +48,12 @@ COMPARISON = re.compile(
 _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[´`](?=\w)")
 
 
-def tidy(text: str, removed: list[str]) -> str:
+def tidy(text: str, removed: list[str], keep_double_quotes: bool = False) -> str:
     """Return composed text with plain quotes, and note the invisible characters taken out."""
     text = _TERMINAL_CODE.sub("", text)
     removed += _INVISIBLE.findall(text)
-    text = _ACCENT_AS_APOSTROPHE.sub("'", _INVISIBLE.sub("", text).translate(_PLAIN))
-    return compose(text)
+    text = _INVISIBLE.sub("", text).translate(_PLAIN if keep_double_quotes else _PLAIN_QUOTES)
+    return compose(_ACCENT_AS_APOSTROPHE.sub("'", text))
 
 
 def compose(text: str) -> str:

@@ -52,6 +52,7 @@ def test_the_ids_are_those_of_piper_in_synthesis_and_in_an_export(tmp_path):
         ("fr", "« Bonjour », dit-il : ça va ?", "^bɔ̃ʒˈuʁ, dˈitˈil: sa vˈa?$"),
         ("fr", "Le week-end,", "^lə- wˈiːkˈɛnd, $"),
         ("ru", "Жил-был царь.", "^ʒˈyɭbyɭ tsˈɑrɪ^.$"),
+        ("de", "„Setzt euch“,", "^zˈɛtst ɔøc\u0327, $"),
         ("nl", "1, 2, 3.", "^ ˈeːn, tʋˈeː, drˈi.$"),
         ("cmn", "你好，世界。", "^ni2χˈɑu2s.ˈi.5 tɕˈiɛ5$"),
     ],
@@ -76,6 +77,11 @@ def test_each_phoneme_spans_its_id_and_its_blank(tmp_path):
         assert [tokens[edge : edge + 2] for edge in word.edges[:-1]] == [
             (phoneme, PAD) for phoneme in word.phonemes
         ]
+
+
+def test_an_acronym_keeps_its_own_sounds():
+    words = make_frontend(TextSettings("piper", "ru")).pronounce("США и ЕС обсуждают").words
+    assert [spelled(word.phonemes).count("ɛ") for word in words] == [2, 0, 1, 0]
 
 
 @pytest.mark.parametrize(

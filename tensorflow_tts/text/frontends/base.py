@@ -49,6 +49,7 @@ class Frontend(ABC):
     blank: tuple[str, ...] = ()
     symbols_per_sound = 1.0
     writes_padding = False
+    _keeps_quotes = False
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
@@ -157,7 +158,7 @@ class Frontend(ABC):
                 given.append(self._inline(part))
                 parts.append(GIVEN)
                 continue
-            part, done = re.sub(r"\s+", " ", tidy(part, removed)), 0
+            part, done = re.sub(r"\s+", " ", tidy(part, removed, self._keeps_quotes)), 0
             for start, end, tokens in self._lexicon.find(part):
                 given.append(Given(part[start:end], tokens))
                 parts += part[done:start], GIVEN

@@ -36,6 +36,8 @@ class PiperLayout(CodePointFrontend):
     blank = (PAD,)
     # Stress, length and each half of a diphthong are tokens.
     symbols_per_sound = 1.5
+    # espeak-ng stresses a word differently before a curly quote and before a straight one.
+    _keeps_quotes = True
 
     def __init__(self, settings: TextSettings) -> None:
         self._map = {key: tuple(value.split()) for key, value in settings.symbol_map.items() if key}
