@@ -19,8 +19,9 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.speakers import embedding_size, unit_vector, unpack
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.backend import ModelInfo
+from tensorflow_tts.synthesis.blends import speaker_shares
 
-# A name, an embedding, or a .npy file that holds one.
+# A name, a blend of names, an embedding, or a .npy file that holds one.
 SpeakerLike = PathLike | np.ndarray | Sequence[float]
 
 _OPTIONS = {"speed": SPEED, "pitch": PITCH}
@@ -33,12 +34,14 @@ class SynthesisOptions:
     """The inputs of a model that stay the same throughout a text.
 
     Attributes:
-        speaker: An id, or an embedding.
+        speaker: An id, or an embedding. Of a blend of ids, it is the first.
+        blend: Each speaker's share in a blend of ids, and otherwise zeros.
         controls: The values that the user gave for the model's own controls.
         style: The mel spectrogram of a reference recording.
     """
 
     speaker: int | np.ndarray
+    blend: np.ndarray
     speed: float
     pitch: float
     seed: int
@@ -65,8 +68,10 @@ class SynthesisOptions:
             raise VoiceError(f"seed cannot be {seed!r}. Give a whole number from 0 to {_MAX_SEED}.")
         if not isinstance(controls, Mapping | None):
             raise VoiceError(f"controls cannot be {controls!r}. Give a dict of names and numbers.")
+        chosen, shares = _speaker_input(vocabulary, speaker)
         return cls(
-            speaker=_speaker_input(vocabulary, speaker),
+            speaker=chosen,
+            blend=np.array([shares.get(name, 0.0) for name in vocabulary.speakers]),
             speed=float(speed),
             pitch=float(pitch),
             seed=int(seed),
@@ -80,7 +85,7 @@ class SynthesisOptions:
         return {
             **{name: control.default for name, control in model.controls.items()},
             **self.controls,
-            **{name: getattr(self, name) for name in ("speaker", "seed", *_OPTIONS)},
+            **{name: getattr(self, name) for name in ("speaker", "blend", "seed", *_OPTIONS)},
             "style": style,
             "style_strength": self.style is not None,
         }
@@ -89,8 +94,13 @@ class SynthesisOptions:
         """Refuse a control that the model lacks."""
         if self.style is not None and "style" not in model.inputs:
             raise VoiceError(
-                f"{model.name} takes no style. Leave out --style, or train tacotron2 with "
-                "--set model.style.kind=tokens."
+                f"{model.name} takes no style. Leave out --style, or train styletts2, or "
+                "tacotron2 with --set model.style.kind=tokens."
+            )
+        if self.blend.any() and "blend" not in model.inputs:
+            raise VoiceError(
+                f"{model.name} cannot blend speakers. Name one, or use a StyleTTS 2 voice such as "
+                "Kokoro."
             )
         for name, control in _OPTIONS.items():
             if getattr(self, name) != control.default and name not in model.inputs:
@@ -128,16 +138,20 @@ def _check_range(name: str, value: Any, control: Control) -> None:
         )
 
 
-def _speaker_input(vocabulary: Vocabulary, speaker: SpeakerLike | None) -> int | np.ndarray:
+def _speaker_input(
+    vocabulary: Vocabulary, speaker: SpeakerLike | None
+) -> tuple[int | np.ndarray, dict[str, float]]:
+    """Return the model's `speaker` input, and the shares of a blend that this does not hold."""
     speakers, embeddings = vocabulary.speakers, vocabulary.speaker_embeddings
     if isinstance(speaker, str | os.PathLike | numbers.Integral | None):
         name = speakers[0] if speaker is None else str(speaker)
-        if name in speakers:
-            return unpack(embeddings[name]) if embeddings else speakers.index(name)
-        if not name.lower().endswith(".npy"):
-            hint = suggest(name, speakers)
-            known = f"Its speakers are {listing(speakers, 30)}. " if hint.endswith("?") else ""
-            raise VoiceError(f"The voice has no speaker {name!r}. {known}{hint}")
+        if name in speakers or not name.lower().endswith(".npy"):
+            shares = speaker_shares(name, speakers)
+            if embeddings:
+                return np.sum(
+                    [share * unpack(embeddings[of]) for of, share in shares.items()], 0
+                ), {}
+            return speakers.index(next(iter(shares))), shares if len(shares) > 1 else {}
     if not embeddings:
         raise VoiceError(
             f"The voice knows its speakers only by name: {listing(speakers, 30)}. For one that "
@@ -151,7 +165,7 @@ def _speaker_input(vocabulary: Vocabulary, speaker: SpeakerLike | None) -> int |
             f"{where} has {len(vector)} values, and the voice's embeddings have {size}. "
             "Use the encoder that made those."
         )
-    return vector
+    return vector, {}
 
 
 def read_array(path: PathLike) -> np.ndarray:

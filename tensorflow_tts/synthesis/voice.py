@@ -73,8 +73,8 @@ class Voice:
 
         Args:
             text: Any amount. Tokens in braces, as in `{T AH0 M AA1 T OW2}`, are said as given.
-            speaker: One of `speakers`; or, for a voice that was trained on embeddings, any
-                embedding or a `.npy` file that holds one.
+            speaker: One of `speakers`, or for StyleTTS 2 a blend such as `"ann:0.6,bob:0.4"`.
+                A voice that was trained on embeddings also takes any embedding or `.npy` file.
             speed: From 0.1 to 10, where 2 is twice as fast.
             pitch: A shift from -24 to 24 semitones.
             controls: The model's own controls, such as Glow-TTS's `{"temperature": 0.5}`.
