@@ -16,6 +16,7 @@ FAMILIES = (
     "tacotron",
     "glow_tts",
     "vits",
+    "styletts2",
     "melgan",
     "hifigan",
     "parallel_wavegan",

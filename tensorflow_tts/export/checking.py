@@ -25,6 +25,8 @@ _FRAMES_PER_TOKEN = 4
 _CONTROL_REACH = 0.05
 # A decoder that feeds on its own frames drifts to other speech after any rounding of its weights.
 _FED_BACK_FRAMES = 16
+# A harmonic source's phase sums the pitch of all earlier frames, and so sums its rounding too.
+_SOURCE_UNIT = 50
 
 Outputs = dict[str, np.ndarray]
 
@@ -78,7 +80,8 @@ def _measure(
             if encoder is None:
                 inputs = _probe(source, length, random)
             else:
-                inputs = run_one(encoder, _probe(encoder, length // _FRAMES_PER_TOKEN + 2, random))
+                encoded = run_one(encoder, _probe(encoder, length // _FRAMES_PER_TOKEN + 2, random))
+                inputs = _probe(source, len(encoded["latent"]), random) | encoded
             wanted, started = run_one(source, inputs), time.perf_counter()
             try:
                 found = run_one(exported, inputs)
@@ -120,6 +123,7 @@ def _probe(source: "KerasBackend", length: int, random: np.random.Generator) -> 
     values = {
         "ids": random.integers(1, len(spec.symbols), length),
         "speaker": random.choice(speaker_inputs(spec.speakers, spec.speaker_embeddings)),
+        "blend": random.dirichlet(np.ones(len(spec.speakers))),
         "seed": random.integers(1000),
         "style": mel,
         "style_strength": random.uniform(0.5, 1),
@@ -167,9 +171,17 @@ def _compare(wanted: Outputs, found: Outputs, length: int, limit: float) -> None
         if found[name].shape != value.shape:
             shapes = f"{found[name].shape}, not {value.shape}"
             raise _Mismatch(f"at length {length}, its {name} has the shape {shapes}")
-        # Pitch is compared as a ratio: a thousandth of a hertz is near float32's own rounding.
-        scale = np.maximum(np.abs(value), 1) if name == "f0" else 1
-        if (error := np.max(np.abs(found[name] - value) / scale)) > limit:
+        if (error := np.max(np.abs(found[name] - value) / _unit(name, value))) > limit:
             raise _Mismatch(
                 f"at length {length}, its {name} is off by {error:.2g}, and {limit:g} is allowed"
             )
+
+
+def _unit(name: str, value: np.ndarray) -> Any:
+    """Return what an output's errors are divided by."""
+    if name == "f0":
+        # A thousandth of a hertz is near float32's own rounding.
+        return np.maximum(np.abs(value), 1)
+    if name == "latent":
+        return max(value.std(), 1)
+    return _SOURCE_UNIT if name == "source" else 1

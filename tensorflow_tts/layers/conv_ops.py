@@ -50,6 +50,11 @@ def uses_cudnn_rnn() -> bool:
     return uses_gpu() and _purpose.get() == "training"
 
 
+def is_for_tflite() -> bool:
+    """Whether the graph that is being traced will be converted, with its weights as constants."""
+    return _purpose.get() == "tflite"
+
+
 def convolve(
     values: tf.Tensor, kernel: tf.Tensor, *, stride: int = 1, dilation: int = 1, same: bool = False
 ) -> tf.Tensor:

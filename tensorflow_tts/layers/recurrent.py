@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.cells import Cell, GRUCell, LSTMCell, Pair
-from tensorflow_tts.layers.conv_ops import uses_cudnn_rnn
+from tensorflow_tts.layers.conv_ops import is_for_tflite, uses_cudnn_rnn
 
 
 class LoopProduct:
@@ -195,6 +195,9 @@ class Bidirectional(Layer):
         if training and uses_cudnn_rnn():
             ahead = self.forward.run_cudnn(values, lengths)
             back = self.backward.run_cudnn(flipped, lengths)
+        elif is_for_tflite():
+            ahead = _run_portably(self.forward.cell, *self.forward.project_inputs(values))
+            back = _run_portably(self.backward.cell, *self.backward.project_inputs(flipped))
         else:
             projected = self.forward.project_inputs(values), self.backward.project_inputs(flipped)
             gates, kernels = zip(*projected, strict=True)
@@ -241,3 +244,17 @@ def _run(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, ..
 
     start = tf.zeros_like(gates[0, ..., : kernel.shape[-2]])
     return tuple(tf.scan(step, gates, (start, start, gates[0])))
+
+
+def _run_portably(cell: Cell, gates: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
+    """Return only the outputs, since TFLite copies all that a loop collects at each step."""
+    steps, start = tf.shape(gates)[0], tf.zeros_like(gates[0, ..., : kernel.shape[-2]])
+
+    def step(index: tf.Tensor, before: Pair, outputs: tf.TensorArray) -> Any:
+        after = cell.forward(gates[index] + multiply(before[0], kernel), before[1])
+        return index + 1, after, outputs.write(index, after[0])
+
+    outputs = tf.TensorArray(tf.float32, steps, element_shape=start.shape)
+    return tf.while_loop(lambda index, *_: index < steps, step, (0, (start, start), outputs))[
+        2
+    ].stack()

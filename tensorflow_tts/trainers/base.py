@@ -88,6 +88,8 @@ class BaseTrainer(Generic[ModelT, SettingsT]):
         score: The validation metric by which the best model is chosen; lower is better.
         first_check: A step at which to validate early, so that `check_metrics` can warn in time.
         recurrent: Whether the step has long loops, which TensorFlow's graph optimiser speeds up.
+        speaker_learning_rate: What to advise for training the speakers' own weights alone.
+        new_speakers: In fine-tuning, those that the base lacks. It is set before `initialize`.
     """
 
     settings_class: ClassVar[type[RunSettings]] = RunSettings
@@ -98,6 +100,8 @@ class BaseTrainer(Generic[ModelT, SettingsT]):
     recurrent = False
     score = "loss"
     first_check: int | None = None
+    speaker_learning_rate = 0.02
+    new_speakers: tuple[str, ...] = ()
 
     def __init__(self, model: ModelT, settings: SettingsT, dump: DumpInfo) -> None:
         self.model, self.settings, self.dump = model, settings, dump

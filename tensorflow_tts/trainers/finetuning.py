@@ -104,6 +104,9 @@ def start_from_base(start: Start | None, run: RunFolder, setup: TrainingSetup, t
     transfer_weights(base, setup.model)
     for part in setup.trainer.parts()[1:]:
         _restore_part(part, base, setup)
+    setup.trainer.new_speakers = tuple(
+        n for n in setup.spec.speakers if n not in base.spec.speakers
+    )
     setup.initialize(fine_tuning=True)
     if setup.minutes < _FEW_MINUTES:
         log.warning(
@@ -156,7 +159,7 @@ def _warn_of_forgetting(base: StoredModel, setup: TrainingSetup) -> None:
     if base.spec.has_speaker_table:
         remedy += (
             f", or train only the speakers' own weights with --set 'train.freeze=[{SHARED}]' "
-            "--set train.optimizer.learning_rate=0.02"
+            f"--set train.optimizer.learning_rate={setup.trainer.speaker_learning_rate:g}"
         )
     log.warning(
         f"The dump has no recordings of {listing(absent)}, whose voice will drift. "

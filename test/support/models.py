@@ -58,6 +58,24 @@ SETTINGS = {
         "latent_channels": 8,
         "speaker_channels": 6,
     },
+    "styletts2": {
+        "channels": 8,
+        "style_channels": 4,
+        "text_layers": 1,
+        "predictor_layers": 1,
+        "max_duration": 12,
+        "albert": {
+            "embedding_channels": 6,
+            "channels": 8,
+            "inner_channels": 8,
+            "heads": 2,
+            "passes": 1,
+        },
+        "decoder": {"channels": 12, "blocks": 2, "text_channels": 4, "output_channels": 16},
+        "generator": {"scales": [4, 2], "kernels": [3], "dilations": [2], "source_kernels": [3, 3]},
+        "style_encoder": {"channels": 8, "layers": 1},
+        "aligner": _FASTSPEECH["aligner"],
+    },
     "tacotron": TACOTRON,
     "tacotron2": TACOTRON2,
     "melgan": {"channels": 16, "scales": [8, 8], "stacks": 2},
@@ -79,7 +97,7 @@ SETTINGS = {
     },
 }
 ACOUSTIC = ("fastspeech", "fastspeech2", "speedyspeech", "glow-tts", "tacotron", "tacotron2")
-END_TO_END = ("vits",)
+END_TO_END = ("vits", "styletts2")
 READ_TEXT = ACOUSTIC + END_TO_END
 VOCODERS = ("melgan", "mb-melgan", "source-filter", "hifigan", "parallel-wavegan")
 
@@ -125,6 +143,8 @@ def lively_model(architecture, spec=None, changes=None, *, seed=0):
             value = np.full(weight.shape, 1.6) if name.endswith("bias") else 0.3 * value
         if name == "duration_predictor/affine/shift":
             value -= 1.2
+        if name == "predictor/pitch/head/bias":
+            value += 1.0
         weight.assign(value)
     return model
 

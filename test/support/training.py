@@ -39,6 +39,13 @@ _EXTRAS = {
         "data": {"segment_frames": 8},
         "train": {"discriminator_start": 2},
     },
+    "styletts2": {
+        "discriminator": {
+            "spectral": {"resolutions": [[128, 32, 128]], "strip": 16, "channels": 8}
+        },
+        "data": {"segment_frames": 8},
+        "train": {"discriminator_start": 2},
+    },
     "tacotron": {"aids.aligner": None},
     "tacotron2": {"aids.aligner": {"channels": 8, "cepstra": 8}},
     "hifigan": {

@@ -217,6 +217,7 @@ def test_a_vocoder_learns_from_predicted_mels_if_the_dump_has_them(own_dump, run
 @pytest.mark.parametrize("architecture", READ_TEXT)
 def test_freezing_the_text_side_leaves_speakers_and_the_decoder_free(architecture):
     frozen = expand_freeze(tiny_model(architecture), ["text"])
-    assert sum(name.endswith("symbols/rows") for name in frozen) == 1
+    tables = 2 if architecture == "styletts2" else 1
+    assert sum(name.endswith("symbols/rows") for name in frozen) == tables
     assert any(name.startswith("encoder/") and name.endswith("kernel") for name in frozen)
     assert not [name for name in frozen if re.search("speaker|decoder|flow|aligner|head", name)]
