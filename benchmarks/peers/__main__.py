@@ -21,6 +21,7 @@ MEASURES = {
     "preprocessing": preprocessing.compare,
     "training": training.compare,
     "models": speaking.compare_models,
+    "piper": speaking.compare_with_piper,
     "voices": speaking.compare_voices,
 }
 

@@ -49,6 +49,19 @@ def compare_models(bench: Bench) -> None:
         print_row(f"`{name}`", str(frames), f"{ours:.3f}", f"{old:.3f}", f"{old / ours:.2f}")
 
 
+def compare_with_piper(bench: Bench) -> None:
+    imported = "piper:en_US-ljspeech-medium"
+    # Its first use downloads and converts it, which is no part of a cold start.
+    load = f"from tensorflow_tts import Voice; Voice.load({imported!r})"
+    subprocess.run([bench.pythons["ours"], "-c", load], check=True)
+    voices = {
+        "Piper medium": ("piper", "voice"),
+        "The same voice, imported": ("ours", "voice", imported),
+        "Bundled voice": ("ours", "voice", "bundled"),
+    }
+    _race(bench, voices)
+
+
 def compare_voices(bench: Bench) -> None:
     pair = [_imported(bench, name) for name in ("fastspeech2", "mb-melgan")]
     acoustic, vocoder = (folder / "imported" for folder in pair)
@@ -56,12 +69,6 @@ def compare_voices(bench: Bench) -> None:
     export = [bench.pythons["ours"], "-m", "tensorflow_tts", "export", "--vocoder", vocoder]
     for options in ([exported], [quantised, "--quantize", "int8"]):
         subprocess.run([*export, acoustic, *options], check=True, stdout=subprocess.DEVNULL)
-    print_header(
-        "Voice", "Real-time factor", "Ratio", "First 200 ms, ms", "Cold start, s", "Peak memory, MB"
-    )
-    _race(
-        bench, {"Piper medium": ("piper", "voice"), "Bundled voice": ("ours", "voice", "bundled")}
-    )
     _race(
         bench,
         {
@@ -86,6 +93,9 @@ def _race(bench: Bench, voices: dict[str, tuple]) -> None:
     whole, streamed = (
         zip(*[[side.ask([text, live]) for side in sides.values()] for text in part], strict=True)
         for live, part in ((False, texts), (True, texts[:_STREAMED]))
+    )
+    print_header(
+        "Voice", "Real-time factor", "Ratio", "First 200 ms, ms", "Cold start, s", "Peak memory, MB"
     )
     factors = []
     for (name, side), answers, streams in zip(sides.items(), whole, streamed, strict=True):
