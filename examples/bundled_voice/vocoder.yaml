@@ -1,5 +1,8 @@
 preset: source-filter
-model: {filter_span: 4, mixed_phase: true, bursts: true}
+model: {filter_span: 4, mixed_phase: true, creak: true}
+# The envelope loss takes the place of a short STFT, which rewards noise over pulses.
+stft_resolutions: [[1024, 256, 1024]]
+loss: {envelope: 3}
 # The shortest window shows the discriminator the shape of single pitch periods.
 discriminator:
   resolutions: [[1024, 256, 1024], [512, 128, 384], [128, 32, 96]]

@@ -9,8 +9,6 @@ from tensorflow_tts.audio.features import Features
 
 # Half the length of a band-limited pulse, in samples.
 _PULSE_REACH = 12.0
-# Half the length of a burst of noise, in seconds.
-_BURST_REACH = 0.0007
 # Frequencies are spaced evenly below about this, and by ratio above.
 _WARP_HZ = 700.0
 
@@ -46,21 +44,16 @@ def pulses(phase: tf.Tensor, f0: tf.Tensor, sample_rate: int) -> tf.Tensor:
     return tf.sin(angle) / angle * taper * height
 
 
-def bursts(phase: tf.Tensor, f0: tf.Tensor, noise: tf.Tensor, sample_rate: int) -> tf.Tensor:
-    """Return noise of unit power that comes in short bursts, `[batch, frames, hop]`.
+def creak(f0: tf.Tensor, noise: tf.Tensor) -> tf.Tensor:
+    """Return a train of unit power with one pulse at a random place in each unvoiced frame.
 
-    Where the frame is voiced there is a burst at each pulse, which makes no two periods alike.
-    Elsewhere there is one at a random place in each frame, as in a creak.
+    The pulses of creaky voice are too irregular to have a pitch, and noise in their place is
+    heard as a whisper.
     """
-    hop, reach = noise.shape[-1], _BURST_REACH * sample_rate
-    voiced = tf.cast(f0 > 0, tf.float32)[..., None]
-    period = sample_rate / tf.where(f0 > 0, f0, sample_rate / hop)[..., None]
-    offset = tf.clip_by_value(noise[..., :1], -3.0, 3.0) / 8
-    irregular = np.linspace(-0.5, 0.5, hop, endpoint=False, dtype=np.float32) + offset
-    cycles_off = voiced * (phase - tf.floor(phase + 0.5)) + (1 - voiced) * irregular
-    taper = tf.nn.relu(1 - tf.square(cycles_off * (period / reach)))
-    # The taper's square sums to 16 / 15 of its reach.
-    return noise * taper * tf.sqrt(period * (15 / 16 / reach))
+    hop = noise.shape[-1]
+    place = tf.floor(hop * tf.sigmoid(noise[..., :1]))
+    pulse = tf.nn.relu(1 - tf.abs(np.arange(hop, dtype=np.float32) - place))
+    return pulse * (math.sqrt(hop) * tf.cast(f0 <= 0, tf.float32)[..., None])
 
 
 class FilterBank:

@@ -19,6 +19,9 @@ _SILENCE = 0.005
 _KEPT_HZ, _EMPTY_HZ = (6000, 7400), 8200
 # No recording falls by 50 dB across that edge by itself.
 _CLIFF = 1e-5
+# A window shorter than a pitch period, the bins at which its bands meet, and the frames pooled.
+_ENVELOPE, _ENVELOPE_EDGES, _ENVELOPE_FRAMES = (64, 16, 64), (1, 3, 5, 7, 9, 12, 15, 19, 25, 33), 32
+ENVELOPE_SAMPLES = _ENVELOPE[2] + (_ENVELOPE_FRAMES - 1) * _ENVELOPE[1]
 
 
 def magnitudes(audio: tf.Tensor, resolution: Resolution) -> tf.Tensor:
@@ -63,6 +66,27 @@ def mel_loss(fake: tf.Tensor, real: tf.Tensor, features: Features) -> tf.Tensor:
     resolution = (features.fft_size, features.hop, features.window)
     made, heard = (tf.matmul(magnitudes(audio, resolution), filters) for audio in (fake, real))
     return _log_distance(made, heard)
+
+
+def envelope_loss(fake: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+    """Compare how deep the valleys and how high the peaks of each band's envelope are.
+
+    A short STFT compared frame by frame punishes a pulse twice unless it falls where the real one
+    did, so a vocoder that cannot know that place learns to make noise. These statistics are taken
+    over a few pitch periods, and do not depend on the place.
+    """
+    bands = np.arange(_ENVELOPE[0] // 2 + 1)[:, None] >= _ENVELOPE_EDGES
+    bands = (bands[:, :-1] & ~bands[:, 1:]).astype(np.float32)
+
+    def statistics(audio: tf.Tensor) -> tf.Tensor:
+        level = tf.sqrt(tf.square(magnitudes(audio, _ENVELOPE)) @ bands)
+        powers = tf.concat([tf.math.log(level), tf.square(level), tf.square(tf.square(level))], -1)
+        means = tf.nn.avg_pool1d(powers, _ENVELOPE_FRAMES, _ENVELOPE_FRAMES // 2, "VALID")
+        valleys, energy, peaks = tf.split(means, 3, -1)
+        middle = tf.math.log(energy) / 2
+        return tf.concat([middle - valleys, tf.math.log(peaks) / 4 - middle, middle / 2], -1)
+
+    return tf.reduce_mean(tf.abs(statistics(fake) - statistics(real)), [1, 2])
 
 
 def fill_missing_band(fake: tf.Tensor, real: tf.Tensor, sample_rate: int) -> tf.Tensor:

@@ -15,7 +15,7 @@ from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.filtering import (
     FilterBank,
     Spectrum,
-    bursts,
+    creak,
     cycles,
     pulses,
 )
@@ -28,8 +28,8 @@ _FIRST_KERNEL = 3
 _CENTRE_HZ, _LOG_PITCH_UNIT = 160.0, 0.4
 # Smoothing over about the spacing of harmonics leaves the envelope of a mel frame.
 _SMOOTHING_HZ = 90.0
-# Where the network starts: voiced noise and bursts this far below the pulses, in natural log.
-_VOICED_NOISE, _BURSTS = -2.0, -1.5
+# Where the network starts: voiced noise and creak this far below the mel's level, in natural log.
+_VOICED_NOISE, _CREAK = -2.0, -0.7
 # Breath comes in puffs, one for each pulse.
 _PUFF_DEPTH = 0.6
 # Where the glottal pulse is strongest, as a multiple of the pitch.
@@ -47,7 +47,7 @@ class SourceFilterSettings:
         filter_span: The least size of the filters' FFT, in steps from one filter to the next.
         mixed_phase: Add a learned phase to the minimum one. It starts as that of a glottal pulse,
             without which the waveform has higher peaks than speech, and sounds buzzier.
-        bursts: Add a third source, short bursts of noise, for rough and creaky voice.
+        creak: Also give the pulse filter irregular pulses where there is no pitch.
     """
 
     network: StackSettings = StackSettings(
@@ -57,7 +57,7 @@ class SourceFilterSettings:
     points: int = 96
     filter_span: int = 6
     mixed_phase: bool = False
-    bursts: bool = False
+    creak: bool = False
 
     def __post_init__(self) -> None:
         require_positive(self, "filters_per_frame")
@@ -98,9 +98,7 @@ class SourceFilter(Vocoder):
         self.first = Conv(2 * features.bands + 2, width, _FIRST_KERNEL)
         self.network = Stack(settings.network)
         # The curves over frequency to which the head predicts corrections, for each block.
-        used = {"pulses": True, "noise": True, "bursts": settings.bursts}
-        used["phase"] = settings.mixed_phase
-        self._curves = [name for name in used if used[name]]
+        self._curves = ("pulses", "noise", "phase") if settings.mixed_phase else ("pulses", "noise")
         outputs = count * len(self._curves) * settings.points
         self.head = Conv(width, outputs, initializer="zeros", dtype="float32")
 
@@ -149,14 +147,13 @@ class SourceFilter(Vocoder):
         def filtered(name: str, source: tf.Tensor) -> Spectrum:
             return bank.zero_phase(tf.reshape(source, shape), gains[name])
 
-        voice = filtered("pulses", pulses(angle, f0, rate))
-        if self.settings.bursts:
-            # Reversed, the noise is independent of the breath at the same moment.
-            voice = _add(voice, filtered("bursts", bursts(angle, f0, tf.reverse(noise, [2]), rate)))
+        train = pulses(angle, f0, rate)
+        voice = filtered("pulses", train + creak(f0, noise) if self.settings.creak else train)
         all_pass = self._glottal_phase(f0) + changes["phase"] if "phase" in changes else None
         voice = bank.minimum_phase(voice, gains["pulses"], all_pass)
         breath = filtered("noise", noise * (1 + _PUFF_DEPTH * voiced * tf.cos(2 * math.pi * angle)))
-        return {"audio": bank.join(*_add(voice, breath), shape, portable=not training)}
+        real, imaginary = voice[0] + breath[0], voice[1] + breath[1]
+        return {"audio": bank.join(real, imaginary, shape, portable=not training)}
 
     def infer(
         self,
@@ -186,11 +183,11 @@ class SourceFilter(Vocoder):
         levels = tf.exp(tf.minimum(self.denormalize_mel(mel), _LOG_GAIN_RANGE[1]))
         envelope = tf.math.log(tf.reshape(levels, [-1, mel.shape[-1]]) @ self._envelope + 1e-9)
         envelope, voiced = self._for_each_block(envelope), self._for_each_block(voiced)
-        offsets = {"pulses": 0.0, "noise": _VOICED_NOISE * voiced, "bursts": _BURSTS}
+        below = _CREAK * (1 - voiced) if self.settings.creak else 0.0
+        offsets = {"pulses": below, "noise": _VOICED_NOISE * voiced}
         return {
             name: tf.clip_by_value(changes[name] + envelope + offset, *_LOG_GAIN_RANGE)
             for name, offset in offsets.items()
-            if name in changes
         }
 
     def _glottal_phase(self, f0: tf.Tensor) -> tf.Tensor:
@@ -203,10 +200,6 @@ class SourceFilter(Vocoder):
         """Repeat `[..., channels]` frames to `[batch * blocks, channels]`."""
         repeated = tf.concat([frames] * self.settings.filters_per_frame, -1)
         return tf.reshape(repeated, [-1, frames.shape[-1]])
-
-
-def _add(first: Spectrum, second: Spectrum) -> Spectrum:
-    return first[0] + second[0], first[1] + second[1]
 
 
 def _envelope_matrix(features: Features, frequencies: np.ndarray) -> np.ndarray:

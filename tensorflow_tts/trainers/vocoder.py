@@ -9,7 +9,9 @@ import tensorflow as tf
 from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.settings import from_dict, require
 from tensorflow_tts.losses.spectral import (
+    ENVELOPE_SAMPLES,
     Resolution,
+    envelope_loss,
     fill_missing_band,
     mel_loss,
     stft_loss,
@@ -48,6 +50,7 @@ class GanTrainSettings(AdversarialTrainSettings):
 class GanLoss(LossWeights):
     stft: float = 0.0
     mel: float = 0.0
+    envelope: float = 0.0
     adversarial: float = 1.0
     feature_matching: float = 10.0
     discriminator: float = 1.0
@@ -110,6 +113,11 @@ class GanTrainer(BaseTrainer[VocoderT, GanRunT]):
         check_resolutions("features", (own,), self.segment_samples)
         check_resolutions("stft_resolutions", settings.stft_resolutions, self.segment_samples)
         require(
+            not loss.envelope or self.segment_samples >= ENVELOPE_SAMPLES,
+            f"loss.envelope needs {ENVELOPE_SAMPLES} samples, but a training segment has only "
+            f"{self.segment_samples}. Raise data.segment_frames.",
+        )
+        require(
             settings.train.discriminator_start == 0 or self.has_spectral_loss(),
             "nothing would train the generator before train.discriminator_start, since "
             f"loss.stft and loss.mel are {loss.stft:g}. Raise one of them, or start at 0.",
@@ -166,6 +174,8 @@ class GanTrainer(BaseTrainer[VocoderT, GanRunT]):
         losses, weights = {}, self.settings.loss
         if weights.stft:
             losses["stft"] = stft_loss(output["audio"], real, self.settings.stft_resolutions)
+        if weights.envelope:
+            losses["envelope"] = envelope_loss(output["audio"], real)
         if weights.mel or not training:
             losses["mel"] = mel_loss(output["audio"], real, self.dump.features)
         return losses

@@ -105,7 +105,7 @@ def score(
 def write_samples(dump: Dump, voice: LoadedModels, speaker: str, folder: Path) -> None:
     """Have a voice say a few sentences that give away nothing of what was recorded."""
     texts: Sequence[str] = _ENGLISH_SAMPLES
-    if dump.info.text.frontend != "english":
+    if not dump.info.text.is_english or dump.info.text.frontend == "phonemes":
         texts = [", ".join(_common_words(dump)) + "."]
     loaded = Voice(*voice.backends)
     for number, text in enumerate(texts, 1):

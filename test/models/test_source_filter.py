@@ -7,13 +7,14 @@ from support.models import FEATURES, lively_model, tiny_model
 
 from tensorflow_tts.audio.pitch import track_pitch
 from tensorflow_tts.audio.spectra import log_mel
-from tensorflow_tts.layers.filtering import FilterBank, bursts, cycles
+from tensorflow_tts.layers.filtering import FilterBank, creak, pulses
+from tensorflow_tts.losses.spectral import envelope_loss, stft_loss
 from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.synthesis.resynthesis import analyse
 from tensorflow_tts.synthesis.vocoding import vocode
 
 AUDIO = speech("Some more words to say.", FEATURES.sample_rate, pitch=150)
-RICH = {"filter_span": 4, "mixed_phase": True, "bursts": True}
+RICH = {"filter_span": 4, "mixed_phase": True, "creak": True}
 
 
 @pytest.mark.parametrize("portable", [False, True])
@@ -52,14 +53,21 @@ def test_streamed_chunks_join_to_the_one_shot_audio():
     np.testing.assert_allclose(np.concatenate(chunks), whole, atol=1e-5)
 
 
-@pytest.mark.parametrize("hertz", [0.0, 90.0, 240.0])
-def test_bursts_have_unit_power_and_are_silent_most_of_the_time(hertz):
-    f0 = np.full((1, 4000), hertz, np.float32)
-    phase = (np.arange(4000)[None] * hertz * FEATURES.frame_seconds % 1).astype(np.float32)
-    noise = tf.random.stateless_normal([1, 4000, FEATURES.hop], (1, 2))
-    made = bursts(cycles(f0, phase, FEATURES), f0, noise, FEATURES.sample_rate).numpy()
-    assert np.mean(made**2) == pytest.approx(1, abs=0.05)
-    assert np.mean(made == 0) > 0.6
+def test_creak_is_one_pulse_of_unit_power_at_a_varying_place_in_each_unvoiced_frame():
+    f0 = np.float32([[0, 120] * 100])
+    (made,) = creak(f0, tf.random.stateless_normal([1, 200, FEATURES.hop], (1, 2))).numpy()
+    assert np.count_nonzero(made, 1).tolist() == [1, 0] * 100
+    assert np.mean(made[::2] ** 2) == pytest.approx(1)
+    assert made[::2].argmax(1).std() > FEATURES.hop / 8
+
+
+def test_the_envelope_loss_prefers_misplaced_pulses_to_noise_where_a_short_stft_does_not():
+    f0, turns = np.full((1, 1), 80, np.float32), np.arange(8192, dtype=np.float32) * 80 / 22050
+    noise, breath = np.random.default_rng(0).normal(size=(2, 1, 8192)).astype(np.float32)
+    real, misplaced = (pulses(turns + shift, f0, 22050)[0] + breath / 5 for shift in (0, 0.5))
+    assert envelope_loss(misplaced, real) < 0.2 * envelope_loss(noise, real)
+    short = [(128, 32, 128)]
+    assert stft_loss(misplaced, real, short) > stft_loss(noise, real, short)
 
 
 def test_mixed_phase_lowers_the_peaks_and_keeps_the_spectrum():
