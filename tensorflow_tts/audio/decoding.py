@@ -8,6 +8,7 @@ and of MP3 files with a trailing tag. It is also too large for the small install
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -36,6 +37,8 @@ _STATED_DURATION = ("flac", "matroska", "mov")
 # Muxers differ in whether that counts the codec's delay and the last packet.
 _DURATION_TOLERANCE = 0.1
 
+Blocks = Iterator[tuple[np.ndarray, int]]
+
 
 class AudioError(InputError):
     """A file cannot be used as audio. `reason` is a stable name for the cause."""
@@ -45,8 +48,11 @@ class AudioError(InputError):
         self.reason = reason
 
 
-def decode_audio(path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
-    """Return float32 `[samples, channels]` and the sample rate."""
+def decode_blocks(path: Path, max_seconds: float, block_size: int | None = None) -> Blocks:
+    """Yield blocks of float32 `[samples, channels]`, each with the sample rate.
+
+    `block_size` limits the samples in a block. A damaged file may be refused only at its end.
+    """
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         if not size:
@@ -56,19 +62,29 @@ def decode_audio(path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
         file.raw.name = ""  # type: ignore[attr-defined]
         if head.startswith(b"OggS") and not _ends_with_last_ogg_page(file, size):
             raise _truncated(path)
-        if _is_mp3_of_unknown_length(file, head, size):
-            return _decode_with_ffmpeg(file, path, max_seconds)
-        try:
-            sound = soundfile.SoundFile(path if sys.platform == "win32" else os.fsencode(path))
-        except (soundfile.SoundFileError, TypeError):
-            return _decode_with_ffmpeg(file, path, max_seconds)
-        with sound:
-            if _ends_early(sound.extra_info):
-                raise _truncated(path)
-            # A header that claims no samples is a placeholder, unless only a tag follows it.
-            if 0 < sound.frames < _UNKNOWN_LENGTH or re.search(rb"data\0{4}(LIST|id3 )", head):
-                return _decode_with_libsndfile(sound, path, max_seconds), sound.samplerate
-        return _decode_with_ffmpeg(file, path, max_seconds)
+        sound = None if _is_mp3_of_unknown_length(file, head, size) else _open_sound(path)
+        if sound is not None:
+            with sound:
+                if _ends_early(sound.extra_info):
+                    raise _truncated(path)
+                # A header that claims no samples is a placeholder, unless only a tag follows it.
+                if 0 < sound.frames < _UNKNOWN_LENGTH or re.search(rb"data\0{4}(LIST|id3 )", head):
+                    yield from _decode_with_libsndfile(sound, path, max_seconds, block_size)
+                    return
+        yield from _decode_with_ffmpeg(file, path, max_seconds)
+
+
+class _SequentialSound(soundfile.SoundFile):
+    def seekable(self) -> bool:
+        # soundfile would seek after each read, and an MP3's decoder restarts with a click.
+        return False
+
+
+def _open_sound(path: Path) -> soundfile.SoundFile | None:
+    try:
+        return _SequentialSound(path if sys.platform == "win32" else os.fsencode(path))
+    except (soundfile.SoundFileError, TypeError):
+        return None
 
 
 def _ends_with_last_ogg_page(file: BinaryIO, size: int) -> bool:
@@ -103,28 +119,32 @@ def _ends_early(log: str) -> bool:
 
 
 def _decode_with_libsndfile(
-    sound: soundfile.SoundFile, path: Path, max_seconds: float
-) -> np.ndarray:
+    sound: soundfile.SoundFile, path: Path, max_seconds: float, block_size: int | None
+) -> Blocks:
     _check_format(path, sound.samplerate, sound.channels)
     if (seconds := sound.frames / sound.samplerate) > max_seconds:
         raise _too_long(path, f"{seconds:.1f} s", max_seconds)
     # NumPy converts 16-bit samples several times faster than libsndfile, with the same result.
     dtype = "int16" if sound.subtype == "PCM_16" else "float32"
-    try:
-        channels = sound.read(sound.frames, dtype, always_2d=True).astype(np.float32, copy=False)
-    except soundfile.SoundFileError:
-        raise _truncated(path) from None
-    if len(channels) < sound.frames:
-        raise _truncated(path)
-    if dtype == "int16":
-        channels *= 1 / INT16_SCALE
-    if sound.subtype in ("PCM_U8", "PCM_S8") and len(channels):
-        # Writers disagree by half a step on where zero lies, and at 8 bits that is audible.
-        channels -= channels.mean(axis=0)
-    return channels
+    left = sound.frames
+    while left:
+        wanted = min(left, block_size or left)
+        try:
+            channels = sound.read(wanted, dtype, always_2d=True).astype(np.float32, copy=False)
+        except soundfile.SoundFileError:
+            raise _truncated(path) from None
+        if len(channels) < wanted:
+            raise _truncated(path)
+        if dtype == "int16":
+            channels *= 1 / INT16_SCALE
+        if sound.subtype in ("PCM_U8", "PCM_S8"):
+            # Writers disagree by half a step on where zero lies, and at 8 bits that is audible.
+            channels -= channels.mean(axis=0)
+        left -= wanted
+        yield channels, sound.samplerate
 
 
-def _decode_with_ffmpeg(file: BinaryIO, path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
+def _decode_with_ffmpeg(file: BinaryIO, path: Path, max_seconds: float) -> Blocks:
     try:
         import av
     except ImportError:
@@ -142,14 +162,14 @@ def _decode_with_ffmpeg(file: BinaryIO, path: Path, max_seconds: float) -> tuple
         ) from None
     try:
         with container:
-            return _decode_first_track(container, path, max_seconds)
+            yield from _decode_first_track(container, path, max_seconds)
     except (av.FFmpegError, OSError):
         raise _truncated(path) from None
     except ValueError:
         raise AudioError(f"{path} changes its format part-way. Convert it to WAV.") from None
 
 
-def _decode_first_track(container: Any, path: Path, max_seconds: float) -> tuple[np.ndarray, int]:
+def _decode_first_track(container: Any, path: Path, max_seconds: float) -> Blocks:
     import av
 
     track = next((each for each in container.streams.audio if each.codec_context), None)
@@ -157,7 +177,7 @@ def _decode_first_track(container: Any, path: Path, max_seconds: float) -> tuple
         raise AudioError(f"{path} has no audio track that can be decoded. Replace it with WAV.")
     kind, rate = container.format.name.partition(",")[0], track.codec_context.rate
     to_float = av.AudioResampler("flt")
-    blocks, samples, start, end = [], 0, 0.0, 0.0
+    samples, start, end = 0, 0.0, 0.0
     # The duration is that of the longest track, so a video's pictures count towards the end.
     for packet in container.demux():
         if packet.pts is not None:
@@ -172,13 +192,12 @@ def _decode_first_track(container: Any, path: Path, max_seconds: float) -> tuple
         for frame in (converted for each in frames for converted in to_float.resample(each)):
             rate, samples = frame.rate, samples + frame.samples
             _check_format(path, rate, frame.layout.nb_channels)
-            blocks.append(frame.to_ndarray().reshape(frame.samples, -1))
+            yield frame.to_ndarray().reshape(frame.samples, -1), rate
         if samples > max_seconds * rate:
             raise _too_long(path, f"over {max_seconds:g} s", max_seconds)
     stated = (container.duration or 0) / av.time_base if kind in _STATED_DURATION else 0
     if end - start < stated - _DURATION_TOLERANCE:
         raise _truncated(path)
-    return np.concatenate(blocks or [np.zeros((0, 1), np.float32)]), rate
 
 
 def _check_format(path: Path, rate: int, channels: int) -> None:
@@ -192,6 +211,7 @@ def _truncated(path: Path) -> AudioError:
 
 def _too_long(path: Path, length: str, max_seconds: float) -> AudioError:
     return AudioError(
-        f"{path} lasts {length}, and the limit is {max_seconds:g} s. Cut it into sentences.",
+        f"{path} lasts {length}, and the limit is {max_seconds:g} s. "
+        "Cut it into sentences with `tensorflow-tts segment`.",
         "too_long",
     )

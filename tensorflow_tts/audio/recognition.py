@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from tensorflow_tts.audio.hypotheses import Emissions, TimedTokens
 from tensorflow_tts.audio.reading import resample
 from tensorflow_tts.audio.whisper import Whisper
 from tensorflow_tts.core.errors import InputError, RunError
@@ -36,6 +37,14 @@ _MARGIN_SECONDS = 0.2
 def is_installed() -> bool:
     """Whether the `evaluate` extra is installed."""
     return all(find_spec(name) for name in ("transformers", "torch"))
+
+
+def require_installed() -> None:
+    """Name the extra if it is missing."""
+    if not is_installed():
+        raise InputError(
+            'Recognising speech needs PyTorch. Run `pip install "tensorflow-tts[evaluate]"`.'
+        )
 
 
 def default_model(language: str | None) -> str:
@@ -58,14 +67,33 @@ class Recognizer:
 
     def transcribe(self, audio: np.ndarray, sample_rate: int) -> str:
         """Return the text of mono audio, in the model's own case and spelling."""
+        return self._processor.batch_decode(self._logits(audio, sample_rate).argmax(-1))[0]
+
+    def listen(self, audio: np.ndarray, sample_rate: int) -> Emissions:
+        """Return the probability of each letter in each frame."""
+        log_probs = self._logits(audio, sample_rate)[0].log_softmax(-1).numpy()
+        tokenizer = self._processor.tokenizer
+        meanings = dict.fromkeys([None, *tokenizer.all_special_tokens], "")
+        meanings[getattr(tokenizer, "word_delimiter_token", "|")] = " "
+        tokens = tokenizer.convert_ids_to_tokens(list(range(log_probs.shape[1])))
+        step = (len(audio) / sample_rate + 2 * _MARGIN_SECONDS) / len(log_probs)
+        return Emissions(
+            symbols=np.array([meanings.get(token, token) for token in tokens]),
+            log_probs=log_probs.astype(np.float16),
+            times=(np.arange(len(log_probs), dtype=np.float32) + 0.5) * step - _MARGIN_SECONDS,
+        )
+
+    def detect_language(self, audio: np.ndarray, sample_rate: int) -> None:
+        """A CTC model cannot tell the language."""
+
+    def _logits(self, audio: np.ndarray, sample_rate: int) -> Any:
         import torch
 
         rate = self._processor.feature_extractor.sampling_rate
         audio = np.pad(resample(audio, sample_rate, rate), round(_MARGIN_SECONDS * rate))
         with torch.inference_mode():
             inputs = self._processor(audio, sampling_rate=rate, return_tensors="pt")
-            letters = self._model(**inputs).logits.argmax(-1)
-        return self._processor.batch_decode(letters)[0]
+            return self._model(**inputs).logits
 
 
 class RecognizerProcess:
@@ -80,6 +108,14 @@ class RecognizerProcess:
         A CTC model writes no punctuation and spells numbers out. Whisper writes both as in print.
         """
         return self._ask("transcribe", audio, sample_rate)
+
+    def listen(self, audio: np.ndarray, sample_rate: int) -> Emissions | TimedTokens:
+        """Return what is said and when, in up to 30 seconds of audio."""
+        return self._ask("listen", audio, sample_rate)
+
+    def detect_language(self, audio: np.ndarray, sample_rate: int) -> str | None:
+        """Return the language of some speech. Whisper keeps to it from then on."""
+        return self._ask("detect_language", audio, sample_rate)
 
     def _ask(self, *request: object) -> Any:
         try:
@@ -104,10 +140,7 @@ def open_recognizer(
         language: A code such as `en` or `pt-BR`. With None, Whisper detects the language.
         model: A CTC or Whisper model, as a name on the hub or a folder. See `default_model`.
     """
-    if not is_installed():
-        raise InputError(
-            'Recognising speech needs PyTorch. Run `pip install "tensorflow-tts[evaluate]"`.'
-        )
+    require_installed()
     from loky.backend import get_context
 
     context = get_context("loky")

@@ -16,7 +16,13 @@ _SCORES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
+    add(
+        "corpora",
+        nargs="+",
+        type=Path,
+        metavar="CORPUS",
+        help="clips and their transcripts; or a long recording, with a .txt beside it or without",
+    )
     add("voice", type=Path, metavar="VOICE", help="a new folder, or a voice to train further")
     add("--minutes", type=float, default=15, metavar="N", help="the total time (default: 15)")
     add("--from", dest="base", metavar="V", help="the base voice, or scratch (default: bundled)")

@@ -146,7 +146,7 @@ class VoiceFolder:
         """Bring a format 1 voice up to date: move its recordings, runs and transcripts out."""
         if (self.path / RECORD).is_file() or (record := infer_record(self.path)) is None:
             return
-        self._write_note()
+        self.write_note()
         move_working_files(self.path, self.work)
         if self.text_model():
             write_record(self.path, record)
@@ -157,13 +157,13 @@ class VoiceFolder:
         model = self.text_model()
         return weights_crc32(model) if model else None
 
-    def _write_note(self) -> None:
+    def write_note(self) -> None:
         """Warn against sharing the working folder. The note also marks that folder as ours."""
         if not (self.work / _NOTE).exists():
             write_text(self.work / _NOTE, _NOTE_TEXT)
 
     def _write_job(self, job: Unfinished) -> None:
-        self._write_note()
+        self.write_note()
         write_metadata(self.work / _UNFINISHED, "voice job", FORMAT, to_dict(job))
 
     def _runs(self, role: str) -> list[Path]:

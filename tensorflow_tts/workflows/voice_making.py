@@ -21,6 +21,7 @@ from tensorflow_tts.workflows.voice_job import LEAST_CLOSING_SECONDS, MadeVoice,
 from tensorflow_tts.workflows.voice_plan import (
     make_plan,
 )
+from tensorflow_tts.workflows.voice_recordings import as_corpora
 
 _TRAINING_SECTIONS = ("model", "data", "train", "loss")
 # These speak of runs, models and settings, which this job handles for the user.
@@ -48,9 +49,11 @@ def make_voice(
     """Turn recordings into an exported voice. Called again, it trains the same voice further.
 
     Args:
-        corpora: One corpus or several.
+        corpora: One corpus or several. Audio or video files are first cut into one, as by
+            `segment`.
         voice: A new or empty folder, or a voice. Working files go beside it, in `VOICE.work`.
-        minutes: The time for the whole job, which the acoustic model and the vocoder share.
+        minutes: The time for all that follows the cutting, which the acoustic model and the
+            vocoder share.
         base: A voice or a model to fine-tune, such as `"piper:en_US-john-medium"`, or `"scratch"`
             for none. By default it is as much of the bundled voice as fits the language and the
             features.
@@ -76,6 +79,10 @@ def make_voice(
         folder.migrate()
         plan = make_plan(folder, base, like, settings_like, training)
         settings = settings_like(plan.like)
+        began = time.monotonic()
+        roots = as_corpora(roots, folder, settings, has_language="text.language" in preparing)
+        # Cutting an hour of speech must not use up the time for training.
+        end += time.monotonic() - began
         progress = stack.enter_context(JobProgress.shown())
         progress.stage("Reading the recordings", end, LEAST_CLOSING_SECONDS)
         dump = preprocess(

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpora import write_audio
 
-from tensorflow_tts.audio.reading import AudioError, read_audio, read_recording
+from tensorflow_tts.audio.reading import AudioError, LongRecording, read_audio, read_recording
 
 
 def tone(rate, seconds=0.5):
@@ -202,3 +202,21 @@ def test_without_ffmpeg_only_its_formats_are_refused(tmp_path, monkeypatch):
         assert len(read_audio(tmp_path / "a", 8000)) == 800
     with pytest.raises(AudioError, match="pip install av"):
         read_audio(m4a, 8000)
+
+
+@pytest.mark.parametrize("kind", ["WAV", "MP3", "M4A"])
+def test_a_long_recording_read_in_blocks_equals_the_whole(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("tensorflow_tts.audio.reading._BLOCK_SIZE", 5000)
+    # Its channels cancel, and only its end is too loud.
+    audio = np.outer(chirp(48000) * np.linspace(0.1, 4, 96000), [1, -0.9])
+    if kind == "M4A":
+        path = write_with_ffmpeg(tmp_path / "a", "ipod", "aac")
+    elif kind == "MP3":
+        path = write_audio(tmp_path / "a.mp3", audio / 2, 48000, format=kind)
+    else:
+        path = write_audio(tmp_path / "a.wav", audio, 48000, subtype="FLOAT")
+    whole = read_audio(path, 48000)
+    with (tmp_path / "spool").open("w+b") as spool:
+        recording = LongRecording(path, spool)
+        assert recording.seconds == len(whole) / 48000
+        np.testing.assert_allclose(recording.read(0.5, 9), whole[24000:], atol=2**-15)

@@ -1,0 +1,133 @@
+"""Grouping words into clips that begin and end in pauses, by dynamic programming."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from tensorflow_tts.corpus.segmenting.matching import SpokenWord
+from tensorflow_tts.corpus.segmenting.pauses import Pauses, Span
+from tensorflow_tts.corpus.segmenting.script import Boundary, ScriptWord
+
+# Clips should last from the first of these to the second, in seconds, and must be within `_LIMITS`.
+_PREFERRED, _LIMITS = (2.0, 12.0), (0.8, 14.0)
+# The score of a set of clips. Costs are for each end of a clip, and for each second of bad length.
+_WORD_GAIN, _LENGTH_COST, _PAUSE_GAIN = 2.0, 4.0, 0.6
+_CUT_COSTS = {Boundary.SENTENCE: -0.1, Boundary.CLAUSE: 0.9, Boundary.WORD: 3.0}
+# Shorter silences also occur inside words, before a stop consonant.
+_SURE_PAUSE = 0.15
+_LEAST_PAUSES = {Boundary.SENTENCE: 0.06, Boundary.CLAUSE: _SURE_PAUSE, Boundary.WORD: 0.2}
+_LONGEST_INNER_PAUSE = 2.0
+# How long a word may sound before its first letter and after its last. More is some other sound.
+_LONGEST_HEAD, _LONGEST_TAIL, _LONGEST_NOISE = 0.5, 0.7, 0.3
+# The part of a pause that a clip keeps, for weak sounds that the noise hides.
+_HEAD_MARGIN, _TAIL_MARGIN = 0.15, 0.2
+# Text that is denser than any speech was made up by the recogniser.
+_MAX_LETTERS_A_SECOND = 30
+
+
+@dataclass(frozen=True)
+class _Gap:
+    """What lies between two words: where a clip would end and start there, and at what cost."""
+
+    end: float = 0.0
+    start: float = 0.0
+    end_cost: float = inf
+    start_cost: float = inf
+    can_join: bool = False
+
+
+def add_noises(spoken: Sequence[SpokenWord], pauses: Pauses) -> list[SpokenWord]:
+    """Add sounds that the recogniser passed over, such as a cough, or a retake for Whisper."""
+    result = []
+    for before, after in itertools.pairwise(_with_edges(spoken, pauses)):
+        sure = [p for p in pauses.within(before.end, after.start) if p.seconds >= _SURE_PAUSE]
+        if len(sure) > 1 and pauses.sound(sure[0].end, sure[-1].start) > _LONGEST_NOISE:
+            result.append(SpokenWord(sure[0].end, sure[-1].start))
+        result.append(after)
+    return result[:-1]
+
+
+def choose_clips(
+    spoken: Sequence[SpokenWord], script: Sequence[ScriptWord], pauses: Pauses
+) -> list[tuple[range, Span]]:
+    """Return the places in `spoken` of each clip's words, and its times."""
+    pairs = itertools.pairwise(_with_edges(spoken, pauses))
+    gaps = [_gap(before, after, script, pauses) for before, after in pairs]
+    # For the first n words: the best score, and where the clip starts that ends there, if any.
+    best: list[tuple[float, int | None]] = [(0.0, None)]
+    for stop in range(1, len(gaps)):
+        options: list[tuple[float, int | None]] = [(best[-1][0], None)]
+        options += [(best[n][0] + gain, n) for n, gain in _clips_to(stop, spoken, script, gaps)]
+        best.append(max(options, key=lambda option: option[0]))
+    clips, stop = [], len(spoken)
+    while stop:
+        if (first := best[stop][1]) is None:
+            stop -= 1
+        else:
+            span = Span(max(0.0, gaps[first].start), min(pauses.seconds, gaps[stop].end))
+            clips.append((range(first, stop), span))
+            stop = first
+    return clips[::-1]
+
+
+def _clips_to(
+    stop: int, spoken: Sequence[SpokenWord], script: Sequence[ScriptWord], gaps: Sequence[_Gap]
+) -> Iterator[tuple[int, float]]:
+    """Yield the first word and the gain of each clip that could end before word `stop`."""
+    letters = 0
+    for first in reversed(range(stop if gaps[stop].end_cost < inf else 0)):
+        word, gap = spoken[first], gaps[first]
+        if word.fault or word.number is None or gaps[stop].end - word.start > _LIMITS[1]:
+            return
+        letters += len(script[word.number].letters)
+        seconds = gaps[stop].end - gap.start
+        if gap.start_cost < inf and seconds >= max(_LIMITS[0], letters / _MAX_LETTERS_A_SECOND):
+            excess = max(_PREFERRED[0] - seconds, seconds - _PREFERRED[1], 0)
+            cost = gap.start_cost + gaps[stop].end_cost + _LENGTH_COST * excess
+            yield first, _WORD_GAIN * (stop - first) - cost
+        if not gap.can_join:
+            return
+
+
+def _gap(
+    before: SpokenWord, after: SpokenWord, script: Sequence[ScriptWord], pauses: Pauses
+) -> _Gap:
+    skipped = None
+    if before.number is not None and after.number is not None:
+        skipped = after.number - before.number - 1
+    follows = skipped == 0
+    sound = pauses.sound(before.end, after.start)
+    can_join = (
+        follows
+        and sound <= _LONGEST_HEAD + _LONGEST_TAIL
+        and after.start - before.end - sound <= _LONGEST_INNER_PAUSE
+    )
+    found = pauses.within(before.end, after.start)
+    if not (found and before.is_located and after.is_located):
+        return _Gap(can_join=can_join)
+    sure = [pause for pause in found if pause.seconds >= _SURE_PAUSE]
+    first, last = (sure[0], sure[-1]) if sure else (max(found, key=lambda p: p.seconds),) * 2
+
+    def cost(number: int | None, pause: Span) -> float:
+        boundary = Boundary.SENTENCE if number is None or number < 0 else script[number].boundary
+        if pause.seconds < _LEAST_PAUSES[boundary] or not (sure or follows):
+            return inf
+        # A word or two that were not heard may yet have been mumbled at the clip's edge.
+        if skipped in (1, 2) and boundary == Boundary.WORD:
+            return inf
+        return _CUT_COSTS[boundary] - _PAUSE_GAIN * min(pause.seconds, _LONGEST_INNER_PAUSE)
+
+    share = _TAIL_MARGIN / (_HEAD_MARGIN + _TAIL_MARGIN)
+    previous = None if after.number is None else after.number - 1
+    return _Gap(
+        end=first.start + min(_TAIL_MARGIN, share * first.seconds),
+        start=last.end - min(_HEAD_MARGIN, (1 - share) * last.seconds),
+        end_cost=cost(before.number, first) if first.start - before.end <= _LONGEST_TAIL else inf,
+        start_cost=cost(previous, last) if after.start - last.end <= _LONGEST_HEAD else inf,
+        can_join=can_join,
+    )
+
+
+def _with_edges(spoken: Sequence[SpokenWord], pauses: Pauses) -> list[SpokenWord]:
+    return [SpokenWord(-1, -1), *spoken, SpokenWord(pauses.seconds + 1, pauses.seconds + 1)]

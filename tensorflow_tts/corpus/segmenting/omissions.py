@@ -1,0 +1,68 @@
+"""Accounting for the speech and the text that went into no clip."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from tensorflow_tts.corpus.segmenting.matching import MISREAD, NOT_IN_TEXT, RETAKE, SpokenWord
+from tensorflow_tts.corpus.segmenting.results import Omission
+from tensorflow_tts.corpus.segmenting.script import ScriptWord
+
+# A shorter sound without words is a breath or a click, which nobody misses.
+_LEAST_NOISE_SECONDS = 1.0
+_MAX_WORDS_QUOTED, _MAX_HOLE = 100, 5
+
+
+def written(script: Sequence[ScriptWord], numbers: Iterable[int | None]) -> str:
+    """Return some words of the text as they are written."""
+    return "".join(script[number].text for number in numbers if number is not None).strip()
+
+
+class OmissionList:
+    """The omissions from one text, which several recordings may share."""
+
+    def __init__(self, script: Sequence[ScriptWord]) -> None:
+        self._script = script
+        self._read: dict[int, tuple[str, float]] = {}
+
+    def unused_speech(
+        self, name: str, spoken: Sequence[SpokenWord], clips: Iterable[range]
+    ) -> Iterator[Omission]:
+        """Yield each stretch of a recording that lies between clips."""
+        used = set(itertools.chain.from_iterable(clips))
+        for is_used, places in itertools.groupby(range(len(spoken)), used.__contains__):
+            words = [spoken[place] for place in places]
+            start, end = max(0.0, words[0].start), max(0.0, words[-1].end)
+            numbers = [word.number for word in words if word.number is not None]
+            numbers = numbers if is_used else list(_without_holes(numbers))
+            self._read |= dict.fromkeys(numbers, (name, end))
+            self._read |= {w.number: (name, w.end) for w in words if w.number is not None}
+            heard = " ".join("".join(word.heard for word in words).split())
+            if not is_used and (numbers or heard or end - start >= _LEAST_NOISE_SECONDS):
+                reason = _reason(words) if numbers else NOT_IN_TEXT if heard else "not_words"
+                text = written(self._script, numbers)
+                yield Omission(name, round(start, 2), round(end, 2), reason, text, heard)
+
+    def unread_text(self, name: str) -> Iterator[Omission]:
+        """Yield each passage that was in no recording. `name` is the first recording's."""
+        for is_read, group in itertools.groupby(range(len(self._script)), self._read.__contains__):
+            if not is_read:
+                numbers = list(group)
+                recording, time = self._read.get(numbers[0] - 1, (name, 0.0))
+                text = written(self._script, numbers[:_MAX_WORDS_QUOTED])
+                text += " ..." if len(numbers) > _MAX_WORDS_QUOTED else ""
+                yield Omission(recording, round(time, 2), round(time, 2), "not_read", text)
+
+
+def _without_holes(numbers: Sequence[int]) -> Iterator[int]:
+    """Put back the few words that a misreading replaced, so that its text is quoted whole."""
+    yield from numbers[:1]
+    for before, number in itertools.pairwise(numbers):
+        yield from range(before + 1, number + 1) if 0 < number - before <= _MAX_HOLE else [number]
+
+
+def _reason(words: Sequence[SpokenWord]) -> str:
+    faults = {word.fault for word in words if word.heard or word.number is not None}
+    numbers = [word.number for word in words if word.number is not None]
+    if RETAKE in faults:
+        return RETAKE
+    return MISREAD if any(faults) or numbers[-1] - numbers[0] >= len(numbers) else "no_pause"
