@@ -5,10 +5,9 @@ import ast
 import pytest
 from support.manual import ROOT, blocks
 
-# The bundled voice's scripts are its build recipe, and may use internals.
-SCRIPTS = [
-    path for path in sorted(ROOT.glob("examples/*/*.py")) if path.parent.name != "bundled_voice"
-]
+# These folders hold the build recipes of what the package ships, and may use internals.
+RECIPES = ("bundled_voice", "homographs")
+SCRIPTS = [path for path in sorted(ROOT.glob("examples/*/*.py")) if path.parent.name not in RECIPES]
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from tensorflow_tts.core.errors import SettingsError, TextError
 from tensorflow_tts.text.english.arpabet import PHONES
 from tensorflow_tts.text.english.dictionary import look_up, package_file
 from tensorflow_tts.text.english.g2p import guess
+from tensorflow_tts.text.english.homographs import readings
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import END, SPACE, START
@@ -94,6 +96,24 @@ def test_words_get_their_phones(text, phones):
 )
 def test_homographs_follow_their_context(phones, texts):
     assert [text for text in texts.split("|") if phones not in say(text)] == []
+
+
+def test_homographs_are_right_in_everyday_sentences_that_were_not_trained_on():
+    folder = Path(__file__).parents[2] / "examples/homographs"
+    trained, held_out = (
+        [line.split("\t") for line in (folder / name).read_text("utf-8").splitlines()[1:]]
+        for name in ("everyday_train.tsv", "everyday_test.tsv")
+    )
+    assert {text for _, text in trained}.isdisjoint(text for _, text in held_out)
+    phones = {r.name: r.phones for choices in readings().values() for r in choices}
+    right = [" ".join(phones[name]) in say(text) for name, text in held_out]
+    assert sum(right) > 0.9 * len(right)
+
+
+def test_each_reading_is_a_different_series_of_phones():
+    for choices in readings().values():
+        assert len({reading.phones for reading in choices}) == len(choices) > 1
+        assert all(phone in PHONES for reading in choices for phone in reading.phones)
 
 
 def test_the_lexicon_wins_over_everything():

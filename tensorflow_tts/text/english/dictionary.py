@@ -7,14 +7,12 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import TextError
 
-# Words that the normaliser writes or the homograph rules need, and CMUdict lacks or misreads.
+# Words that the normaliser writes, and CMUdict lacks or misreads.
 _ADDITIONS = {
     "miz": "M IH1 Z",
     "quadrillion": "K W AA0 D R IH1 L Y AH0 N",
     "quintillion": "K W IH0 N T IH1 L Y AH0 N",
     "sextillion": "S EH0 K S T IH1 L Y AH0 N",
-    "house(2)": "HH AW1 Z",
-    "export(2)": "IH0 K S P AO1 R T",
 }
 
 
