@@ -32,6 +32,11 @@ INPUTS = {
     "braces": "{ ",
     "lines": "a\n",
     "spaces": " ",
+    "tags": "<a ",
+    "links": "[a](",
+    "stutters": "a-",
+    "sums": "9 - ",
+    "items": "1. a 2. ",
     "accents": "\u0301\u0323",
 }
 
@@ -49,6 +54,8 @@ def main() -> None:
     length = parser.parse_args().characters
     steps = {
         "normalize": normalize,
+        "German": lambda text: normalize(text, "de"),
+        "Polish": lambda text: normalize(text, "pl"),
         "split": lambda text: list(split_sentences(text)),
         "pronounce": make_frontend(TextSettings()).pronounce,
     }

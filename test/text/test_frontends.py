@@ -92,9 +92,10 @@ def test_characters_of_several_scripts_become_tokens():
     assert by_word("characters", "tr", "Işİ") == {"Işİ": "ışi"}
 
 
-def test_characters_expand_digits_only_in_english():
+def test_characters_expand_digits_where_there_are_rules():
     assert list(by_word("characters", "en", "2 cafés")) == ["two", "cafés"]
-    assert frontend("characters", "de").pronounce("25 % da").unknown == ("2", "5", "%")
+    assert list(by_word("characters", "de", "2 % da")) == ["zwei", "Prozent", "da"]
+    assert frontend("characters", "xx").pronounce("25 % da").unknown == ("2", "5", "%")
 
 
 @pytest.mark.parametrize("name", ["characters", "espeak"])
@@ -126,9 +127,9 @@ def test_phonemes_keep_case_and_length_marks():
 
 def test_espeak_transcribes_german():
     words = by_word("espeak", "de-AT", "Das Haus kostet 1.000,5 € z.B. mit Software", mit="m i")
-    assert list(words) == ["Das", "Haus", "kostet", "1.000,5", "€", "z.B.", "mit", "Software"]
+    assert " ".join(words) == "Das Haus kostet eintausend Euro fünfzig zum Beispiel mit Software"
     assert (words["Haus"], words["mit"]) == ("hˈaʊs", "mi")
-    assert "tˈaʊzənt" in words["1.000,5"]
+    assert words["eintausend"].endswith("aʊzənt")
     assert words["Software"].startswith("sˈɒft")
 
 

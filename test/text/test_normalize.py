@@ -72,7 +72,7 @@ def test_any_text_comes_out_as_one_line_without_digits(text):
         ("x != y", "x is not equal to y"),
         ("x*y + 2^n", "x times y plus two to the power of n"),
         ("List<String> or <your name>", "List String or your name"),
-        ("one<br>two -> *three*", "one br two - three"),
+        ("one<br>two -> *three*", "one two - three"),
     ],
 )
 def test_a_sign_is_spoken_between_operands_but_not_as_markup(text, spoken):

@@ -26,6 +26,30 @@ _ENDINGS = {
 }
 _PREFIXES = {"un": "AH0 N", "non": "N AA2 N", "over": "OW2 V ER0", "under": "AH2 N D ER0"}
 _CLITICS = {"ll": "AH0 L", "d": "AH0 D", "ve": "AH0 V", "re": "ER0"}
+# Sounds that are written without a vowel, and drawn out to any length.
+_INTERJECTIONS = {
+    "s+hh+|ss+h+h|sssh|sh": "SH",
+    "mmm+": "M",
+    "h+mm+|hm": "HH M",
+    "m+hm+": "M HH M",
+    "ps+s+t+|pstt+|pss+": "P S T",
+    "b+rr+": "B ER1",
+    "g+rr+": "G ER1",
+    "pff+t*": "P F T",
+    "zzz+": "Z",
+    "b+zz+": "B Z",
+    "sss+": "S",
+    "tsk+": "T IH1 S K",
+    "hmph+|hmmph+": "HH AH1 M F",
+    "aa+h+|ahh+": "AA1",
+    "a+r+gh+": "AA1 R G",
+    "a+ww+": "AO1",
+    "e+w+": "IY1 UW0",
+    "u+g+hh+": "AH1 G",
+    "u+mm+": "AH1 M",
+    "u+hh+": "AH1",
+}
+_INTERJECTION = re.compile("|".join(f"({pattern})" for pattern in _INTERJECTIONS))
 # The G2P model is unreliable on longer words.
 _LONGEST_GUESS = 18
 
@@ -49,11 +73,27 @@ def say_letters(letters: str) -> Phones:
     return tuple(phone for letter in letters.lower() for phone in look_up(f"{letter}.") or ())
 
 
+def say_interjection(word: str) -> Phones | None:
+    """Return the phones of a lower-case word such as "shhh" or "brrr"."""
+    found = _INTERJECTION.fullmatch(word) if len(word) <= 40 else None
+    if not found or not found.lastindex:
+        return None
+    return tuple([*_INTERJECTIONS.values()][found.lastindex - 1].split())
+
+
+def is_broken_word(head: str, tail: str) -> bool:
+    """Whether a hyphen at a line's end divides one word, and does not join two."""
+    head, tail = head.lower(), tail.lower()
+    if tail in ("and", "or", "to") and look_up(head):
+        return False  # As in "in- and outdoors".
+    return bool(look_up(head + tail) or (not look_up(tail) and derive(head + tail, look_up)))
+
+
 @lru_cache(maxsize=20_000)
 def say_word(word: str) -> Phones:
     """Return the phones of a word of ASCII letters and inner apostrophes. There is at least one."""
     word = word.lower()
-    if phones := derive(word, look_up):
+    if phones := say_interjection(word) or derive(word, look_up):
         return phones
     stem, _, clitic = word.rpartition("'")
     if stem and "'" not in stem and clitic == "s":

@@ -11,6 +11,7 @@ from tensorflow_tts.text.braces import strip_braces
 from tensorflow_tts.text.language import Language, other_language
 from tensorflow_tts.text.lexicon import Lexicon
 from tensorflow_tts.text.marks import GIVEN, compose, tidy
+from tensorflow_tts.text.markup import strip_markup
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.text.tokens import END, SPACE, START, Pronunciation, TokenWriter, Word, is_pause
@@ -50,6 +51,7 @@ class Frontend(ABC):
     symbols_per_sound = 1.0
     writes_padding = False
     _keeps_quotes = False
+    _strips_markup = True
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
@@ -158,6 +160,7 @@ class Frontend(ABC):
                 given.append(self._inline(part))
                 parts.append(GIVEN)
                 continue
+            part = strip_markup(part) if self._strips_markup else part
             part, done = re.sub(r"\s+", " ", tidy(part, removed, self._keeps_quotes)), 0
             for start, end, tokens in self._lexicon.find(part):
                 given.append(Given(part[start:end], tokens))

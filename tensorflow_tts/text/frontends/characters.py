@@ -29,8 +29,8 @@ class CharactersFrontend(Frontend):
     """Gives a token for each lower-case letter, combining mark and inner apostrophe."""
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
-        if self.settings.is_english:
-            text = expand(text, writer.removed, keep_accents=True).replace(SPELLED, "")
+        text = expand(text, writer.removed, language=self.settings.language, keep_accents=True)
+        text = text.replace(SPELLED, "")
         writer.unknown += comparison_signs(text)
         for in_word, group in groupby(plain_dashes(text), lambda c: is_letter(c) or c == "'"):
             run = "".join(group)

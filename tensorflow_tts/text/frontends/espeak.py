@@ -7,6 +7,7 @@ from tensorflow_tts.text.braces import has_ipa, is_mostly
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.espeak_words import divide, readable, say_alone, split_items, transcribe
 from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.frontends.espeak_text import normalize_for_espeak
 from tensorflow_tts.text.marks import (
     GIVEN,
     PAUSES,
@@ -36,6 +37,8 @@ class EspeakFrontend(Frontend):
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         clause: list[str] = []
         size = 0
+        letter_a = say_alone("A", self._language)
+        text, given = normalize_for_espeak(text, given, self.settings, writer.removed, letter_a)
         writer.unknown += comparison_signs(text)
         for item, is_word in split_items(plain_dashes(text)):
             if item == GIVEN or item in PAUSES or size + len(item) > _LONGEST_CLAUSE:

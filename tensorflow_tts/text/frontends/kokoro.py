@@ -10,6 +10,7 @@ from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.frontends.code_points import CodePointFrontend, is_arpabet
 from tensorflow_tts.text.frontends.english import EnglishFrontend
+from tensorflow_tts.text.frontends.espeak_text import normalize_for_espeak
 from tensorflow_tts.text.frontends.kokoro_spelling import (
     as_phones,
     merge_pairs,
@@ -86,6 +87,7 @@ class KokoroFrontend(CodePointFrontend, EnglishFrontend):
             for index, symbols in enumerate(spell_sentence(words)):
                 writer.words[index] = writer.words[index]._replace(phonemes=_tokens(symbols))
             return
+        text, given = normalize_for_espeak(text, given, self.settings, writer.removed, ("ˈ", "A"))
         for word in self._read_words(text, given, writer):
             # Only the two halves of one phoneme are merged.
             merged = " ".join("".join(map(merge_pairs, word.sounds)).split())

@@ -8,6 +8,7 @@ from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.base import Given
 from tensorflow_tts.text.frontends.code_points import CodePointFrontend, is_arpabet
+from tensorflow_tts.text.frontends.espeak_text import mend_minus
 from tensorflow_tts.text.marks import GIVEN, is_letter, is_spoken, write_mark
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import END, PAD, SPACE, START, TokenWriter, Word
@@ -66,7 +67,7 @@ class PiperFrontend(PiperLayout):
         return word.punctuation[-1:] in ((".",), ("!",), ("?",))
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
-        for word in self._read_words(text, given, writer):
+        for word in self._read_words(mend_minus(text, self.settings), given, writer):
             phonemes = word.sounds if word.given else self._tokens("".join(word.sounds))
             punctuation = self._tokens(_TERMINATORS.get(word.mark, ""))
             if phonemes:

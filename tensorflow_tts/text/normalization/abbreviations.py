@@ -3,11 +3,12 @@
 import re
 
 from tensorflow_tts.text.english.dictionary import look_up
-from tensorflow_tts.text.english.words import derive, say_letters
+from tensorflow_tts.text.english.words import derive, say_interjection, say_letters
 from tensorflow_tts.text.full_stops import OPENERS, follows_name
 from tensorflow_tts.text.marks import GIVEN, SPELLED
 from tensorflow_tts.text.normalization import numbers
 from tensorflow_tts.text.normalization.rules import (
+    FUNCTION_WORDS,
     Match,
     after,
     any_of,
@@ -56,7 +57,9 @@ _BEFORE_NUMBER = table(
 )
 _ALSO_WORDS = word_set("no fig art apt chap sect sec max min")
 _COMPASS = table("N=north, S=south, E=east, W=west")
-_SHORT_WORDS = word_set("AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH OK ON OR SO TO UP WE")
+_SHORT_WORDS = word_set(
+    "AH AN AS AT BE BY DO GO HA HE HI IF IN IS ME MY NO OF OH OK ON OR OW SO TO UH UM UP WE YO"
+)
 # CMUdict lists these as ordinary words, which in capitals they seldom are.
 _INITIALISMS = word_set(
     "ADA AKA API APR CIO COO DOA DOE DOJ EST ETA EPA FAQ IRA ISO LED MIA NEA POW PTA ROI "
@@ -115,9 +118,29 @@ def _begins_count(text: str) -> bool:
     return bool(re.match(r"\d+ (?:[a-z]+[^su]s|people|of|more)\b", text))
 
 
-@rule(r"(?<=\d )([NSEW])\.?(?= (?:[A-Z]\w+|\d+\w\w) (?:street|avenue|road|drive|boulevard|lane))")
-def _compass(match: Match) -> str:
-    return _COMPASS[match[1]]
+@rule(
+    r"(?:(?<=\d )|(?<=\b[ao][nt] ))(?i:([NS]?[EW]|[NS]))\.?"
+    r"(?= (?:\d{1,3}(?i:st|nd|rd|th)\b|Broadway|Main\b|"
+    r"(?:[A-Za-z]+ ){1,2}(?i:street|avenue|road|drive|boulevard|blvd|lane|place|parkway)\b))"
+)
+def _compass(match: Match) -> str | None:
+    # "A 5 W hard drive" has no name in it.
+    if match[1].isupper() and re.match(r" [a-z]+ (?:[a-z]+ )?(?:drive|place)", after(match)):
+        return None
+    return "".join(_COMPASS[letter] for letter in match[1].upper())
+
+
+@rule(r"(?<=[A-Za-z] )(st|ave|rd|blvd|ln|dr|AVE|RD|BLVD)\b\.?")
+def _street_in_lower_case(match: Match) -> str | None:
+    numbered = r"(?i)(?:\d(?:st|nd|rd|th)|\d (?:[NSEW]{1,2}\.? )?[a-z]+|\bmain) $"
+    preceding = before(match)
+    is_name = follows_name(preceding) and match[1] != "dr"
+    # "At 5 see dr Lee" and "in st Louis" have a name after them.
+    leads = match[1] in ("dr", "st") and previous_word(match) in FUNCTION_WORDS | {"see", "visit"}
+    if leads or not (is_name or re.search(numbered, preceding)):
+        return None
+    short = match[1].title()
+    return (_STREETS.get(short) or _ALWAYS[short]) + final_stop(match)
 
 
 @rule(r"(?<=[a-z.] )v\.?(?= [A-Z])")
@@ -145,6 +168,8 @@ def _joined_letters(match: Match) -> str:
 @rule(r"(?<![\w'])([A-Z]{2,12})(s|'s|'S)?(?!\w|'[A-Za-z])")
 def _acronym(match: Match) -> str | None:
     word = match[1]
+    if len(word) > 3 and say_interjection(word.lower()):
+        return None
     neighbours = re.findall(r"\b([A-Za-z]{2,})(?:'[A-Z]+)? (?:[AI] )?$", before(match))
     neighbours += re.findall(r"^ (?:[AI] )?([A-Za-z]{2,})", after(match))
     shouted = any(other.isupper() and _is_word(other) for other in neighbours)
@@ -184,11 +209,11 @@ def _letter_a(match: Match) -> str | None:
         inside = re.search(rf"(?:[a-z]|\b[A-Z]{SPELLED}?)[ -]$", preceding)
         title_case = re.search(r"\b[A-Z][a-z]+ $", preceding) and next_word(match).istitle()
         is_article = not inside or title_case or re.match(" [A-Z]{2}", following)
-        no_noun = re.match(r"[-+]| (?:[B-HJ-Z](?![\w'-])|(?:and|or|is|to)\b)", following)
+        no_noun = re.match(rf"[-+]| (?:[B-HJ-Z](?![\w'{SPELLED}-])|(?:and|or|is|to)\b)", following)
         is_letter = bool(no_noun or not is_article)
     return match[0] + SPELLED if is_letter else None
 
 
 # These leave the numbers beside them for other rules.
-EARLY_RULES = (_before_number, _title_or_street, _compass, _versus)
+EARLY_RULES = (_before_number, _title_or_street, _street_in_lower_case, _compass, _versus)
 RULES = (_plain, _dotted_letters, _initial, _joined_letters, _acronym, _letter_a)

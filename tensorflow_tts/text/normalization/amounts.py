@@ -15,6 +15,7 @@ from tensorflow_tts.text.normalization.rules import (
     final_stop,
     is_modifier,
     next_word,
+    previous_word,
     rule,
 )
 from tensorflow_tts.text.tables import table, word_list
@@ -87,6 +88,8 @@ def _named(name: str, amount: str, singular: bool = False) -> str:
 def _rate(match: Match) -> str:
     if not match["per"]:
         return ""
+    if match["per"] == "s" and match["per_shape"] == "^2":
+        return " per second squared"
     shape = _SHAPES[match["per_shape"]] + " " if match["per_shape"] else ""
     return f" per {shape}{_PER.get(match['per'], match['per'])}"
 
@@ -111,6 +114,17 @@ def _say_money(match: Match, currency: str) -> str:
 
 def _round(value: str) -> str:
     return numbers.decimal(value.removesuffix(".00"))
+
+
+@rule(
+    r"(?:(?<=[\d/])|(?<=\d[ -])|(?<=ion )|(?<=per ))"
+    r"([kcdm]?m|ft|in|yd|mi|(?<=m/)s)\^?([23])\b(?![.,]\d)"
+)
+def _flat_power(match: Match) -> str:
+    """Raise the digit of "m2" and "cm3"."""
+    if previous_word(match) == "per" and match[1] in _UNITS:
+        return f"{_SHAPES['^' + match[2]]} {_UNITS[match[1]]}"
+    return f"{match[1]}^{match[2]}"
 
 
 @rule(rf"(?:(?<=\d)|(?<=\d[kKmMB])|(?<=\dbn)){DASH}(?={_CURRENCY}\d)")
@@ -219,6 +233,6 @@ def _lone_unit(match: Match) -> str:
     return name if match.string.endswith("per ", 0, match.start()) else _plural(name)
 
 
-MONEY_RULES = (_price_range, _money, _money_after)
+EARLY_RULES = (_flat_power, _price_range, _money, _money_after)
 RULES = (_pence, _height, _quote_as_unit, _part_of_unit, _measure)
 LATE_RULES = (_lone_area, _lone_unit)

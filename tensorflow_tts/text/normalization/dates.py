@@ -1,6 +1,7 @@
 """Dates, times of day, decades and years with an era."""
 
 import re
+from math import gcd
 
 from tensorflow_tts.text.normalization import numbers
 from tensorflow_tts.text.normalization.rules import (
@@ -16,7 +17,7 @@ from tensorflow_tts.text.normalization.rules import (
     previous_word,
     rule,
 )
-from tensorflow_tts.text.tables import table, word_list
+from tensorflow_tts.text.tables import table, word_list, word_set
 
 MONTHS = word_list(
     "January February March April May June July August September October November December"
@@ -37,6 +38,19 @@ _YEAR = rf"(?:(?P<comma>,?) (?P<year>[12]\d{{3}}){FINISH})?"
 _MERIDIEM = r"[AaPp](?:\. ?[Mm]\b\.?|[Mm]\b)"
 _CLOCK = rf"\d{{1,2}}(?:[:.]\d\d)?(?: ?{_MERIDIEM})?"
 _PARTS_OF_DAY = ("morning", "afternoon", "evening", "night")
+_ANY_MONTH = rf"(?i:{any_of([name for name in _NAMES if name.istitle()])})"
+# What comes before a date, and what may come before a fraction or a verb as well.
+_DATE_CUE = re.compile(
+    r"(?i)\b(?:(?:on|due|until|till|since|dated|born|died|expires|starts|starting|ends|effective)|"
+    r"(?:date|deadline|birthday|dob)(?: is| was|:)?|due (?:by|before)|today is|tomorrow,?|"
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day,?(?: the)?) \(?$"
+)
+_SCORE_CUE = re.compile(
+    r"(?i)\b(?:score|grade|mark|got\b|rat[ei]|gave|result|answer|odds|fraction)"
+)
+_WEAK_DATE_CUES = word_set(
+    "by before after from through thru to for of is was around closed open back"
+)
 _LENGTH_CUES = re.compile(r"\b(?:in|took|lasted|lasts|ran|time of|duration|record of) $")
 
 
@@ -72,6 +86,51 @@ def _weekday(match: Match) -> str | None:
     return first + ("" if next_word(match).islower() else final_stop(match))
 
 
+@rule(
+    rf"(?<![\w/-])(?:(?P<year>[12]\d{{3}})[-/]|(?P<day>{_DAY})[-/])?(?P<month>{_ANY_MONTH})\.?"
+    rf"[-/](?P<first>\d{{4}}|{_DAY}|\d\d)(?:[-/](?P<second>\d{{4}}|\d\d))?{FINISH}(?!-\w)"
+)
+def _joined_date(match: Match) -> str | None:
+    """Put spaces in "Mar-14-2023", "14-Mar-23" and "2023-Mar-14", for the later rules."""
+    month, first, second = _NAMES[match["month"].title()], match["first"], match["second"]
+    if match["day"] and not second:
+        return f"{match['day']} {month} {numbers.year(first)}" if first.isdigit() else None
+    if not re.fullmatch(_DAY, first):
+        return f"{month} {numbers.year(first)}" if not second else None
+    year = match["year"] or second
+    return f"{month} {first}" + (f", {numbers.year(year)}" if year else "")
+
+
+@rule(
+    r"(?<![\w'])(?:(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?|(?:march|may|august)\b)"
+)
+def _lower_case_month(match: Match) -> str | None:
+    """Give a capital to a month beside its day or year, for the later rules."""
+    preceding, following = before(match), after(match)
+    day = re.match(rf" ?(?:the )?({_DAY})\b(?![:%]|[.,]\d)(,? [12]\d{{3}})?", following)
+    day_first = re.search(rf"(?<![\w.,:]){_DAY} (?:of )?$", preceding)
+    has_year = re.match(r",? (?:19|20)\d\d\b", following)
+    if not (day or day_first or has_year):
+        return None
+    if match[0].rstrip(".") in ("mar", "march", "may"):
+        # These are also verbs, as in "we march 10 miles" and "all 5 may go".
+        earlier = preceding[: day_first.start()] if day_first and not day else preceding
+        is_cued = _DATE_CUE.search(earlier) or re.search(
+            r"\b(?:by|from|before|after|is|was|for|it's|of) $", earlier
+        )
+        is_ordinal = re.search("[a-z]", day[1] if day else day_first[0] if day_first else "")
+        is_verb = not day and re.match(r" (?!at\b|and\b|in\b|to\b|for\b)[a-z]", following)
+        is_verb = is_verb and not (day_first and "of" in day_first[0])
+        if is_verb or not (is_cued or is_ordinal or has_year or (day and day[2])):
+            return None
+    return match[0].title()
+
+
+@rule(rf"\b({any_of([day.lower() for day in _WEEKDAYS])})\b\.?(?=,? (?:\d\d?/|{_ANY_MONTH}\.? \d))")
+def _lower_case_weekday(match: Match) -> str:
+    return _WEEKDAYS[match[1].title()]
+
+
 @rule(rf"{BEGIN}(\d{{4}}|\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d?)(?:T(?=\d\d:)|{FINISH}(?!-\d))")
 def _numeric_date(match: Match) -> str | None:
     month, day, year = match[1], match[3], match[4]
@@ -92,8 +151,20 @@ def _short_date(match: Match) -> str | None:
     month = MONTHS[int(match[1]) - 1]
     if len(match[2]) == 4:
         return f"{month} {numbers.year(match[2])}"
-    is_date = previous_word(match) in ("on", "due", "until", "since", "dated") or match[1][0] == "0"
-    if not is_date or next_word(match) == "of" or match[0] in ("9/11", "1/2"):
+    top, bottom, cue = int(match[1]), int(match[2]), _DATE_CUE.search(before(match))
+    is_fraction = bottom in (2, 3, 4, 5, 8, 10, 16) and top < bottom and gcd(top, bottom) == 1
+    if previous_word(match) in ("is", "was", "of"):
+        # "The score was 7/10" and "the odds are 5/12" are as likely as a date.
+        is_fraction = bottom <= 12 or bottom in (16, 20, 25)
+    is_likely = previous_word(match) in _WEAK_DATE_CUES and not is_fraction
+    is_timed = re.match(rf",? (?:at|@|from) {_CLOCK}", after(match))
+    is_date = cue or is_likely or is_timed or "0" in (match[1][0], match[2][0])
+    # Hardly any fraction has such a denominator, or is written larger than one.
+    is_odd = (bottom > 12 and bottom not in (16, 20, 25)) or (top > 9 and 4 < bottom < top)
+    is_date = is_date or (is_odd and not re.search(r"[\d=+*] ?$", before(match)))
+    is_date = cue or (is_date and not _SCORE_CUE.search(before(match)))
+    is_idiom = match[0] in ("9/11", "1/2") and not (cue and "day" in cue[0])
+    if not is_date or is_idiom or next_word(match) == "of":
         return None
     return f"{month} {_day(match[2])}"
 
@@ -107,7 +178,7 @@ def _day_first(match: Match) -> str | None:
     return f"{article}{_days(match, 'the ')} of {month}{_year(match)}{final_stop(match)}"
 
 
-@rule(rf"\b{_MONTH} ?(?:(?P<the>the )?{_DAYS}{FINISH}(?! ?(?:%|{_MERIDIEM})))?{_YEAR}")
+@rule(rf"\b{_MONTH}(?: ?(?P<the>the )?{_DAYS}{FINISH}(?! ?(?:%|{_MERIDIEM})))?{_YEAR}")
 def _month_first(match: Match) -> str | None:
     month = _NAMES[match["month"].rstrip(".")]
     if match["day"]:
@@ -189,6 +260,7 @@ def _era(match: Match) -> str:
 
 
 NAME_RULES = (_weekday,)
+EARLY_RULES = (_lower_case_weekday, _joined_date, _lower_case_month)
 RULES = (
     _numeric_date,
     _short_date,

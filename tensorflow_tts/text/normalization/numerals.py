@@ -3,6 +3,7 @@
 import re
 
 from tensorflow_tts.text.normalization import numbers
+from tensorflow_tts.text.normalization.codes import CALL_CUE
 from tensorflow_tts.text.normalization.rules import (
     BEGIN,
     DASH,
@@ -24,12 +25,9 @@ _CODE_CUE = re.compile(
     r"(?:account|phone|card|order|tracking|reference|confirmation|serial|policy|my) number|"
     r"ending in|ends in|combination)(?: number)?(?: is| was|:)? #?$"
 )
-_CALL_CUE = re.compile(
-    r"(?i)\b(?:call|called|calling|dial|dialed|dialled|ring|phone|text|tel|fax)[.:]? $"
-)
 _LABELS = word_set("room flight route highway suite apartment interstate boeing gate")
 _STREET = re.compile(
-    r"[A-Z]? (?:[A-Z][\w.]*|\d+(?:st|nd|rd|th)) (?:[A-Z]\w+ ){0,2}"
+    r"[A-Z]? (?:(?:north|south|east|west)+ )?(?:[A-Z][\w.]*|\d+(?:st|nd|rd|th)) (?:[A-Z]\w+ ){0,2}"
     r"(?i:street|avenue|road|lane|drive|boulevard|court|place|way|terrace|parkway)\b"
 )
 _YEAR_CUES = word_set(
@@ -48,6 +46,19 @@ _COUNTED = word_set(
     "people men women children feet sheep fish deer cattle staff square cubic more million billion "
     "thousand percent per"
 )
+_RESULT = (
+    r"(?:-?\d|(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|minus|negative|"
+    r"what|equal)\b)"
+)
+_SUM_CUE = re.compile(
+    r"(?i)\b(?:what is|what's|how much is|work out|calculate|compute|solve|evaluate|subtract|"
+    r"simplify|answer to|result of)[:,]? \(?$"
+)
+# Scores and opening hours may also run from a larger number to a smaller one.
+_NO_SUM_CUE = re.compile(
+    r"(?i)\b(?:w[io]ns?|lost|los[es]+|beat|led|leads?|scored?|final|ended|finished|vote[ds]?|"
+    r"victory|defeat|up|down|from|open|hours|works?|shift|daily|\w+day)\b"
+)
 _SCALES = table("k|K=thousand, M=million, bn=billion")
 _OPERATORS = table("+=plus, -|–=minus, *|x|×=times, /|÷=divided by")
 
@@ -60,7 +71,7 @@ def _very_long_number(match: Match) -> str:
 @rule(rf"{BEGIN}(?<!\d )[1-9]\d{{0,2}}(?:(?: \d{{3}}){{1,6}}|(?:\.\d{{3}}){{2,6}}){FINISH}(?! \d)")
 def _grouped(match: Match) -> str | None:
     """Put commas in "1 000 000", which a list of numbers such as "100 200" does not resemble."""
-    is_one = re.search(r" 0|\.", match[0]) and not _CALL_CUE.search(before(match))
+    is_one = re.search(r" 0|\.", match[0]) and not CALL_CUE.search(before(match))
     return re.sub("[ .]", ",", match[0]) if is_one else None
 
 
@@ -69,31 +80,28 @@ def _arithmetic(match: Match) -> str:
     return _OPERATORS[match[1] or match[2]]
 
 
+@rule(rf"{BEGIN}(?<!\d-){NUMBER}(?:( ?)[-–]\1{NUMBER}){{1,8}}{FINISH}")
+def _subtraction(match: Match) -> str | None:
+    """Tell "8 - 2 is 6" from a range, which rises, and from a score."""
+    terms, preceding, following = re.split(" ?[-–] ?", match[0]), before(match), after(match)
+    has_result = re.match(rf" (?:equals|makes|gives|leaves|is {_RESULT})", following)
+    has_operator = re.match(r" ?[+*×÷] ?\d", following) or re.search(r"\d ?[+*×÷] ?$", preceding)
+    first, second = (float(term.replace(",", "")) for term in terms[:2])
+    is_span = 1000 < first < 2100 and len(terms[1]) == 2
+    is_plain = not next_word(match) or next_word(match) in FUNCTION_WORDS
+    falls = match[1] and first > second and is_plain and not is_span
+    falls = falls and not _NO_SUM_CUE.search(preceding + following)
+    # "Ages 5-12 makes sense" rises, and has no number for a result.
+    has_result = has_result and (
+        first > second or re.match(rf" (?:equals|\w+ {_RESULT})", following)
+    )
+    is_sum = has_result or has_operator or falls or (is_plain and _SUM_CUE.search(preceding))
+    return " minus ".join(terms) if is_sum else None
+
+
 @rule(r"(?<![^\s(\[\"'=:,~<>/])(?<!\d )([-–+])(?=[$£€¥]?\.?\d)")
 def _sign(match: Match) -> str:
     return "plus " if match[1] == "+" else "minus "
-
-
-@rule(
-    r"(?<![\w.,$£€-])(?:\+\d{1,3}(?:[ .-]?\(?\d{1,4}\)?)(?:[ .-]\d{2,8}){1,4}|\+\d{9,15}"
-    r"|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"
-    r"|\(?0\d{2,4}\)? \d{3,6}(?:[ -]\d{3,4})?|\d{4}(?: \d{4}){3}"
-    r"|\(\d{3}\) ?\d{4}|\d{3} 0\d{3}|\d{3}-\d{4}|\d{5}-\d{4})(?![\w%]|[-.,]\d)"
-)
-def _telephone(match: Match) -> str | None:
-    is_range = re.fullmatch(r"[1-9]\d0-[1-9]\d\d0", match[0])
-    if is_range and not _CALL_CUE.search(before(match)) and not match[0].startswith("555"):
-        return None
-    groups = re.findall(r"\d+", match[0])
-    said = ("eight hundred" if group == "800" else numbers.digits(group) for group in groups)
-    return "plus " * match[0].startswith("+") + ", ".join(said)
-
-
-@rule(rf"{BEGIN}(?<!\d-)\d{{1,12}}(?:-\d{{1,12}}){{2,12}}{FINISH}")
-def _serial(match: Match) -> str:
-    groups = match[0].split("-")
-    say = numbers.cardinal if all(len(g) <= 2 and g[0] != "0" for g in groups) else numbers.digits
-    return ", ".join(map(say, groups))
 
 
 @rule(
@@ -166,8 +174,6 @@ def _suffixed(match: Match) -> str | None:
         return None
     if suffix.endswith("s"):
         return numbers.plural(amount.removeprefix("one ") if len(match[1]) > 2 else amount)
-    if match[0] in ("401k", "401K"):
-        return f"four oh one {numbers.letters('k')}"
     if match[0] in ("3M", "4K", "8K") or (suffix in "kK" and previous_word(match) == "a"):
         return f"{amount} {numbers.letters(suffix)}"
     return f"{amount} {_SCALES.get(suffix, 'times')}"
@@ -218,7 +224,7 @@ def _number(match: Match) -> str:
     if len(written) <= 2:
         return _plain(written)
     preceding, counted = before(match), _is_counted(match)
-    is_code = _CODE_CUE.search(preceding) or (_CALL_CUE.search(preceding) and not counted)
+    is_code = _CODE_CUE.search(preceding) or (CALL_CUE.search(preceding) and not counted)
     is_zip = len(written) == 5 and re.search(r"(?:\b[A-Z]{2}|, [A-Z][a-z]+) $", preceding)
     is_long = len(written) >= 10 and not written.endswith("000") and not counted
     if is_code or is_long or written[0] == "0" or (is_zip and not counted):
@@ -259,9 +265,9 @@ def _is_year(written: str, match: Match, *, lenient: bool = False) -> bool:
 
 
 # These look at the characters around a number, so they run before any number becomes words.
-EARLY_RULES = (_very_long_number, _grouped, _telephone, _arithmetic, _sign)
+FIRST_RULES = (_very_long_number, _grouped)
+SIGN_RULES = (_arithmetic, _subtraction, _sign)
 RULES = (
-    _serial,
     _version,
     _fraction,
     _ordinal,

@@ -22,12 +22,6 @@ _SILENT = re.compile(r"[*_#^~|\\/<>`{}′″]")
 _COMPARISONS = table("<=less than, >=greater than")
 _BESIDE_NUMBER = table("#=number, ~=about") | _COMPARISONS
 _OPERATORS = table("*=times, ^=to the power of")
-_ENTITIES = {"amp": "&", "nbsp": " ", "quot": '"', "lt": "<", "gt": ">", "#39": "'", "apos": "'"}
-
-
-@rule(rf"&({any_of(_ENTITIES)});")
-def _entity(match: Match) -> str:
-    return _ENTITIES[match[1]]
 
 
 @rule(ANGLE_BRACKETS.pattern)
@@ -87,7 +81,6 @@ def clean_up(text: str, removed: list[str]) -> str:
 
 
 EARLY_RULES = (
-    _entity,
     _angle_brackets,
     _comparison,
     _unequal,
