@@ -1,20 +1,18 @@
 """Markup and typesetting that are left in pasted text, in any language."""
 
-import html
 import re
-from html.entities import html5
 
 from tensorflow_tts.text.tables import word_set
 
 # A soft hyphen at the end of a line, or what PDF viewers put in its place when text is copied.
-_SOFT_BREAK = re.compile(r"(?<=[^\W\d_])(?:\u00ad\s|[\ufffe\x02])\s{0,40}(?=[^\W\d_])")
-_LINK = re.compile(
+_SOFT_BREAK = r"(?<=[^\W\d_])(?:\u00ad\s|[\ufffe\x02])\s{0,40}(?=[^\W\d_])"
+_LINK = (
     r"!?\[([^\[\]]{0,500})\]\((?=[^\s()]{0,2000}[./#:])(?:[^\s()]|\([^\s()]{0,200}\)){1,2000}"
     r"""(?: ["'][^()]{0,200}["'])?\)"""
     r"|(?<![\w\]])\[([^\W\d][^\[\]]{1,200})\]\[[\w -]{0,40}\](?![\[(])"
     r"|\[\^[\w-]{1,40}\]"
 )
-_TAG = re.compile(
+_TAG = (
     r"<(?:!--[^<>]{0,2000}--|[?!](?i:xml|doctype) [^<>]{0,200}"
     r"|(?P<closing>/?)(?P<name>[A-Za-z][\w:-]{0,60})"
     r"""(?P<attributes>\s[\s\w:-]{1,80}=\s?(?:["'][^<>]{0,2000}|[^\s<>]{1,200}))?"""
@@ -27,8 +25,8 @@ _TAGS = _INLINE | word_set(
     "p s q br hr div ul ol li dl dt dd tr td th tbody thead h1 h2 h3 h4 h5 h6 pre blockquote sub "
     "sup html head body nav cite center figcaption speak emphasis prosody voice break"
 )
-_ENTITY = re.compile(r"&(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
-_ROMAN_HEADING = re.compile(
+_ENTITY = r"&(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});"
+_ROMAN_HEADING = (
     r"(?m)^(?:[ \t#]{0,80})(?=[IVXL])(?P<tens>XL|L?X{0,3})(?P<units>IX|IV|V?I{0,3})"
     r"(?:(?=\.?[ \t\r]{0,80}$)|(?=[.:] [A-Z][a-z]))"
 )
@@ -41,9 +39,17 @@ def strip_markup(text: str) -> str:
 
     A heading's Roman numeral becomes digits, since only its place on a line shows that it is one.
     """
-    text = _ROMAN_HEADING.sub(_heading, _SOFT_BREAK.sub("", text))
-    text = _LINK.sub(lambda match: match[1] or match[2] or "", text)
-    return _ENTITY.sub(_entity, _TAG.sub(_tag, text))
+    # Most sentences have none of these characters, and so never compile the patterns.
+    for clues, pattern, replace in (
+        ("\u00ad\ufffe\x02", _SOFT_BREAK, lambda _: ""),
+        ("IVXL", _ROMAN_HEADING, _heading),
+        ("[", _LINK, lambda match: match[1] or match[2] or ""),
+        ("<", _TAG, _tag),
+        ("&", _ENTITY, _entity),
+    ):
+        if any(clue in text for clue in clues):
+            text = re.sub(pattern, replace, text)
+    return text
 
 
 def _heading(match: re.Match[str]) -> str:
@@ -67,4 +73,7 @@ def _tag(match: re.Match[str]) -> str:
 
 
 def _entity(match: re.Match[str]) -> str:
-    return html.unescape(match[0]) if match[1][0] == "#" or f"{match[1]};" in html5 else match[0]
+    import html.entities
+
+    is_known = match[1][0] == "#" or f"{match[1]};" in html.entities.html5
+    return html.unescape(match[0]) if is_known else match[0]

@@ -103,7 +103,7 @@ def test_composed_and_decomposed_accents(tmp_path):
 def test_digits(corpus):
     spelt = run(with_text(corpus, "She ate twelve plums.")).clips[2][1]
     assert run(with_text(corpus, "She ate 12 plums.")).clips[2][1] == spelt
-    detail = assert_skips(corpus, 2, "unknown_symbols", frontend="characters", language="de")
+    detail = assert_skips(corpus, 2, "unknown_symbols", frontend="characters", language="xx")
     assert "U+0031" in detail
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.text import normalize
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
@@ -28,6 +29,11 @@ def test_text_is_normalised_as_the_table_says(language):
         (normalize(text, language), right) for code, text, right in CASES if code == language
     )
     assert [(got, right) for got, right in results if got != right] == []
+
+
+def test_the_name_of_a_language_is_refused():
+    with pytest.raises(SettingsError, match="'German' is no language code"):
+        normalize("3", "German")
 
 
 @settings(max_examples=100)

@@ -57,10 +57,10 @@ _LISTS = {
     "ate drove broke caught wore threw heard taken given written known seen done gone shown",
 }
 _CLASSES = {word: name for name, words in _LISTS.items() for word in word_set(words)}
-_ENDING = re.compile(r"(?<=...)(?:ly|ing|ed)$|'s$|(?<=..[^sui'])s$")
+_ENDING = r"(?<=...)(?:ly|ing|ed)$|'s$|(?<=..[^sui'])s$"
 _KINDS = {
-    "NOUN": re.compile(r"...(?:[ts]ion|ment|ness|ity|[ae]nce|ship|ism|ist|ure|[eo]r|age|ery)$"),
-    "ADJECTIVE": re.compile(r"...(?:al|ic|ous|ive|[ai]ble|ful|less|ary|ish|ian|ese|est|ern)$"),
+    "NOUN": r"...(?:[ts]ion|ment|ness|ity|[ae]nce|ship|ism|ist|ure|[eo]r|age|ery)$",
+    "ADJECTIVE": r"...(?:al|ic|ous|ive|[ai]ble|ful|less|ary|ish|ian|ese|est|ern)$",
 }
 _NO_TOPIC = word_set("THE POSSESSIVE HER THIS THAT PREPOSITION OF TO AND NUMBER AS IT")
 _VERBAL = word_set("MODAL DO TO HAVE IS WAS BE PAST -ed")
@@ -76,10 +76,10 @@ def _word_class(item: str) -> str:
         return "NAME"
     if word in _CLASSES:
         return _CLASSES[word]
-    if ending := _ENDING.search(word):
+    if ending := re.search(_ENDING, word):
         return "POSSESSIVE" if ending[0] == "'s" else "-" + ending[0]
     for kind, pattern in _KINDS.items():
-        if pattern.search(word):
+        if re.search(pattern, word):
             return kind
     if look_up(re.sub("y$", "i", word) + "ly"):
         return "ADJECTIVE"

@@ -49,7 +49,7 @@ _INTERJECTIONS = {
     "u+mm+": "AH1 M",
     "u+hh+": "AH1",
 }
-_INTERJECTION = re.compile("|".join(f"({pattern})" for pattern in _INTERJECTIONS))
+_INTERJECTION = "|".join(f"({pattern})" for pattern in _INTERJECTIONS)
 # The G2P model is unreliable on longer words.
 _LONGEST_GUESS = 18
 
@@ -75,7 +75,7 @@ def say_letters(letters: str) -> Phones:
 
 def say_interjection(word: str) -> Phones | None:
     """Return the phones of a lower-case word such as "shhh" or "brrr"."""
-    found = _INTERJECTION.fullmatch(word) if len(word) <= 40 else None
+    found = re.fullmatch(_INTERJECTION, word) if len(word) <= 40 else None
     if not found or not found.lastindex:
         return None
     return tuple([*_INTERJECTIONS.values()][found.lastindex - 1].split())

@@ -5,6 +5,7 @@ The modules here hold the English rules, and `languages` holds those of other la
 
 import re
 
+from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.text.braces import is_mostly, resembles_arpabet, strip_braces
 from tensorflow_tts.text.marks import GIVEN, SPELLED, tidy
 from tensorflow_tts.text.markup import strip_markup
@@ -23,16 +24,19 @@ from tensorflow_tts.text.normalization import (
 from tensorflow_tts.text.normalization.characters import simplify
 from tensorflow_tts.text.settings import TextSettings
 
-# More specific rules run first. Stages marked True are skipped if the text has no digit, so that
-# most sentences never have to compile their patterns.
+# More specific rules run first. A stage is skipped if the text has no match for its clue, so that
+# most sentences never have to compile its patterns.
 _STAGES = (
-    (web.RULES + prose.RULES, False),
-    (dates.EARLY_RULES, True),
-    (signs.EARLY_RULES + dates.NAME_RULES + abbreviations.EARLY_RULES + roman.RULES, False),
-    (numerals.FIRST_RULES + codes.EARLY_RULES + numerals.SIGN_RULES, True),
-    (numerals.DIMENSION_RULES + amounts.EARLY_RULES + dates.RULES, True),
-    (amounts.RULES + codes.RULES + numerals.RULES + numerals.LAST_RULES, True),
-    (dates.LATE_RULES + amounts.LATE_RULES + abbreviations.RULES + signs.RULES, False),
+    (web.RULES, r"[.@#]\w|://"),
+    (prose.RULES, "-|[A-Z]{2}"),
+    (dates.EARLY_RULES, r"\d"),
+    (signs.EARLY_RULES, "[<>!*^#~/]"),
+    (dates.NAME_RULES + abbreviations.EARLY_RULES + roman.RULES, ""),
+    (numerals.FIRST_RULES + codes.EARLY_RULES + numerals.SIGN_RULES, r"\d"),
+    (numerals.DIMENSION_RULES + amounts.EARLY_RULES + dates.RULES, r"\d"),
+    (amounts.RULES + codes.RULES + numerals.RULES + numerals.LAST_RULES, r"\d"),
+    (dates.LATE_RULES + amounts.LATE_RULES + abbreviations.RULES, ""),
+    (signs.RULES, f"[^A-Za-z .,;:!?'\"(){SPELLED}-]"),
 )
 # The kinds of English that write the month first, and say no "and" after hundreds.
 _AMERICAN = re.compile(r"en(?:-(?:us|ca|ph)\b.*)?")
@@ -48,7 +52,12 @@ def normalize(text: str, language: str = "en") -> str:
     Args:
         text: Any text.
         language: A code such as `en`, `en-GB` or `de`.
+
+    Raises:
+        SettingsError: The language is not such a code.
     """
+    if not re.fullmatch(r"\s*[A-Za-z]{2,3}(?:[-_][\w-]+)?\s*", language):
+        raise SettingsError(f"{language!r:.60} is no language code. Give one such as de or en-GB.")
     parts = re.split(r"(\{[^{}]*\})", strip_braces(text, _is_pronunciation))
     inline = iter(parts[1::2])
     plain = GIVEN.join(tidy(strip_markup(part), []) for part in parts[::2])
@@ -71,12 +80,11 @@ def expand(
 
         return expand_language(text, settings.language_code)
     text = " ".join(simplify(text, removed, keep_accents).split())
-    has_digits = re.search(r"\d", text)
-    is_british = has_digits and not _AMERICAN.fullmatch(settings.language_code)
+    is_british = re.search(r"\d", text) and not _AMERICAN.fullmatch(settings.language_code)
     if is_british:
         text = british.day_first.apply(text)
-    for rules, needs_digits in _STAGES:
-        if has_digits or not needs_digits:
+    for rules, clue in _STAGES:
+        if re.search(clue, text):
             for rule in rules:
                 text = rule.apply(text)
     return signs.clean_up(british.add_and(text) if is_british else text, removed)

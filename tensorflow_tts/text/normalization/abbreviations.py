@@ -65,7 +65,7 @@ _INITIALISMS = word_set(
     "ADA AKA API APR CIO COO DOA DOE DOJ EST ETA EPA FAQ IRA ISO LED MIA NEA POW PTA ROI "
     "SAT SEC SOS UAE URL USA DIY ASAP UCLA NYSE IEEE"
 )
-_SAYABLE = re.compile(
+_SAYABLE = (
     r"(?!.*[AEIOU]{3})(?:[^AEIOUY]?|[BCFGPS]L|[BCDFGPT]R|S[CKMNPTW]|[CSTWP]H|STR)"
     r"(?:[AEIOUY](?:[^AEIOUY]|[LMNRS][^AEIOUY]{1,2}|C[KHT]|[TP][HRS]|[BDGK][LRS])?)+"
 )
@@ -177,7 +177,7 @@ def _acronym(match: Match) -> str | None:
     if shouted and re.search("[AEIOUY]", word) and not _sounds_spelled(word):
         return None
     is_initialism = word in _INITIALISMS or (word == "WHO" and previous_word(match) == "the")
-    is_sayable = not listed and len(word) > 3 and _SAYABLE.fullmatch(word)
+    is_sayable = not listed and len(word) > 3 and re.fullmatch(_SAYABLE, word)
     if not is_initialism and (_is_word(word) or is_sayable):
         return None
     return numbers.letters(word) + ("'s" if match[2] else "")

@@ -9,7 +9,7 @@ _BELOW_HUNDRED = (
     "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|first|second|third|fifth|"
     "eighth|ninth|twelfth|(?:twen|thir|for|four|fif|six|seven|eigh|nine)(?:teen|ty|tie))(?:th)?"
 )
-_AND = re.compile(
+_AND = (
     rf"\b(hundred(?= {_BELOW_HUNDRED}\b)|(?:thousand|[bm]illion)"
     rf"(?=(?: {_BELOW_HUNDRED}\b){{1,2}}(?! (?:hundred|thousand|[bm]illion|{_BELOW_HUNDRED})\b)))"
 )
@@ -30,4 +30,4 @@ def day_first(match: Match) -> str | None:
 
 def add_and(text: str) -> str:
     """Say "one hundred and five" and "two thousand and one"."""
-    return _AND.sub(r"\1 and", text)
+    return re.sub(_AND, r"\1 and", text)

@@ -6,10 +6,8 @@ from tensorflow_tts.text.english.dictionary import look_up
 from tensorflow_tts.text.normalization import numbers
 from tensorflow_tts.text.normalization.rules import BEGIN, FINISH, Match, before, rule
 
-CALL_CUE = re.compile(
-    r"(?i)\b(?:call|called|calling|dial|dialed|dialled|ring|phone|text|tel|fax)[.:]? $"
-)
-_PART_CUE = re.compile(
+CALL_CUE = r"(?i)\b(?:call|called|calling|dial|dialed|dialled|ring|phone|text|tel|fax)[.:]? $"
+_PART_CUE = (
     r"(?i)\b(?:part|model|order|item|sku|form|case|ticket|invoice|serial|policy|unit|lot|account)"
     r"(?: number| no\.)?:? #?$"
 )
@@ -49,7 +47,7 @@ def _telephone_with_words(match: Match) -> str | None:
 )
 def _telephone(match: Match) -> str | None:
     is_range = re.fullmatch(r"[1-9]\d0-[1-9]\d\d0", match[0])
-    if is_range and not CALL_CUE.search(before(match)) and not match[0].startswith("555"):
+    if is_range and not re.search(CALL_CUE, before(match)) and not match[0].startswith("555"):
         return None
     groups = re.findall(r"\d+", match[0])
     said = ("eight hundred" if group == "800" else numbers.digits(group) for group in groups)
@@ -66,9 +64,9 @@ def _part_number(match: Match) -> str | None:
         return None
     if all(map(str.isdigit, groups)):
         is_long = len(groups) == 2 and len(groups[1]) > max(2, len(groups[0]))
-        if not (is_long and _PART_CUE.search(before(match))):
+        if not (is_long and re.search(_PART_CUE, before(match))):
             return None
-    elif len(groups) == 2 and not _PART_CUE.search(before(match)):
+    elif len(groups) == 2 and not re.search(_PART_CUE, before(match)):
         return None
     elif re.search(r"\dT\d\d", match[0]):
         return None  # A date and time.

@@ -40,18 +40,16 @@ _CLOCK = rf"\d{{1,2}}(?:[:.]\d\d)?(?: ?{_MERIDIEM})?"
 _PARTS_OF_DAY = ("morning", "afternoon", "evening", "night")
 _ANY_MONTH = rf"(?i:{any_of([name for name in _NAMES if name.istitle()])})"
 # What comes before a date, and what may come before a fraction or a verb as well.
-_DATE_CUE = re.compile(
+_DATE_CUE = (
     r"(?i)\b(?:(?:on|due|until|till|since|dated|born|died|expires|starts|starting|ends|effective)|"
     r"(?:date|deadline|birthday|dob)(?: is| was|:)?|due (?:by|before)|today is|tomorrow,?|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day,?(?: the)?) \(?$"
 )
-_SCORE_CUE = re.compile(
-    r"(?i)\b(?:score|grade|mark|got\b|rat[ei]|gave|result|answer|odds|fraction)"
-)
+_SCORE_CUE = r"(?i)\b(?:score|grade|mark|got\b|rat[ei]|gave|result|answer|odds|fraction)"
 _WEAK_DATE_CUES = word_set(
     "by before after from through thru to for of is was around closed open back"
 )
-_LENGTH_CUES = re.compile(r"\b(?:in|took|lasted|lasts|ran|time of|duration|record of) $")
+_LENGTH_CUES = r"\b(?:in|took|lasted|lasts|ran|time of|duration|record of) $"
 
 
 def _day(written: str) -> str:
@@ -115,12 +113,13 @@ def _lower_case_month(match: Match) -> str | None:
     if match[0].rstrip(".") in ("mar", "march", "may"):
         # These are also verbs, as in "we march 10 miles" and "all 5 may go".
         earlier = preceding[: day_first.start()] if day_first and not day else preceding
-        is_cued = _DATE_CUE.search(earlier) or re.search(
+        is_cued = re.search(_DATE_CUE, earlier) or re.search(
             r"\b(?:by|from|before|after|is|was|for|it's|of) $", earlier
         )
         is_ordinal = re.search("[a-z]", day[1] if day else day_first[0] if day_first else "")
-        is_verb = not day and re.match(r" (?!at\b|and\b|in\b|to\b|for\b)[a-z]", following)
-        is_verb = is_verb and not (day_first and "of" in day_first[0])
+        has_of = day_first and "of" in day_first[0]
+        goes_on = re.match(r" (?!(?:at|and|in|to|for)\b)[a-z]", following)
+        is_verb = goes_on and not day and not has_of
         if is_verb or not (is_cued or is_ordinal or has_year or (day and day[2])):
             return None
     return match[0].title()
@@ -151,7 +150,7 @@ def _short_date(match: Match) -> str | None:
     month = MONTHS[int(match[1]) - 1]
     if len(match[2]) == 4:
         return f"{month} {numbers.year(match[2])}"
-    top, bottom, cue = int(match[1]), int(match[2]), _DATE_CUE.search(before(match))
+    top, bottom, cue = int(match[1]), int(match[2]), re.search(_DATE_CUE, before(match))
     is_fraction = bottom in (2, 3, 4, 5, 8, 10, 16) and top < bottom and gcd(top, bottom) == 1
     if previous_word(match) in ("is", "was", "of"):
         # "The score was 7/10" and "the odds are 5/12" are as likely as a date.
@@ -162,7 +161,7 @@ def _short_date(match: Match) -> str | None:
     # Hardly any fraction has such a denominator, or is written larger than one.
     is_odd = (bottom > 12 and bottom not in (16, 20, 25)) or (top > 9 and 4 < bottom < top)
     is_date = is_date or (is_odd and not re.search(r"[\d=+*] ?$", before(match)))
-    is_date = cue or (is_date and not _SCORE_CUE.search(before(match)))
+    is_date = cue or (is_date and not re.search(_SCORE_CUE, before(match)))
     is_idiom = match[0] in ("9/11", "1/2") and not (cue and "day" in cue[0])
     if not is_date or is_idiom or next_word(match) == "of":
         return None
@@ -214,7 +213,7 @@ def _time(match: Match) -> str | None:
     hour, minute, second, half = match["hour"], match["minute"], match["second"], match["half"]
     if not half and match["mark"] != ":":
         return None
-    if second and not half and _LENGTH_CUES.search(before(match)):
+    if second and not half and re.search(_LENGTH_CUES, before(match)):
         parts = zip((hour, minute, second), ("hour", "minute", "second"), strict=True)
         return " ".join(_count(value, unit) for value, unit in parts if int(value))
     military = not half and (int(hour) > 12 or int(hour) == 0)

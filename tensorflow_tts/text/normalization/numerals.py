@@ -20,13 +20,13 @@ from tensorflow_tts.text.normalization.rules import (
 )
 from tensorflow_tts.text.tables import table, word_set
 
-_CODE_CUE = re.compile(
+_CODE_CUE = (
     r"(?i)\b(?:code|pin|zip|postcode|passcode|password|extension|ext\.?|serial|id|isbn|"
     r"(?:account|phone|card|order|tracking|reference|confirmation|serial|policy|my) number|"
     r"ending in|ends in|combination)(?: number)?(?: is| was|:)? #?$"
 )
 _LABELS = word_set("room flight route highway suite apartment interstate boeing gate")
-_STREET = re.compile(
+_STREET = (
     r"[A-Z]? (?:(?:north|south|east|west)+ )?(?:[A-Z][\w.]*|\d+(?:st|nd|rd|th)) (?:[A-Z]\w+ ){0,2}"
     r"(?i:street|avenue|road|lane|drive|boulevard|court|place|way|terrace|parkway)\b"
 )
@@ -50,12 +50,12 @@ _RESULT = (
     r"(?:-?\d|(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|minus|negative|"
     r"what|equal)\b)"
 )
-_SUM_CUE = re.compile(
+_SUM_CUE = (
     r"(?i)\b(?:what is|what's|how much is|work out|calculate|compute|solve|evaluate|subtract|"
     r"simplify|answer to|result of)[:,]? \(?$"
 )
 # Scores and opening hours may also run from a larger number to a smaller one.
-_NO_SUM_CUE = re.compile(
+_NO_SUM_CUE = (
     r"(?i)\b(?:w[io]ns?|lost|los[es]+|beat|led|leads?|scored?|final|ended|finished|vote[ds]?|"
     r"victory|defeat|up|down|from|open|hours|works?|shift|daily|\w+day)\b"
 )
@@ -71,7 +71,7 @@ def _very_long_number(match: Match) -> str:
 @rule(rf"{BEGIN}(?<!\d )[1-9]\d{{0,2}}(?:(?: \d{{3}}){{1,6}}|(?:\.\d{{3}}){{2,6}}){FINISH}(?! \d)")
 def _grouped(match: Match) -> str | None:
     """Put commas in "1 000 000", which a list of numbers such as "100 200" does not resemble."""
-    is_one = re.search(r" 0|\.", match[0]) and not CALL_CUE.search(before(match))
+    is_one = re.search(r" 0|\.", match[0]) and not re.search(CALL_CUE, before(match))
     return re.sub("[ .]", ",", match[0]) if is_one else None
 
 
@@ -90,12 +90,12 @@ def _subtraction(match: Match) -> str | None:
     is_span = 1000 < first < 2100 and len(terms[1]) == 2
     is_plain = not next_word(match) or next_word(match) in FUNCTION_WORDS
     falls = match[1] and first > second and is_plain and not is_span
-    falls = falls and not _NO_SUM_CUE.search(preceding + following)
+    falls = falls and not re.search(_NO_SUM_CUE, preceding + following)
     # "Ages 5-12 makes sense" rises, and has no number for a result.
-    has_result = has_result and (
+    is_solved = has_result and (
         first > second or re.match(rf" (?:equals|\w+ {_RESULT})", following)
     )
-    is_sum = has_result or has_operator or falls or (is_plain and _SUM_CUE.search(preceding))
+    is_sum = is_solved or has_operator or falls or (is_plain and re.search(_SUM_CUE, preceding))
     return " minus ".join(terms) if is_sum else None
 
 
@@ -146,7 +146,7 @@ def _range(match: Match) -> str | None:
         return None
     if _is_year(first, match, lenient=True) and re.fullmatch(r"\d\d|[12]\d{3}", last):
         return f"{numbers.year(first)} to {numbers.year(last)}"
-    if re.match(r"0\d", last) or _CODE_CUE.search(before(match)):
+    if re.match(r"0\d", last) or re.search(_CODE_CUE, before(match)):
         return f"{numbers.digits(first)}, {numbers.digits(last)}"
     link = " " if match[0] in ("50-50", "20-20") else " to "
     return numbers.decimal(first) + link + numbers.decimal(last)
@@ -224,14 +224,14 @@ def _number(match: Match) -> str:
     if len(written) <= 2:
         return _plain(written)
     preceding, counted = before(match), _is_counted(match)
-    is_code = _CODE_CUE.search(preceding) or (CALL_CUE.search(preceding) and not counted)
+    is_code = re.search(_CODE_CUE, preceding) or (re.search(CALL_CUE, preceding) and not counted)
     is_zip = len(written) == 5 and re.search(r"(?:\b[A-Z]{2}|, [A-Z][a-z]+) $", preceding)
     is_long = len(written) >= 10 and not written.endswith("000") and not counted
     if is_code or is_long or written[0] == "0" or (is_zip and not counted):
         return numbers.digits(written)
     if written == "911" and not counted and previous_word(match) not in _COUNT_CUES:
         return numbers.digits(written)
-    is_label = previous_word(match) in _LABELS or _STREET.match(after(match))
+    is_label = previous_word(match) in _LABELS or re.match(_STREET, after(match))
     if (is_label and len(written) <= 4) or _is_year(written, match):
         return numbers.year(written)
     return numbers.cardinal(written)

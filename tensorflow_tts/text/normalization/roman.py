@@ -24,7 +24,7 @@ _MONARCHS = word_set(
     "napoleon nicholas alexander peter catherine ivan pius leo benedict gregory paul john francis "
     "ferdinand wilhelm constantine darius ramses ramesses otto isabella"
 )
-_AFTER_PRONOUN = re.compile(
+_AFTER_PRONOUN = (
     r"'|\b(?:am|have|think|know|want|love|will|would|can|could|should|do|don't|need|like|"
     r"said|saw|met|knew|thought|read|wrote|see|guess|believe|hope|mean)\b"
 )
@@ -41,7 +41,7 @@ def _numeral(match: Match) -> str | None:
         return None
     found = re.search(r"(?:\b([A-Za-z]+) )?(?:\b([A-Za-z]+) )?\b([^\W\d]+) $", before(match))
     *earlier, previous = [word for word in found.groups() if word] if found else [""]
-    is_pronoun = written == "I" and _AFTER_PRONOUN.match(after(match).removeprefix(" "))
+    is_pronoun = written == "I" and re.match(_AFTER_PRONOUN, after(match).removeprefix(" "))
     last = numbers.roman(match[2] or "")
     if is_pronoun or (match[2] and not last):
         return None
