@@ -10,7 +10,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="recordings and their transcripts")
-    add("--json", type=Path, metavar="F", help="write the kept and the skipped rows as JSON")
+    add("--listen", action="store_true", help="find wrong transcripts with a speech recogniser")
+    add("--json", type=Path, metavar="F", help="write the kept, skipped and suspect rows as JSON")
     add("--html", type=Path, metavar="F", help="write an HTML report with plots and audio")
     add_corpus_options(parser)
 
@@ -26,5 +27,6 @@ def run(args: argparse.Namespace) -> None:
         like=args.like,
         json=args.json,
         html=args.html,
+        listen=args.listen,
     )
     print(report)

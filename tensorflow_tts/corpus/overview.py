@@ -122,14 +122,14 @@ def _warnings(kept: Kept, settings: PrepareSettings) -> Iterator[str]:
     if clipped:
         shares = listing([f"{name} ({share:.1%} of samples)" for share, name in clipped])
         yield f"clipped: {shares}. A voice learns the distortion; record these at a lower level."
-    if _lengths_are_unrelated(kept):
+    if lengths_are_unrelated(kept):
         yield (
             "The lengths of the texts and of their audio are unrelated across the corpus. "
             "The transcripts may be shifted by a row; listen to a few clips beside their text."
         )
 
 
-def _lengths_are_unrelated(kept: Kept) -> bool:
+def lengths_are_unrelated(kept: Kept) -> bool:
     """Whether the texts fit their own clips badly, or fit the neighbouring clips better."""
     sounds = np.array([facts.sounds for _, facts in kept], dtype=float)
     seconds = np.array([facts.speech_seconds for _, facts in kept])

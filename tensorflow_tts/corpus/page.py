@@ -1,7 +1,10 @@
 """The report as one self-contained web page."""
 
+import base64
+import difflib
 import html
 import itertools
+import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
@@ -12,21 +15,19 @@ from tensorflow_tts.audio.writing import html_player
 from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.corpus.entries import printable
 from tensorflow_tts.corpus.overview import by_reason, describe_symbols, rare_symbols
-from tensorflow_tts.corpus.report import Report, duration
+from tensorflow_tts.corpus.report import Report
 from tensorflow_tts.corpus.rows import Row
+from tensorflow_tts.corpus.suspects import NOISY_DB, Suspect
+from tensorflow_tts.corpus.verdict import duration
 
-# Together these hold a page to about 12 MB, whatever the corpus.
+# Together these hold a page to about 13 MB, whatever the corpus.
 MAX_CLIPS = 18
 _CLIP_SECONDS = 15
 _CLIP_RATE = 16_000
 _MAX_TABLE_ROWS = 200
-_MAX_CELL = 500
+_MAX_CELL, _MAX_TEXT = 500, 2000
 
 _AUDIBLE = ("text_too_long_for_audio", "text_too_short_for_audio", "text_empty", "text_no_speech")
-
-
-class _Markup(str):
-    """HTML of our own making. Every other string is escaped on its way into the page."""
 
 
 def write_page(report: Report, path: Path) -> None:
@@ -50,22 +51,38 @@ def _body(report: Report) -> Iterator[str]:
         "Lengths": f"{min(seconds):.1f} to {max(seconds):.1f} s",
     }
     cells = (f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in totals.items())
-    yield f"<dl>{''.join(cells)}</dl>"
+    yield f'<p class="verdict {report.grade}">{html.escape(report.verdict)}</p>'
+    yield f'<dl class="totals">{"".join(cells)}</dl>'
+    for finding in report.findings:
+        yield (
+            f'<div class="finding {finding.grade}"><strong>{finding.topic}</strong>'
+            f'<span class="grade">{finding.grade}</span><p>{html.escape(finding.text)}</p></div>'
+        )
     yield from (f'<p class="warning">{html.escape(warning)}</p>' for warning in report.warnings)
 
-    suspect_ids = {row.id for row, _ in suspects}
+    yield from _suspect_clips(report, suspects)
+    suspect_ids = {suspect.id for suspect in suspects}
     points = [
         (facts.speech_seconds, facts.sounds, row.id in suspect_ids) for row, facts in report.clips
     ]
-    yield '<h2>Lengths</h2><div class="plots">'
+    yield '<h2>The clips</h2><div class="plots">'
     yield _figure(plots.plot_lengths(seconds), "The lengths of the kept clips.")
     yield _figure(
         plots.plot_pace(points),
         "Clips that match their text lie along a line. Suspect ones are orange.",
     )
+    levels = [clip.level_db for clip in report.acoustics.values()]
+    snrs = [clip.snr_db for clip in report.acoustics.values()]
+    yield _figure(
+        plots.plot_series(levels, "speech level in dB"),
+        "Loudness, in the order of the rows. A step shows where the setup changed.",
+    )
+    yield _figure(
+        plots.plot_series(snrs, "speech over background in dB", least=NOISY_DB),
+        "Higher is cleaner. Under the dashed line, the background is plain to hear.",
+    )
     yield "</div>"
 
-    yield from _suspect_clips(report, suspects)
     if report.skipped:
         yield "<h2>Skipped rows</h2>"
     for reason, group in by_reason(report.skipped).items():
@@ -84,36 +101,68 @@ def _body(report: Report) -> Iterator[str]:
     yield f"<ul>{''.join(f'<li>{html.escape(notice)}</li>' for notice in report.notices)}</ul>"
 
 
-def _suspect_clips(report: Report, suspects: list[tuple[Row, str]]) -> Iterator[str]:
+def _suspect_clips(report: Report, suspects: list[Suspect]) -> Iterator[str]:
     skipped = [
-        (report.rejected[skip.file, skip.line], f"Skipped: {skip.reason}")
+        (report.rejected[skip.file, skip.line], f"Skipped: {skip.detail}")
         for skip in report.skipped
         if skip.reason in _AUDIBLE
     ]
-    kept = [(row, f"Kept: {cause}") for row, cause in suspects]
-    # Alternate skipped and kept clips, so that many of one kind do not hide the other.
-    turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(skipped, kept)))
-    rows = [
-        (row.id, cause, row.text, _player(row.audio))
-        for row, cause in itertools.islice(turns, MAX_CLIPS)
-    ]
-    yield "<h2>Suspect clips</h2>"
-    if not rows:
-        yield "<p>No clip stands out.</p>"
+    rows = {row.id: row for row, _ in report.clips}
+    kept = [(rows[suspect.id], f"Kept: {suspect.detail}.") for suspect in suspects]
+    if not skipped and not kept:
         return
-    yield _table(("Id", "Why", "Transcript", "Listen"), rows)
-    yield (
-        f"<p><small>{len(rows)} of {len(skipped) + len(kept):,} are shown, "
-        f"each up to its first {_CLIP_SECONDS} seconds.</small></p>"
-    )
+    yield "<h2>Suspect clips</h2>"
+    # Alternate skipped and kept clips, so that many of one kind do not hide the other.
+    turns = list(filter(None, itertools.chain.from_iterable(itertools.zip_longest(skipped, kept))))
+    for row, cause in turns[:MAX_CLIPS]:
+        hearing = report.hearings.get(row.id)
+        yield (
+            f"<article><div><h3>{_cell(row.id)}</h3><p>{_cell(cause)}</p>"
+            f"{_texts(row.text, hearing.text if hearing else None)}</div>"
+            f"<div>{_sound(row)}</div></article>"
+        )
+    yield f"<p><small>Each clip is shown up to its first {_CLIP_SECONDS} seconds.</small></p>"
+    if rest := turns[MAX_CLIPS:]:
+        heard = {name: hearing.text for name, hearing in report.hearings.items()}
+        cells = [(row.id, cause, row.text, heard.get(row.id, "")) for row, cause in rest]
+        yield f"<details><summary>{len(rest):,} more, without their audio</summary>"
+        yield _table(("Id", "Why", "Written", "Heard" if heard else ""), cells) + "</details>"
 
 
-def _player(path: Path) -> str:
+def _texts(written: str, heard: str | None) -> str:
+    """Show a transcript beside what was heard, with the words that differ marked."""
+    shown = {"Written": _cell(written)}
+    if heard is not None:
+        ours, theirs = _marked([text[:_MAX_TEXT].split() for text in (written, heard)])
+        shown = {"Written": ours, "Heard": theirs or "(nothing)"}
+    items = (f'<dt>{name}</dt><dd dir="auto">{text}</dd>' for name, text in shown.items())
+    return f"<dl>{''.join(items)}</dl>"
+
+
+def _marked(sides: list[list[str]]) -> list[str]:
+    first, second = ([re.sub(r"\W", "", word.casefold()) for word in side] for side in sides)
+    marked: list[list[str]] = [[], []]
+    for kind, a, a_end, b, b_end in difflib.SequenceMatcher(None, first, second).get_opcodes():
+        for parts, words in zip(marked, (sides[0][a:a_end], sides[1][b:b_end]), strict=True):
+            if text := html.escape(" ".join(words)):
+                parts.append(text if kind == "equal" else f"<mark>{text}</mark>")
+    return [" ".join(parts) for parts in marked]
+
+
+def _sound(row: Row) -> str:
+    """Return a clip's spectrogram and a player."""
+    from tensorflow_tts.corpus.plots import plot_spectrogram
+
     try:
-        audio = read_audio(path, _CLIP_RATE, max_seconds=120)[: _CLIP_SECONDS * _CLIP_RATE]
+        audio = read_audio(row.audio, _CLIP_RATE, max_seconds=120)[: _CLIP_SECONDS * _CLIP_RATE]
     except AudioError as error:
         return error.reason
-    return _Markup(html_player(audio, _CLIP_RATE))
+    image = base64.b64encode(plot_spectrogram(audio, _CLIP_RATE)).decode()
+    caption = f"0 to {_CLIP_RATE // 2000} kHz, over {len(audio) / _CLIP_RATE:.1f} seconds"
+    return (
+        f'<img alt="Spectrogram" src="data:image/jpeg;base64,{image}"><small>{caption}</small>'
+        + html_player(audio, _CLIP_RATE)
+    )
 
 
 def _figure(svg: str, caption: str) -> str:
@@ -131,6 +180,4 @@ def _table(header: Iterable[str], rows: Sequence[Iterable[str]]) -> str:
 
 
 def _cell(value: str) -> str:
-    if isinstance(value, _Markup):
-        return value
     return html.escape(value[:_MAX_CELL] + "…" * (len(value) > _MAX_CELL))

@@ -2,25 +2,23 @@
 
 import collections
 import json
-import statistics
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
 
+from tensorflow_tts.audio.levels import Acoustics
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import write_output
 from tensorflow_tts.corpus.entries import printable
-from tensorflow_tts.corpus.overview import (
-    CLIPPED_SHARE,
-    describe_skips,
-    describe_symbols,
-    rare_symbols,
-)
+from tensorflow_tts.corpus.listening import Hearing
+from tensorflow_tts.corpus.overview import describe_skips, describe_symbols, rare_symbols
 from tensorflow_tts.corpus.rows import Facts, Row, Skip
+from tensorflow_tts.corpus.suspects import Suspect, find_suspects
+from tensorflow_tts.corpus.verdict import Finding, Grade, duration, overall_grade, verdict
 
-_SPEAKERS_SHOWN = 10
-# A kept clip is suspect if its pace is this many times its speaker's usual one, or as far below.
-_ODD_PACE = 1.8
+_SPEAKERS_SHOWN, _SUSPECTS_SHOWN = 10, 20
+_WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class KeptClip:
 
 @dataclass(frozen=True)
 class Report:
-    """The results of checking a corpus. `kept`, `skipped`, `warnings` and `str(report)` are public.
+    """The results of checking a corpus. docs/api.md lists what is public.
 
     Attributes:
         clips: The rows that can be used, with what was measured.
@@ -43,6 +41,10 @@ class Report:
         rejected: Those skipped rows that have audio, by file and line.
         notices: What was assumed in reading.
         warnings: What is wrong across the corpus.
+        acoustics: What each kept clip sounds like, by id.
+        hearings: What a recogniser heard in each, by id. Empty without `listen`.
+        wrong: The ids whose transcripts it disagrees with, and how.
+        findings: How the corpus does in each respect that decides a voice's quality.
     """
 
     clips: list[tuple[Row, Facts]]
@@ -50,6 +52,20 @@ class Report:
     rejected: dict[tuple[str, int], Row]
     notices: list[str]
     warnings: list[str]
+    acoustics: dict[str, Acoustics]
+    hearings: dict[str, Hearing]
+    wrong: dict[str, str]
+    findings: list[Finding]
+
+    @property
+    def grade(self) -> Grade:
+        """`good` or `fair` if the corpus will do, and `poor` if it will not."""
+        return overall_grade(self.findings)
+
+    @property
+    def verdict(self) -> str:
+        """Whether the corpus will do, in a sentence."""
+        return verdict(self.findings)
 
     @property
     def kept(self) -> list[KeptClip]:
@@ -63,29 +79,17 @@ class Report:
             lengths[row.speaker].append(facts.seconds)
         return dict(sorted(lengths.items(), key=lambda item: -sum(item[1])))
 
-    def suspects(self) -> list[tuple[Row, str]]:
-        """Return kept clips that are worth listening to, the oddest first, each with the cause."""
-        paces = collections.defaultdict(list)
-        for row, facts in self.clips:
-            paces[row.speaker].append(facts.sounds / facts.speech_seconds)
-        usual = {speaker: statistics.median(values) for speaker, values in paces.items()}
-        found = []
-        for row, facts in self.clips:
-            # Half a second on both sides keeps one-word clips, which vary most, out of the list.
-            ratio = (facts.speech_seconds + 0.5) / (facts.sounds / usual[row.speaker] + 0.5)
-            oddness = max(ratio, 1 / ratio)
-            if oddness >= _ODD_PACE:
-                kind = "longer" if ratio > 1 else "shorter"
-                found.append((oddness, row, f"{oddness:.1f} times {kind} than its text suggests"))
-            elif facts.clipped >= CLIPPED_SHARE:
-                found.append((1 + facts.clipped, row, f"{facts.clipped:.1%} of samples clipped"))
-        return [(row, cause) for _, row, cause in sorted(found, key=lambda item: -item[0])]
+    def suspects(self) -> list[Suspect]:
+        """Return the kept clips that are worth listening to, the worst first."""
+        return find_suspects(self.clips, self.acoustics, self.wrong)
 
     def write_json(self, path: PathLike) -> None:
-        """Write the kept and the skipped rows."""
+        """Write the kept rows, the skipped ones and the suspects."""
         keys = ("file", "line", "id", "reason")
         skipped = [{key: getattr(skip, key) for key in keys} for skip in self.skipped]
-        data = {"kept": [vars(clip) for clip in self.kept], "skipped": skipped}
+        suspects = [{"id": suspect.id, "reason": suspect.reason} for suspect in self.suspects()]
+        kept = [vars(clip) for clip in self.kept]
+        data = {"kept": kept, "skipped": skipped, "suspects": suspects}
         write_output(path, printable(json.dumps(data, ensure_ascii=False, indent=1)) + "\n")
 
     def __str__(self) -> str:
@@ -108,15 +112,24 @@ class Report:
         if rare := rare_symbols(self.clips):
             lines.append(f"Rare symbols, by number of clips: {describe_symbols(rare, 12)}")
         if suspects := self.suspects():
-            lines.append(f"Kept, but worth listening to: {len(suspects):,}")
-            lines += [f"  {row.id}: {cause}" for row, cause in suspects[:5]]
+            lines += self._describe_suspects(suspects)
         if self.skipped:
             lines += ["Skipped:", *describe_skips(self.skipped, examples=5)]
-        return printable("\n".join(lines))
+        lines.append("")
+        for finding in self.findings:
+            label = f"{finding.topic + ':':13}{finding.grade:11}"
+            first, *rest = textwrap.wrap(finding.text, _WIDTH - len(label), break_on_hyphens=False)
+            lines += [label + first, *(" " * len(label) + line for line in rest)]
+        return printable("\n".join([*lines, "", self.verdict]))
 
-
-def duration(seconds: float) -> str:
-    """Format a length of time in the unit that suits it."""
-    if seconds >= 3600:
-        return f"{seconds / 3600:.1f} hours"
-    return f"{seconds / 60:.1f} minutes" if seconds >= 60 else f"{seconds:.1f} seconds"
+    def _describe_suspects(self, suspects: list[Suspect]) -> list[str]:
+        texts = {row.id: row.text for row, _ in self.clips}
+        lines = [f"Kept, but worth listening to: {len(suspects):,}"]
+        for suspect in suspects[:_SUSPECTS_SHOWN]:
+            lines.append(f"  {suspect.id}: {suspect.detail}")
+            if suspect.id in self.wrong:
+                lines.append(f"    written: {texts[suspect.id]:.500}")
+                lines.append(f"    heard:   {self.hearings[suspect.id].text:.500}")
+        if len(suspects) > _SUSPECTS_SHOWN:
+            lines.append(f"  and {len(suspects) - _SUSPECTS_SHOWN:,} more, which --json lists")
+        return lines

@@ -53,6 +53,7 @@ def test_the_summary_is_printed_and_the_json_written(corpus, tmp_path, capsys):
             for name, text in CLEAN
         ],
         "skipped": [{"file": str(metadata), "line": 7, "id": "gone1", "reason": "audio_missing"}],
+        "suspects": [],
     }
     assert contents(corpus) == before
 
@@ -65,10 +66,11 @@ def test_page_is_self_contained_and_text_stays_text(corpus, tmp_path):
     check(corpus, html=tmp_path / "report.html")
     page = Page(tmp_path / "report.html")
     assert "svg" in page.tags
-    assert not page.tags & {"script", "img", "b"}
+    assert not page.tags & {"script", "b"}
     assert text in page.text
     assert "<img src=x>" in page.text
-    (source,) = page.sources
+    image, source = (source for source in page.sources if source.startswith("data:"))
+    assert image.startswith("data:image/jpeg;")
     audio, rate = soundfile.read(io.BytesIO(base64.b64decode(source.partition(",")[2])))
     assert len(audio) / rate == pytest.approx(len(speech(CLEAN[0][1])) / RATE, abs=0.01)
 
@@ -78,7 +80,7 @@ def test_page_embeds_a_bounded_number_of_clips(tmp_path):
     for path in (tmp_path / "wavs").iterdir():
         write_audio(path, (speech("Yes.") * 20).clip(-1, 1))
     assert len(check(tmp_path, html=tmp_path / "report.html").suspects()) == 25
-    assert len(Page(tmp_path / "report.html").sources) == MAX_CLIPS
+    assert len(Page(tmp_path / "report.html").sources) == 2 * MAX_CLIPS
 
 
 def test_options_win_over_set_and_config(corpus, tmp_path, capsys):
