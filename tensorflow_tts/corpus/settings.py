@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.levels import LoudnessSettings
 from tensorflow_tts.audio.trimming import TrimSettings
 from tensorflow_tts.core.errors import SettingsError, suggest
 from tensorflow_tts.core.files import PathLike
@@ -75,6 +76,7 @@ class PrepareSettings:
     text: TextSettings = field(default_factory=TextSettings)
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
     trim: TrimSettings = field(default_factory=TrimSettings)
+    loudness: LoudnessSettings = field(default_factory=LoudnessSettings)
     valid_fraction: float = 0.05
     speaker_embeddings: str | None = None
 

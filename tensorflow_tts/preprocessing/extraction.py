@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tensorflow_tts.audio.features import Features
+from tensorflow_tts.audio.levels import set_speech_level
 from tensorflow_tts.audio.pitch import track_pitch
 from tensorflow_tts.audio.spectra import frame_count, magnitudes, to_energy, to_log_mel
 from tensorflow_tts.core.files import write_bytes
@@ -48,6 +49,7 @@ class ExtractedClip:
     split: Split
     digest: str
     reused: bool
+    source_crc32: int | None
 
 
 def extract(folder: Path, settings: PrepareSettings, job: ClipJob) -> ExtractedClip | Skip:
@@ -64,6 +66,10 @@ def extract(folder: Path, settings: PrepareSettings, job: ClipJob) -> ExtractedC
             return row.skip(error.reason, str(error))
         tokens = job.timing.tokens
     audio = np.ascontiguousarray(usable.audio[slice(*bounds)])
+    source_crc32 = None
+    if settings.loudness.enabled:
+        source_crc32 = zlib.crc32(_whole_frames(audio, features).data)
+        audio = set_speech_level(audio, features.sample_rate, settings.loudness.level_db)
 
     # The split is not known until every clip is validated, so the files stay where they were.
     was_valid = (folder / array_name("valid", row.id, "audio")).exists()
@@ -81,13 +87,18 @@ def extract(folder: Path, settings: PrepareSettings, job: ClipJob) -> ExtractedC
             write_bytes(path, data)
         digest = _digest(source, files)
     frames = frame_count(len(audio), features)
-    return ExtractedClip(row, usable.facts, tokens, durations, frames, split, digest, reused)
+    return ExtractedClip(
+        row, usable.facts, tokens, durations, frames, split, digest, reused, source_crc32
+    )
+
+
+def _whole_frames(audio: np.ndarray, features: Features) -> np.ndarray:
+    samples = frame_count(len(audio), features) * features.hop
+    return np.pad(audio[:samples], (0, max(0, samples - len(audio))), mode="edge")
 
 
 def _analyse(audio: np.ndarray, features: Features) -> tuple[np.ndarray, ...]:
-    spectra = magnitudes(audio, features)
-    samples = len(spectra) * features.hop
-    wave = np.pad(audio[:samples], (0, max(0, samples - len(audio))), mode="edge")
+    spectra, wave = magnitudes(audio, features), _whole_frames(audio, features)
     return wave, to_log_mel(spectra, features), track_pitch(audio, features), to_energy(spectra)
 
 

@@ -212,4 +212,4 @@ def _store_clip(folder: Path, item: ExtractedClip, split: Split, table: SymbolTa
     files.store_array(folder / array_name(split, row.id, "ids"), ids)
     if item.durations is not None:
         files.store_array(folder / array_name(split, row.id, "durations"), item.durations)
-    return Clip(row.id, split, row.speaker, row.text, item.frames, len(item.tokens))
+    return Clip(row.id, split, row.speaker, row.text, item.frames, len(ids), item.source_crc32)

@@ -40,7 +40,11 @@ ARRAYS = {
 
 @dataclass(frozen=True)
 class Clip:
-    """One row of the manifest. The clip's audio has exactly `frames * hop` samples."""
+    """One row of the manifest. The clip's audio has exactly `frames * hop` samples.
+
+    Attributes:
+        source_crc32: If the audio's loudness was changed, the checksum that it had before.
+    """
 
     id: str
     split: Split
@@ -48,6 +52,7 @@ class Clip:
     text: str
     frames: int
     tokens: int
+    source_crc32: int | None = None
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,9 @@ def write_manifest(folder: Path, clips: Sequence[Clip]) -> None:
     for split in ("train", "valid"):
         ids = np.array([clip.id for clip in clips if clip.split == split], dtype=str)
         store_array(folder / f"{split}_utt_ids.npy", ids)
-    write_text(folder / MANIFEST, "".join(json.dumps(vars(clip)) + "\n" for clip in clips))
+    # A run knows its dump by the manifest's checksum, so a key that is not in use stays out.
+    rows = ({key: value for key, value in vars(c).items() if value is not None} for c in clips)
+    write_text(folder / MANIFEST, "".join(json.dumps(row) + "\n" for row in rows))
 
 
 def write_info(folder: Path, info: DumpInfo) -> None:

@@ -80,10 +80,12 @@ class VoiceRecord:
 
 
 def clip_checksums(dump: Dump) -> Checksums:
-    """Return the smallest checksums of each speaker's audio."""
+    """Return the smallest checksums of each speaker's audio, at the level it was recorded."""
     found: dict[str, set[int]] = {}
     for clip in dump.clips:
-        found.setdefault(clip.speaker, set()).add(zlib.crc32(dump.load(clip, "audio").data))
+        if (checksum := clip.source_crc32) is None:
+            checksum = zlib.crc32(dump.load(clip, "audio").data)
+        found.setdefault(clip.speaker, set()).add(checksum)
     return {name: tuple(sorted(found[name])[:_CHECKSUMS_KEPT]) for name in sorted(found)}
 
 

@@ -1,6 +1,7 @@
 """The stages of `make_voice` that follow preprocessing: train, export and score."""
 
 import importlib
+import logging
 import shutil
 import time
 from collections.abc import Mapping, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tensorflow_tts.core.errors import listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.progress import JobProgress
@@ -16,6 +18,8 @@ from tensorflow_tts.core.settings import merge
 from tensorflow_tts.evaluation.evaluating import LoadedModels
 from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.export import export
+from tensorflow_tts.preprocessing.dropping import drop_clips
+from tensorflow_tts.preprocessing.screening import find_unaligned
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.model import DISCRIMINATOR_FILE, MODEL_FILES, StoredModel
 from tensorflow_tts.store.voice import VoiceFolder, partial_result, write_record
@@ -41,6 +45,8 @@ _LEAST_MINUTES = 0.01
 _ACOUSTIC, _VOCODER = "fastspeech2-small", "source-filter"
 # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
 _TUNED_VOCODER: dict[str, Any] = {"train.discriminator_warmup": 150}
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,7 @@ class VoiceJob:
         plan, folder, base = self.plan, self.folder, self.plan.base
         known = plan.record.match_speakers(self.checksums, folder.path, named=named)
         record = plan.record.with_recordings(self.checksums, known)
+        self._leave_out_unaligned()
         self._stage("Listening to the voice to start from")
         old = voice_scoring.load(base.voice) if base.voice else None
         sources = self._base_speakers(old) if old else {}
@@ -137,6 +144,15 @@ class VoiceJob:
 
     def _seconds_to_train(self) -> float:
         return self.end - self.closing - time.monotonic()
+
+    def _leave_out_unaligned(self) -> None:
+        self._stage("Matching the recordings with their text")
+        if ids := find_unaligned(self.dump):
+            log.warning(
+                f"Leaving out {len(ids):,} of {len(self.dump.clips):,} clips, whose audio does not "
+                f"fit their text: {listing(ids, 20)}. `check --listen` shows what they say."
+            )
+            self.dump = drop_clips(self.dump, set(ids))
 
     def _import_tensorflow(self) -> None:
         began = time.monotonic()
