@@ -14,6 +14,7 @@ COMMANDS = {
     "say": "speak text with a voice",
     "voices": "list the pretrained voices, by language",
     "make-voice": "turn recordings into a voice: preprocess, fine-tune and export",
+    "record": "record a corpus in the browser, one sentence at a time",
     "segment": "cut long recordings into a corpus of clips, with their text or without",
     "check": "check recordings and their transcripts for problems",
     "preprocess": "extract training features from a corpus into a dump folder",

@@ -17,6 +17,7 @@ from tensorflow_tts.store.locating import BUNDLED
 
 TESTED_ELSEWHERE = {
     "plain_tts|plain-tts": "test_extending.py builds this package",
+    "tensorflow-tts record": "it waits for a browser, which test_record_page.py drives",
     "python speak.py": "test_export.py runs this program",
     "--voice kokoro": "test_real_downloads.py runs it, with speaker files from npm",
     r"\.ci/run\b": "it is what runs this test",
