@@ -149,14 +149,11 @@ def score(folder: Path, corpus: Path) -> dict[str, int]:
                 counts["cuts_in_sound"] += _is_loud(take, clip[side])
         # A clip's text must be its takes' text, less a start or an end where it is cut inside one.
         start, end = (r"(\w+ )*" if inner[0] else ""), (r"( \w+)*" if inner[1] else "")
-        text, whole = (" ".join(words(t)) for t in (clip["text"], " ".join(t["text"] for t in own)))
-        is_right = bool(re.fullmatch(start + re.escape(text) + end, whole))
+        text = " ".join(words(clip["text"]))
+        whole = " ".join(words(" ".join(take.get("said", "unwanted") for take in own)))
         for take in own:
-            if take["kind"] != "read":
-                real = f" {' '.join(words(take.get('said', '')))} "
-                is_right &= take["kind"] == "misread" and len(own) == 1 and f" {text} " in real
             found[take["start"]].append(text)
-        if not is_right:
+        if not re.fullmatch(start + re.escape(text) + end, whole):
             counts["wrong"] += 1
             print("Wrong:", clip["id"], clip["text"])
     read = [take for take in said if take["kind"] == "read"]

@@ -93,6 +93,14 @@ def test_no_slip_of_one_word_reaches_a_transcript(tmp_path, seed):
     assert [line in kept for line in LINES] == [n not in spoilt for n in range(len(LINES))]
 
 
+def test_without_punctuation_no_clip_ends_beside_a_short_word_that_was_not_heard(tmp_path):
+    parts = [line[:-1].upper() for line in LINES[::2]]
+    said = [parts[0], 0.8, parts[1], 0.8, parts[2], 0.5]
+    assert " ".join(transcripts(cut(tmp_path, said, " ".join(parts)))) == " ".join(parts)
+    text = f"{parts[0]} {parts[1]} IT {parts[2]}"
+    assert transcripts(cut(tmp_path, said, text)) == parts[:1]
+
+
 def test_numbers_and_names_keep_their_written_form(tmp_path):
     text = '"Dr. Whittemore paid $5 for it in 1984," she said | sadly.'
     said = "Doctor Whitmore paid five dollars for it in nineteen eighty four she said sadly."

@@ -4,10 +4,11 @@ import functools
 import re
 import shutil
 
+import av
 import numpy as np
 import pytest
 from support.corpora import SENTENCES, write_file
-from support.hub import require_hub
+from support.hub import require_hub, require_recognizers
 from support.manual import PAGES, ROOT, blocks
 from support.shell import run_block
 
@@ -88,7 +89,18 @@ def inputs(tmp_path_factory, shared):
     def text():
         return write_file(folder / "text.txt", "\n".join(SENTENCES[:2]))
 
+    def memo():
+        speech = Voice.load().synthesize(" ".join(SENTENCES[:4]))
+        frame = av.AudioFrame.from_ndarray(speech.audio[None], "flt", "mono")
+        frame.rate = speech.sample_rate
+        with av.open(str(folder / "memo.m4a"), "w") as container:
+            track = container.add_stream("aac", rate=frame.rate, layout="mono")
+            container.mux(track.encode(frame) + track.encode())
+        return folder / "memo.m4a"
+
     return {
+        "memo.m4a": memo,
+        "memo.txt": lambda: write_file(folder / "memo.txt", " ".join(SENTENCES[:4])),
         **dict.fromkeys(["recordings", "held-out-recordings", "LJSpeech-1.1"], recordings),
         **dict.fromkeys(["book.txt", "lines.txt", "sentences.txt"], text),
         **dict.fromkeys(["my-voice", "app-voice"], lambda: BUNDLED),
@@ -121,6 +133,8 @@ def needs(code, name):
 def test_a_block_runs(language, code, inputs, run_cache, tmp_path, monkeypatch):
     if "piper:" in code:
         require_hub()
+    if "memo.m4a" in code:
+        require_recognizers()
     for name, make in inputs.items():
         if needs(code, name):
             source = make()

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from tensorflow_tts.audio import recognition
 from tensorflow_tts.importers.catalogue import PIPER_INDEX, PIPER_REPOSITORY
 from tensorflow_tts.importers.hub_files import Repository
 
@@ -21,6 +22,12 @@ def unavailable(reason):
 def require_hub():
     if reason := Repository(PIPER_REPOSITORY, PIPER_INDEX).offline:
         unavailable(f"the hub cannot be reached: {reason}")
+
+
+def require_recognizers():
+    if not recognition.is_installed():
+        unavailable("the evaluate extra is absent")
+    require_hub()
 
 
 class MockHub(ThreadingHTTPServer):

@@ -22,8 +22,10 @@ _LONGEST_INNER_PAUSE = 2.0
 _LONGEST_HEAD, _LONGEST_TAIL, _LONGEST_NOISE = 0.5, 0.7, 0.3
 # The part of a pause that a clip keeps, for weak sounds that the noise hides.
 _HEAD_MARGIN, _TAIL_MARGIN = 0.15, 0.2
-# Text that is denser than any speech was made up by the recogniser.
-_MAX_LETTERS_A_SECOND = 30
+# More words than this that were not heard were skipped. A longer word cannot be mumbled unheard.
+_FEW_WORDS, _FEW_LETTERS = 3, 3
+# Text that is denser than any speech was made up by the recogniser, as Whisper does in silence.
+_MAX_LETTERS_A_SECOND = 40
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,13 @@ def choose_clips(
 ) -> list[tuple[range, Span]]:
     """Return the places in `spoken` of each clip's words, and its times."""
     pairs = itertools.pairwise(_with_edges(spoken, pauses))
-    gaps = [_gap(before, after, script, pauses) for before, after in pairs]
+    unsafe = _beside_unheard_words(spoken, script)
+    gaps = [_gap(before, after, script, pauses, unsafe) for before, after in pairs]
     # For the first n words: the best score, and where the clip starts that ends there, if any.
     best: list[tuple[float, int | None]] = [(0.0, None)]
     for stop in range(1, len(gaps)):
         options: list[tuple[float, int | None]] = [(best[-1][0], None)]
-        options += [(best[n][0] + gain, n) for n, gain in _clips_to(stop, spoken, script, gaps)]
+        options += [(best[n][0] + gain, n) for n, gain in _clips_to(stop, spoken, gaps)]
         best.append(max(options, key=lambda option: option[0]))
     clips, stop = [], len(spoken)
     while stop:
@@ -66,23 +69,23 @@ def choose_clips(
             stop -= 1
         else:
             span = Span(max(0.0, gaps[first].start), min(pauses.seconds, gaps[stop].end))
-            clips.append((range(first, stop), span))
+            words = [script[w.number] for w in spoken[first:stop] if w.number is not None]
+            if sum(len(w.letters) for w in words) <= _MAX_LETTERS_A_SECOND * pauses.sound(*span):
+                clips.append((range(first, stop), span))
             stop = first
     return clips[::-1]
 
 
 def _clips_to(
-    stop: int, spoken: Sequence[SpokenWord], script: Sequence[ScriptWord], gaps: Sequence[_Gap]
+    stop: int, spoken: Sequence[SpokenWord], gaps: Sequence[_Gap]
 ) -> Iterator[tuple[int, float]]:
     """Yield the first word and the gain of each clip that could end before word `stop`."""
-    letters = 0
     for first in reversed(range(stop if gaps[stop].end_cost < inf else 0)):
         word, gap = spoken[first], gaps[first]
-        if word.fault or word.number is None or gaps[stop].end - word.start > _LIMITS[1]:
+        if word.fault or gaps[stop].end - word.start > _LIMITS[1]:
             return
-        letters += len(script[word.number].letters)
         seconds = gaps[stop].end - gap.start
-        if gap.start_cost < inf and seconds >= max(_LIMITS[0], letters / _MAX_LETTERS_A_SECOND):
+        if gap.start_cost < inf and seconds >= _LIMITS[0]:
             excess = max(_PREFERRED[0] - seconds, seconds - _PREFERRED[1], 0)
             cost = gap.start_cost + gaps[stop].end_cost + _LENGTH_COST * excess
             yield first, _WORD_GAIN * (stop - first) - cost
@@ -91,12 +94,13 @@ def _clips_to(
 
 
 def _gap(
-    before: SpokenWord, after: SpokenWord, script: Sequence[ScriptWord], pauses: Pauses
+    before: SpokenWord,
+    after: SpokenWord,
+    script: Sequence[ScriptWord],
+    pauses: Pauses,
+    unsafe: set[int],
 ) -> _Gap:
-    skipped = None
-    if before.number is not None and after.number is not None:
-        skipped = after.number - before.number - 1
-    follows = skipped == 0
+    follows = before.number is not None and after.number == before.number + 1
     sound = pauses.sound(before.end, after.start)
     can_join = (
         follows
@@ -113,8 +117,7 @@ def _gap(
         boundary = Boundary.SENTENCE if number is None or number < 0 else script[number].boundary
         if pause.seconds < _LEAST_PAUSES[boundary] or not (sure or follows):
             return inf
-        # A word or two that were not heard may yet have been mumbled at the clip's edge.
-        if skipped in (1, 2) and boundary == Boundary.WORD:
+        if boundary == Boundary.WORD and number in unsafe:
             return inf
         return _CUT_COSTS[boundary] - _PAUSE_GAIN * min(pause.seconds, _LONGEST_INNER_PAUSE)
 
@@ -127,6 +130,17 @@ def _gap(
         start_cost=cost(previous, last) if after.start - last.end <= _LONGEST_HEAD else inf,
         can_join=can_join,
     )
+
+
+def _beside_unheard_words(spoken: Sequence[SpokenWord], script: Sequence[ScriptWord]) -> set[int]:
+    """Return the words after which a cut could leave a mumbled short word at a clip's edge."""
+    heard = sorted({-1, len(script), *(word.number for word in spoken if word.number is not None)})
+    unsafe = set()
+    for before, after in itertools.pairwise(heard):
+        if 0 < after - before - 1 <= _FEW_WORDS:
+            sides = {before: script[before + 1], after - 1: script[after - 1]}
+            unsafe |= {cut for cut, word in sides.items() if len(word.letters) <= _FEW_LETTERS}
+    return unsafe
 
 
 def _with_edges(spoken: Sequence[SpokenWord], pauses: Pauses) -> list[SpokenWord]:

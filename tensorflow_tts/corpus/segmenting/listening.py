@@ -38,6 +38,7 @@ class Listener:
 
     def listen(self, recording: LongRecording, pauses: Pauses, name: str) -> dict[Span, Path]:
         """Return the windows of a recording, each with a file for `load_hypothesis`."""
+        # Either length suits either model, so the name is guide enough.
         lengths = _WHISPER_WINDOW if "whisper" in self._model.lower() else _CTC_WINDOW
         files = {}
         form = "{desc}: {percentage:3.0f}%|{bar:20}| {remaining} left"

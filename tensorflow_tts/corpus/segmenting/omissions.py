@@ -9,7 +9,7 @@ from tensorflow_tts.corpus.segmenting.script import ScriptWord
 
 # A shorter sound without words is a breath or a click, which nobody misses.
 _LEAST_NOISE_SECONDS = 1.0
-_MAX_WORDS_QUOTED, _MAX_HOLE = 100, 5
+_MAX_WORDS_QUOTED, _MAX_HOLE, _LEAST_SHARE = 100, 5, 0.2
 
 
 def written(script: Sequence[ScriptWord], numbers: Iterable[int | None]) -> str:
@@ -33,9 +33,11 @@ class OmissionList:
             words = [spoken[place] for place in places]
             start, end = max(0.0, words[0].start), max(0.0, words[-1].end)
             numbers = [word.number for word in words if word.number is not None]
-            numbers = numbers if is_used else list(_without_holes(numbers))
+            if not is_used:
+                # An opening or an aside may happen to quote a few words of the text.
+                is_aside = len(numbers) < _LEAST_SHARE * len(words)
+                numbers = [] if is_aside else list(_without_holes(numbers))
             self._read |= dict.fromkeys(numbers, (name, end))
-            self._read |= {w.number: (name, w.end) for w in words if w.number is not None}
             heard = " ".join("".join(word.heard for word in words).split())
             if not is_used and (numbers or heard or end - start >= _LEAST_NOISE_SECONDS):
                 reason = _reason(words) if numbers else NOT_IN_TEXT if heard else "not_words"
@@ -65,4 +67,5 @@ def _reason(words: Sequence[SpokenWord]) -> str:
     numbers = [word.number for word in words if word.number is not None]
     if RETAKE in faults:
         return RETAKE
-    return MISREAD if any(faults) or numbers[-1] - numbers[0] >= len(numbers) else "no_pause"
+    is_in_order = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return MISREAD if any(faults) or not is_in_order else "no_pause"
