@@ -135,5 +135,5 @@ def _choose_channels(products: np.ndarray) -> tuple[np.ndarray, bool]:
     live = np.flatnonzero(power >= 0.01 * power.max())
     # Unrelated channels would give the mean power over their number. Half of that is cancellation.
     if products[np.ix_(live, live)].mean() < 0.5 * power[live].mean() / len(live):
-        return power.argmax(keepdims=True), True
+        return np.array([power.argmax()]), True
     return live, False

@@ -30,7 +30,9 @@ class Whisper:
         self._languages = {token.strip("<|>"): number for token, number in tokens.items()}
         self._language = _ALIASES.get(language or "", language)
         if self._language and self._language not in (known := self._languages or ["en"]):
-            raise InputError(f"{name} has no language {language!r}. {suggest(language, known)}")
+            raise InputError(
+                f"{name} has no language {language!r}. {suggest(self._language, known)}"
+            )
 
     def transcribe(self, audio: np.ndarray, sample_rate: int) -> str:
         """Return the text of mono audio, with capitals, punctuation and digits."""

@@ -182,6 +182,7 @@ def test_mistakes_are_named(tmp_path, monkeypatch):
         ("silence.wav", {}, "No clip"),
         ("absent.m4a", {}, "does not exist"),
         (["memo.wav", "memo.txt"], {}, "--text memo.txt"),
+        ("memo.wav", {"language": "French"}, "no language code"),
         ("memo.wav", {"text": "dots.txt"}, "has no words"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -134,7 +134,8 @@ def _gap(
 
 def _beside_unheard_words(spoken: Sequence[SpokenWord], script: Sequence[ScriptWord]) -> set[int]:
     """Return the words after which a cut could leave a mumbled short word at a clip's edge."""
-    heard = sorted({-1, len(script), *(word.number for word in spoken if word.number is not None)})
+    numbers = (word.number for word in spoken if word.number is not None and not word.fault)
+    heard = sorted({-1, len(script), *numbers})
     unsafe = set()
     for before, after in itertools.pairwise(heard):
         if 0 < after - before - 1 <= _FEW_WORDS:

@@ -106,12 +106,11 @@ def _tokens(text: str) -> list[str]:
 def _pair_with_speech(tokens: list[str], language: str) -> list[tuple[str, str]]:
     """Return written pieces with their spoken letters. Numbers and signs need their context."""
     written = [spell(token) for token in tokens]
-    text = "".join(tokens)
-    spoken = normalize(text) if language == "en" else text
+    spoken = normalize("".join(tokens), language)
     said = [letters for token in _tokens(spoken) if (letters := spell(token))]
     if "".join(said) == "".join(written):
         return list(zip(tokens, written, strict=True))
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     matcher = difflib.SequenceMatcher(None, written, said, autojunk=False)
     for kind, first, stop, said_first, said_stop in matcher.get_opcodes():
         if kind == "equal":

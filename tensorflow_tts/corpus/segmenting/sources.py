@@ -10,6 +10,7 @@ from tensorflow_tts.audio import recognition
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.corpus.segmenting.script import TEXT_EXTENSIONS, read_script
+from tensorflow_tts.text import normalize
 from tensorflow_tts.text.language import find_language, other_language
 
 _DETECTION_CHARACTERS = 5000
@@ -59,6 +60,8 @@ def find_sources(
     if language:
         known = find_language(language)
         code = known.code if known else re.split("[-_]", language.strip().lower())[0]
+        # This refuses what is no language code.
+        normalize("", language)
         return Sources(groups, code, True)
     sample = "\n".join(text for text, _ in groups if text)
     # The middle is less likely than the start to be a licence or a title page.
