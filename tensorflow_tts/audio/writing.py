@@ -5,31 +5,40 @@ import contextlib
 import io
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import soundfile
 
+from tensorflow_tts.audio.encoding import (
+    MP3_RATES,
+    FFmpegEncoder,
+    import_ffmpeg,
+    stored_rate,
+    to_pcm16,
+)
+from tensorflow_tts.audio.resampling import Resampler
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import atomic_file
 from tensorflow_tts.core.outputs import AUDIO_TAG, output_file
 
-_SUBTYPES = {"WAV": "PCM_16", "FLAC": "PCM_16", "OGG": "VORBIS", "MP3": "MPEG_LAYER_III"}
+_SUBTYPES = {
+    "WAV": "PCM_16",
+    "FLAC": "PCM_16",
+    "OGG": "VORBIS",
+    "MP3": "MPEG_LAYER_III",
+    "OPUS": "OPUS",
+}
+_KINDS = (*_SUBTYPES, "M4B")
+_CONTAINERS = {"OPUS": "OGG"}
 # At their default quality, the lossy encoders overshoot peaks by more than the speech's headroom.
-_COMPRESSION_LEVELS = {"OGG": 0.2, "MP3": 0.2}
-_MP3_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+_COMPRESSION_LEVELS = {"OGG": 0.2, "MP3": 0.2, "OPUS": 0.75}
 # The Vorbis encoder puts a whole write on the stack, and crashes on a long one.
 _BLOCK = 16384
 # A WAV header counts bytes in 32 bits.
 _MAX_WAV_SAMPLES = 2**31 - 1024
-
-
-def to_pcm16(audio: np.ndarray) -> np.ndarray:
-    """Round float samples to 16 bits. Peaks are clipped, and NaN becomes silence."""
-    scaled = np.clip(np.nan_to_num(audio), -1, 1) * 32768
-    return np.minimum(np.rint(scaled), 32767).astype(np.int16)
 
 
 def html_player(audio: np.ndarray, sample_rate: int) -> str:
@@ -42,7 +51,7 @@ def html_player(audio: np.ndarray, sample_rate: int) -> str:
 
 def choose_format(destination: Path | BinaryIO, sample_rate: int, name: str | None = None) -> str:
     """Return the format that is named, or else the one of a path's extension, or refuse it."""
-    known = ", ".join(f".{kind.lower()}" for kind in _SUBTYPES)
+    known = ", ".join(f".{kind.lower()}" for kind in _KINDS)
     if name is not None:
         kind, fault = str(name), f"format cannot be {name!r}. Give one of {known}."
     elif isinstance(destination, Path):
@@ -51,27 +60,44 @@ def choose_format(destination: Path | BinaryIO, sample_rate: int, name: str | No
     else:
         raise InputError('A file object needs a format. Give one, as in format="wav".')
     kind = kind.removeprefix(".").upper()
-    if kind not in _SUBTYPES:
+    if kind not in _KINDS:
         raise InputError(fault)
-    if not soundfile.check_format(kind, _SUBTYPES[kind]):
+    if kind == "M4B":
+        import_ffmpeg(kind)
+    elif not soundfile.check_format(_CONTAINERS.get(kind, kind), _SUBTYPES[kind]):
         raise InputError(f"This libsndfile cannot write {kind}. Upgrade soundfile, or use .wav.")
-    if kind == "MP3" and sample_rate not in _MP3_RATES:
+    if kind == "MP3" and sample_rate not in MP3_RATES:
         raise InputError(f"MP3 has no rate of {sample_rate} Hz. Use .ogg, .flac or .wav.")
     return kind
 
 
 @contextlib.contextmanager
 def audio_writer(
-    destination: Path | BinaryIO, sample_rate: int, format: str | None = None
+    destination: Path | BinaryIO,
+    sample_rate: int,
+    format: str | None = None,
+    *,
+    tags: Mapping[str, str] | None = None,
+    chapters: Sequence[tuple[str, float]] = (),
 ) -> Iterator[Callable[[np.ndarray], None]]:
-    """Yield a function that appends float samples. They are delivered if the block succeeds."""
+    """Yield a function that appends float samples. They are delivered if the block succeeds.
+
+    An M4B also keeps `tags`, and `chapters`: titles with their starts in seconds, which may be
+    added to until the block ends. M4B and Opus hold the audio at `stored_rate`.
+    """
     kind = choose_format(destination, sample_rate, format)
     staged = output_file(destination) if isinstance(destination, Path) else _copied_to(destination)
     with staged as partial:
         # Python's error says why a file cannot be made; libsndfile's is "System error".
         partial.touch()
+        encoder: FFmpegEncoder | _Encoder
         try:
-            with contextlib.closing(_Encoder(partial, sample_rate, kind)) as encoder:
+            if kind == "M4B":
+                tags = {**(tags or {}), "comment": AUDIO_TAG}
+                encoder = FFmpegEncoder(partial, "m4b", sample_rate, tags, chapters)
+            else:
+                encoder = _Encoder(partial, sample_rate, kind)
+            with contextlib.closing(encoder):
                 yield encoder.write
         except soundfile.LibsndfileError as error:
             raise InputError(
@@ -97,16 +123,18 @@ class _Encoder:
         self.file = soundfile.SoundFile(
             path,
             "w",
-            samplerate=sample_rate,
+            samplerate=stored_rate(kind, sample_rate),
             channels=1,
             subtype=_SUBTYPES[kind],
-            format=kind,
+            format=_CONTAINERS.get(kind, kind),
             compression_level=_COMPRESSION_LEVELS.get(kind),
         )
+        self._resampler = Resampler(sample_rate, self.file.samplerate)
         if not self._tag_last:
             self.file.comment = AUDIO_TAG
 
-    def write(self, audio: np.ndarray) -> None:
+    def write(self, audio: np.ndarray, is_last: bool = False) -> None:
+        audio = self._resampler.convert(audio, is_last)
         if self.file.format == "WAV" and self.file.frames + len(audio) > _MAX_WAV_SAMPLES:
             self._widen()
         for start in range(0, len(audio), _BLOCK):
@@ -114,7 +142,9 @@ class _Encoder:
 
     def close(self) -> None:
         with self.file:
-            if self._tag_last and not self.file.closed:
+            if not self._tag_last:
+                self.write(np.zeros(0, np.float32), is_last=True)
+            elif not self.file.closed:
                 self.file.comment = AUDIO_TAG
 
     def _widen(self) -> None:

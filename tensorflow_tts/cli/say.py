@@ -3,6 +3,7 @@
 import argparse
 import functools
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from tensorflow_tts.core.errors import InputError
@@ -12,10 +13,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="what to say (default: standard input)")
-    add("--file", type=Path, metavar="F", help="a text file to say")
+    add("--file", type=Path, metavar="F", help="a text, Markdown, HTML, EPUB or SSML file")
+    add(
+        "--input-format",
+        metavar="F",
+        help="text, markdown, html, epub or ssml (default: by the file's extension)",
+    )
     add("--encoding", metavar="E", help="the text encoding, such as cp1251 (default: detect)")
-    add("-o", "--out", metavar="OUT", help="a .wav, .flac, .ogg or .mp3 file, or - for raw samples")
+    add(
+        "-o",
+        "--out",
+        metavar="OUT",
+        help="a .wav, .flac, .ogg, .opus, .mp3 or .m4b file, or - for raw samples",
+    )
     add("--out-dir", type=Path, metavar="DIR", help="a folder for one numbered WAV per line")
+    add("--chapters", type=Path, metavar="DIR", help="a folder for one file per chapter; resumes")
+    add("--chapter-format", default="wav", metavar="F", help="such as mp3 or opus (default: wav)")
+    add("--sample-rate", type=int, metavar="HZ", help="the audio's rate (default: the voice's)")
+    add("--loudness", type=float, metavar="LUFS", help="the loudness to reach, such as -19")
     add(
         "--voice",
         type=Path,
@@ -38,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--lexicon", type=Path, metavar="F", help="a file of your own pronunciations")
     add("--strict", action="store_true", help="treat warnings about the text as errors")
     add("--timings", type=Path, metavar="F", help="write word and phoneme times as JSON")
+    add("--subtitles", type=Path, metavar="F", help="write subtitles to a .srt or .vtt file")
     add("--show-tokens", action="store_true", help="print the model's input phonemes or letters")
 
 
@@ -51,12 +67,20 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("-o - writes raw samples. Pipe them to a player, or give a file's name.")
     report = functools.partial(print, file=sys.stderr if piped else sys.stdout)
     from_stdin = args.text == "-" or (args.text is None and args.file is None)
+    # With --strict, any fault must be found before the first audio.
+    is_live = piped and not args.strict
     said = say(
-        _read_stdin(args.encoding) if from_stdin else args.text,
+        _read_stdin(args.encoding, is_live) if from_stdin else args.text,
         file=args.file,
+        input_format=args.input_format,
         encoding=args.encoding,
         out=args.out,
         out_dir=args.out_dir,
+        chapters=args.chapters,
+        chapter_format=args.chapter_format,
+        sample_rate=args.sample_rate,
+        loudness=args.loudness,
+        subtitles=args.subtitles,
         voice=args.voice,
         vocoder=args.vocoder,
         speaker=args.speaker,
@@ -71,18 +95,14 @@ def run(args: argparse.Namespace) -> None:
         show_tokens=report if args.show_tokens else None,
     )
     if said.files:
-        count = len(said.files)
-        place = f"{count} file{'s' * (count > 1)} in {args.out_dir}" if args.out_dir else args.out
+        count, folder = len(said.files), args.out_dir or args.chapters
+        place = f"{count} file{'s' * (count > 1)} in {folder}" if folder else args.out
         report(f"Wrote {place}: {said.seconds:.1f} seconds at {said.sample_rate} Hz.")
 
 
-def _read_stdin(encoding: str | None) -> str:
-    from tensorflow_tts.core.decoding import decode_text
-    from tensorflow_tts.synthesis.say import MAX_TEXT_BYTES
+def _read_stdin(encoding: str | None, is_live: bool) -> str | Iterable[str]:
+    from tensorflow_tts.text.documents.pipes import read_fragments, read_whole
 
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("Give the text as an argument, with --file, or through a pipe.")
-    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise InputError(f"Standard input is over the limit of {MAX_TEXT_BYTES:,} bytes. Split it.")
-    return decode_text(data, "Standard input", encoding)
+    return (read_fragments if is_live else read_whole)(sys.stdin.buffer, encoding)

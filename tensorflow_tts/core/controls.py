@@ -11,6 +11,10 @@ class Control:
     default: float
     high: float
 
+    def clip(self, value: float) -> float:
+        """Return the nearest value within the bounds."""
+        return min(max(value, self.low), self.high)
+
 
 # These two have options of their own, and mean the same for every model.
 SPEED = Control(0.1, 1.0, 10.0)

@@ -27,12 +27,15 @@ from tensorflow_tts.core.files import (
 # An MP3 tag has room for 28 characters. A WAV gets it after the samples, so that the header stays
 # the plain one of 44 bytes; the other formats need it before them.
 AUDIO_TAG = "Synthesised: tensorflow-tts"
+# SRT has no comments, so ours is known by the blank lines at its end, which every reader skips.
+SRT_ENDING = "\n" * 5
 
-_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
-# How our word timings, corpus reports, scores, voice lists and pages begin.
+_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".opus", ".m4b")
+# How our word timings, WebVTT, chapter lists, corpus reports, scores, voice lists and pages begin.
 _OUR_TEXT = re.compile(
     rb'\{"words": \[\r?\n(\{"file": |\{"text": |\]\})'
     rb'|\{\s*("kept": \[|"size": \d+,\s*"real_time_factor"|"kind": "voice list")'
+    rb'|WEBVTT\n\nNOTE Synthesised: tensorflow-tts\n|\{\s*"kind": "chapters"'
     rb'|<!DOCTYPE html>.*(<title>Corpus report<|name="generator" content="tensorflow-tts")',
     re.DOTALL,
 )
@@ -189,6 +192,9 @@ def _is_free(path: Path, is_named: bool) -> bool:
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         head = file.read(1000)
+        file.seek(max(0, path.stat().st_size - len(SRT_ENDING)))
+        if suffix == ".srt" and file.read() == SRT_ENDING.encode():
+            return True
     if not head or _OUR_TEXT.match(head):
         return True
     if suffix in _AUDIO_SUFFIXES:
@@ -199,12 +205,24 @@ def _is_free(path: Path, is_named: bool) -> bool:
 
 def _audio_comment(path: Path) -> str | None:
     """Return an audio file's comment, or None if it is not audio."""
+    if path.suffix.lower() == ".m4b":
+        return _m4b_comment(path)
     import soundfile
 
     try:
         with path.open("rb") as file, soundfile.SoundFile(file) as audio:
             return str(audio.comment)
     except soundfile.LibsndfileError:
+        return None
+
+
+def _m4b_comment(path: Path) -> str | None:
+    import av
+
+    try:
+        with path.open("rb") as file, av.open(file, "r", "mp4", metadata_errors="replace") as book:
+            return book.metadata.get("comment", "")
+    except (av.FFmpegError, OSError):
         return None
 
 

@@ -7,12 +7,8 @@ from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import write_bytes, write_text
 from tensorflow_tts.store.export import Example, Rules, WordRule
 from tensorflow_tts.store.vocabulary import Vocabulary
-from tensorflow_tts.synthesis.chunking import (
-    MAX_TOKENS,
-    PARAGRAPH_PAUSE,
-    SENTENCE_PAUSE,
-    TextChunker,
-)
+from tensorflow_tts.synthesis.chunking import MAX_TOKENS, TextChunker
+from tensorflow_tts.text.documents.segments import PARAGRAPH_PAUSE, SENTENCE_PAUSE
 from tensorflow_tts.text.english.dictionary import look_up, package_file
 from tensorflow_tts.text.frontends import frontend_class, make_frontend
 from tensorflow_tts.text.marks import PAUSES

@@ -1,79 +1,68 @@
-"""Cutting any text into utterances that a model can speak in bounded memory."""
+"""Cutting any document into utterances that a model can speak in bounded memory."""
 
-import logging
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse, pairwise
-from typing import Any
+from functools import cache, partial
+from itertools import filterfalse
 
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.store.vocabulary import Vocabulary
+from tensorflow_tts.synthesis.forking import fork_delayed
+from tensorflow_tts.synthesis.sentence_reading import SentenceReader, SourcedSentence
 from tensorflow_tts.synthesis.suggestions import voice_for
+from tensorflow_tts.synthesis.text_faults import TextFaults, quote
+from tensorflow_tts.synthesis.word_runs import split_into_runs
+from tensorflow_tts.synthesis.word_sources import WordSource, find_sources
+from tensorflow_tts.text.documents.plain import read_plain
+from tensorflow_tts.text.documents.segments import CLAUSE_PAUSE, Document, Segment
 from tensorflow_tts.text.frontends import Frontend, make_frontend
 from tensorflow_tts.text.lexicon import read_lexicon
-from tensorflow_tts.text.sentences import split_sentences
 from tensorflow_tts.text.symbols import SymbolTable, describe
 from tensorflow_tts.text.tokens import Pronunciation, Word
 
-# Seconds of silence, beside what the model leaves at the edges of an utterance.
-CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.1, 0.3, 0.7
 # About 15 seconds. Attention's memory grows with the square of this.
 MAX_TOKENS = 200
 _MIN_TOKENS = 40
-# The front end sees at most this much of a sentence at once.
-_MAX_CHARACTERS = 2000
-_MAX_WARNINGS = 10
-_LINE_END = re.compile(r"\r\n?|\n")
 
 LexiconLike = PathLike | Mapping[str, str]
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Utterance:
-    """A sentence or a part of one, and the seconds of silence before it."""
+    """A sentence or a part of one. With no ids, it is only a silence or the place of marks.
 
-    pronunciation: Pronunciation
-    ids: list[int]
-    pause: float
+    Attributes:
+        pause: The seconds of silence before it.
+        sources: Where each word is written.
+        marks: Marks and chapters, each with the number of the words before it.
+    """
 
-
-@dataclass(frozen=True)
-class TextOrigin:
-    """What messages call a text, and the number of its first line."""
-
-    name: str = "The text"
-    first_line: int = 1
-
-    def at_position(self, text: str, position: int) -> str:
-        """Name the line of a position in the text."""
-        return f"{self.name}, line {self.first_line + len(_LINE_END.findall(text, 0, position))}"
-
-    def at_sentence(self, text: str, sentence: str) -> str:
-        """Name the line on which a sentence begins, although its spacing has been changed."""
-        lines = ["".join(line.split()) for line in _LINE_END.split(text)]
-        remaining, number = "".join(lines).find("".join(sentence.split())), 0
-        while remaining >= len(lines[number]):
-            remaining -= len(lines[number])
-            number += 1
-        return f"{self.name}, line {self.first_line + number}"
+    pronunciation: Pronunciation = Pronunciation((), ())
+    ids: Sequence[int] = ()
+    pause: float = 0.0
+    sources: Sequence[WordSource] = ()
+    marks: Sequence[tuple[int, Segment]] = ()
+    ends_sentence: bool = False
 
 
 class TextChunker:
-    """Turns the text of one request into utterances.
+    """Turns the documents of one request into utterances, and reports their faults."""
 
-    Each fault in the text gets one warning with its line. If `strict`, it is refused instead.
-    """
-
-    def __init__(self, frontend: Frontend, table: SymbolTable, strict: bool = False) -> None:
-        self._frontend, self._table, self._strict = frontend, table, strict
+    def __init__(
+        self,
+        frontend: Frontend,
+        table: SymbolTable,
+        strict: bool = False,
+        speaker: str = "",
+        lexicon: Mapping[str, str] | None = None,
+    ) -> None:
+        self._table, self._faults = table, TextFaults(strict)
+        self._frontend_of = cache(partial(_speaker_frontend, frontend, lexicon))
+        self._frontend = self._frontend_of(speaker)
         self._unknown: dict[str, None] = {}
         self._last_part = ""
-        self._reported: set[object] = set()
-        self._warnings = 0
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "TextChunker":
@@ -84,25 +73,24 @@ class TextChunker:
         self, lexicon: LexiconLike | None, strict: bool, speaker: str = ""
     ) -> "TextChunker":
         """Return a fresh chunker for a speaker. `lexicon` overrides the voice's own entries."""
-        frontend = self._frontend.for_speaker(speaker)
-        if lexicon is not None:
-            added = lexicon if isinstance(lexicon, Mapping) else read_lexicon(lexicon)
-            own, replaced = frontend.settings.lexicon, {word.lower() for word in added}
-            kept = {word: own[word] for word in own if word.lower() not in replaced}
-            frontend = make_frontend(replace(frontend.settings, lexicon={**kept, **added}))
-        return TextChunker(frontend, self._table, strict)
+        added = lexicon if isinstance(lexicon, Mapping | None) else read_lexicon(lexicon)
+        return TextChunker(self._frontend, self._table, strict, speaker, added)
 
-    def has_words(self, text: str, origin: TextOrigin | None = None) -> bool:
+    def has_words(self, text: str | Document) -> bool:
         """Whether there is anything to say. If `strict`, any fault in the text is raised now."""
-        origin = origin or TextOrigin()
-        text, found = self._strip_braces(text, origin), False
-        for part, _ in _sentence_parts(text):
-            words, unknown = self._pronounce(part)
-            found, self._last_part = found or bool(words), part
-            if self._strict:
-                self._check(part, unknown, text, origin)
-            elif found:
-                break
+        document, found = _as_document(text), False
+        for sentence in self._sentences(document):
+            if isinstance(sentence, Segment) or not sentence.text:
+                continue
+            frontend = self._frontend_at(sentence.sources[0].segment)
+            with fork_delayed():
+                words, unknown = self._pronounce(sentence.text, frontend)
+                found, self._last_part = found or bool(words), sentence.text
+                if self._faults.strict:
+                    where = document.where(sentence.sources[0].segment)
+                    self._faults.check(where, sentence.text, unknown, frontend)
+                elif found:
+                    break
         return found
 
     def nothing_to_say(self, where: str = "The text") -> TextError:
@@ -115,47 +103,112 @@ class TextChunker:
             )
         return TextError(f"{where} has nothing to say. Give at least one word.")
 
-    def utterances(
-        self, text: str, speed: float = 1.0, origin: TextOrigin | None = None
-    ) -> Iterator[Utterance]:
+    def utterances(self, text: str | Document, speed: float = 1.0) -> Iterator[Utterance]:
         """Yield the utterances in order. Slow speech gets shorter ones, to bound the frames."""
-        origin = origin or TextOrigin()
-        text = self._strip_braces(text, origin)
-        most = MAX_TOKENS * self._frontend.symbols_per_sound
-        limit = max(_MIN_TOKENS, round(most * min(speed, 1.0)))
+        document = _as_document(text)
+        # The pause is None at the start and after a break, where no other silence is added.
         pause: float | None = None
-        for part, pause_after in _sentence_parts(text):
-            words, unknown = self._pronounce(part)
-            self._check(part, unknown, text, origin)
-            for group in self._groups(words, limit):
-                spoken, ids = self._frontend.encode(group, self._table)
-                yield Utterance(spoken, ids, (pause or 0.0) / speed)
-                pause = CLAUSE_PAUSE if group[-1].punctuation else 0.0
+        waiting: list[tuple[int, Segment]] = []
+        for item in self._sentences(document):
+            if isinstance(item, Segment) and item.is_break:
+                yield from [Utterance(marks=waiting)] if waiting else []
+                yield Utterance(pause=item.pause or 0.0)
+                pause, waiting = None, []
+                continue
+            if isinstance(item, SourcedSentence):
+                with fork_delayed():
+                    parts = self._parts(item._replace(marks=waiting + item.marks), document, speed)
+                waiting = [] if parts else waiting + [(0, mark) for _, mark in item.marks]
+                for part in parts:
+                    yield replace(part, pause=(pause or 0.0) / speed)
+                    pause = CLAUSE_PAUSE if part.pronunciation.words[-1].punctuation else 0.0
             if pause is not None:
-                pause = max(pause, pause_after)
+                pause = max(pause, item.pause or 0.0)
+        yield from [Utterance(marks=waiting)] if waiting else []
 
-    def _groups(self, words: list[Word], limit: int) -> Iterator[list[Word]]:
-        """Yield the words of each utterance of a sentence."""
-        ends = [end for end, word in enumerate(words, 1) if self._frontend.ends_utterance(word)]
-        for start, end in pairwise([0, *ends, len(words)]):
-            yield from _split_into_runs(words[start:end], limit)
+    def _sentences(self, document: Document) -> Iterator[SourcedSentence | Segment]:
+        """Yield a document's sentences, and between them the segments that ask for a pause."""
+        speaking = Segment()
 
-    def _strip_braces(self, text: str, origin: TextOrigin) -> str:
-        """Leave only the braces that hold a valid pronunciation, and report near misses."""
+        def strip_braces(text: str, segment_at: Callable[[int], Segment]) -> str:
+            def report(mistake: str, position: int) -> None:
+                where = document.where(segment_at(position))
+                self._faults.report(where, mistake, "Until then it is read as text.")
 
-        def report(mistake: str, position: int) -> None:
-            if self._must_report([mistake]):
-                self._report(
-                    f"{origin.at_position(text, position)}: {mistake}",
-                    outcome="Until then it is read as text.",
+            with fork_delayed():
+                return self._frontend_at(speaking).strip_braces(text, self._table, report)
+
+        reader = SentenceReader(strip_braces)
+        for whole in document.segments():
+            if whole.speaker != speaking.speaker and (whole.text.strip() or whole.phonemes):
+                yield from reader.finish()
+                speaking = whole
+            for segment, text in self._readings(whole):
+                if segment.warning:
+                    self._faults.report(document.where(segment), *segment.warning)
+                yield from reader.feed(segment, text)
+            if whole.pause is not None:
+                yield from reader.finish()
+                yield whole
+        yield from reader.finish()
+
+    def _readings(self, segment: Segment) -> list[tuple[Segment, str]]:
+        """Return a segment, or those that stand for it, with the text that the front end gets."""
+        if not (segment.say_as or segment.phonemes):
+            return [(segment, segment.text)]
+        from tensorflow_tts.text.documents.phonemes import respell
+        from tensorflow_tts.text.documents.say_as import interpret
+
+        settings, readings = self._frontend_at(segment).settings, []
+        with fork_delayed():
+            for each in interpret(segment, settings.is_english) if segment.say_as else [segment]:
+                braces = each.phonemes and respell(*each.phonemes, settings.frontend, self._table)
+                if segment.phonemes and not braces:
+                    alphabet, spelling = segment.phonemes
+                    fault = f"this voice cannot say {quote(spelling)} as {alphabet} phonemes."
+                    each = replace(each, warning=(fault, "The element's text is read instead."))
+                readings.append(
+                    (each, braces) if braces else (replace(each, phonemes=None), each.text)
                 )
+        return readings
 
-        return self._frontend.strip_braces(text, self._table, report)
+    def _parts(
+        self, sentence: SourcedSentence, document: Document, speed: float
+    ) -> list[Utterance]:
+        """Return the utterances of one sentence."""
+        if not sentence.text:
+            return []
+        frontend = self._frontend_at(sentence.sources[0].segment)
+        words, unknown = self._pronounce(sentence.text, frontend)
+        self._last_part = sentence.text
+        where = document.where(sentence.sources[0].segment)
+        self._faults.check(where, sentence.text, unknown, frontend)
+        if not words:
+            return []
+        slowest = speed * min(source.segment.prosody.rate for source in sentence.sources)
+        most = MAX_TOKENS * frontend.symbols_per_sound
+        runs = split_into_runs(words, max(_MIN_TOKENS, round(most * min(slowest, 1.0))), frontend)
+        names = [word.text for run in runs for word in run]
+        sources = find_sources(sentence, names, partial(_say_alone, frontend))
+        positions = [source.position for source in sources]
+        marks = [(bisect_left(positions, position), mark) for position, mark in sentence.marks]
+        parts, start = [], 0
+        for run in runs:
+            end, is_last = start + len(run), run is runs[-1]
+            own = sources[start:end]
+            spoken, ids = frontend.encode(map(_named, run, own), self._table)
+            inside = [(at - start, mark) for at, mark in marks if start <= at < end + is_last]
+            parts.append(Utterance(spoken, ids, sources=own, marks=inside, ends_sentence=is_last))
+            start = end
+        return parts
 
-    def _pronounce(self, text: str) -> tuple[list[Word], list[str]]:
+    def _frontend_at(self, segment: Segment) -> Frontend:
+        return self._frontend if segment.speaker is None else self._frontend_of(segment.speaker)
+
+    def _pronounce(self, text: str, frontend: Frontend) -> tuple[list[Word], list[str]]:
         """Return the words without the tokens that the voice lacks, and what was left out."""
-        whole, table = self._frontend.pronounce(text), self._table
-        words, unknown, is_optional = [], list(whole.unknown), self._frontend.is_optional
+        whole, table = frontend.pronounce(text), self._table
+        words, unknown, is_optional = [], list(whole.unknown), frontend.is_optional
         for word in whole.words:
             unknown += filterfalse(is_optional, table.missing(word.phonemes))
             phonemes = tuple(filter(table.__contains__, word.phonemes))
@@ -165,94 +218,28 @@ class TextChunker:
         self._unknown.update(dict.fromkeys(unknown))
         return words, list(dict.fromkeys(unknown))
 
-    def _check(self, sentence: str, unknown: list[str], text: str, origin: TextOrigin) -> None:
-        """Report a sentence of the text that is in another language or has unknown characters."""
-        language = self._frontend.other_language(sentence)
-        if language and self._must_report([language]):
-            self._report(
-                f"{origin.at_sentence(text, sentence)}: {_quote(sentence)} seems to be in "
-                f"{language.name}, but this voice's language is "
-                f"{self._frontend.settings.language!r}. Use {voice_for(language)}.",
-                outcome="This one will mispronounce it.",
-            )
-        new = [item for item in unknown if item not in self._reported]
-        if self._must_report(new):
-            self._report(
-                f"{origin.at_sentence(text, sentence)}: this voice cannot say {describe(new)} in "
-                f"{_quote(sentence)}. Respell the text, or give pronunciations with --lexicon.",
-                outcome="Until then that is left out.",
-            )
 
-    def _must_report(self, faults: list[Any]) -> bool:
-        """Whether any of these faults is new, and there is room for another warning."""
-        if self._strict:
-            return bool(faults)
-        if self._reported.issuperset(faults):
-            return False
-        self._reported.update(faults)
-        self._warnings += 1
-        if self._warnings == _MAX_WARNINGS + 1:
-            _log.warning("The text has more faults, which are not shown.")
-        return self._warnings <= _MAX_WARNINGS
-
-    def _report(self, fault: str, outcome: str) -> None:
-        if self._strict:
-            raise TextError(f"{fault} Without --strict this is only a warning.")
-        _log.warning(f"{fault} {outcome}")
+def _as_document(text: str | Document) -> Document:
+    return read_plain(text, "The text") if isinstance(text, str) else text
 
 
-def _quote(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+def _speaker_frontend(voice: Frontend, added: Mapping[str, str] | None, speaker: str) -> Frontend:
+    frontend = voice.for_speaker(speaker)
+    if added is None:
+        return frontend
+    own, replaced = frontend.settings.lexicon, {word.lower() for word in added}
+    kept = {word: own[word] for word in own if word.lower() not in replaced}
+    return make_frontend(replace(frontend.settings, lexicon={**kept, **added}))
 
 
-def _sentence_parts(text: str) -> Iterator[tuple[str, float]]:
-    """Yield sentences, or parts of a very long one, each with the pause that follows it."""
-    for sentence in split_sentences(text):
-        whole, start = sentence.text, 0
-        while len(whole) - start > _MAX_CHARACTERS:
-            end = _part_end(whole, start)
-            yield whole[start:end], 0.0
-            start = end
-        yield whole[start:], PARAGRAPH_PAUSE if sentence.ends_paragraph else SENTENCE_PAUSE
+def _say_alone(frontend: Frontend, written: str) -> list[str]:
+    text = frontend.strip_braces(written, on_mistake=lambda *_: None)
+    return [word.text for word in frontend.pronounce(text).words]
 
 
-def _part_end(text: str, start: int) -> int:
-    window = text[start : start + _MAX_CHARACTERS]
-    # Spaces inside a pronunciation in braces are no place to cut.
-    window = re.sub(r"\{[^{}]*(?:\}|$)", lambda match: "_" * len(match[0]), window)
-    for pattern in (r".*(?:[,;:] |[，、；])", r".* "):
-        if found := re.match(pattern, window, re.S):
-            return start + found.end()
-    return start + _MAX_CHARACTERS
-
-
-def _split_into_runs(words: Iterable[Word], limit: int) -> Iterator[list[Word]]:
-    """Cut words into runs of at most `limit` tokens, at punctuation where that is possible."""
-    pending = [part for word in words for part in _split_word(word, limit - 3)]
-    # One token is allowed for after each word, and one at each end of the run.
-    remaining, start = sum(len(word.phonemes) + 1 for word in pending), 0
-    while remaining + 2 > limit:
-        # The runs are of similar length, so that the last run is not a stray word or two.
-        target = remaining / -(-remaining // (limit - 2))
-        choices, size = [], 0
-        for index in range(start, len(pending)):
-            size += len(pending[index].phonemes) + 1
-            if size + 2 > limit:
-                break
-            at_clause = pending[index].punctuation and min(size, remaining - size) >= limit // 8
-            choices.append((not at_clause, abs(size - target), index + 1, size))
-        *_, end, size = min(choices)
-        yield pending[start:end]
-        remaining, start = remaining - size, end
-    if start < len(pending):
-        yield pending[start:]
-
-
-def _split_word(word: Word, limit: int) -> Iterator[Word]:
-    """Split a word that is longer than any utterance, as in a script without spaces."""
-    count, letters = len(word.phonemes), len(word.text)
-    for start in range(0, count, limit):
-        end = min(start + limit, count)
-        text = word.text[letters * start // count : letters * end // count]
-        part = word._replace(text=text, phonemes=word.phonemes[start:end])
-        yield part if end == count else part._replace(punctuation=())
+def _named(word: Word, source: WordSource) -> Word:
+    """Give a word whose phonemes SSML chose the name that it is written with."""
+    is_given = source.segment.phonemes and source.segment.text and word.text.startswith("{")
+    return (
+        word._replace(text=source.segment.text + word.text.rpartition("}")[2]) if is_given else word
+    )

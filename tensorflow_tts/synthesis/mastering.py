@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from tensorflow_tts.audio.loudness import loudness
+
 # -3 dBFS, which leaves room for the overshoot of MP3, Vorbis and resampling.
 CEILING = 10 ** (-3 / 20)
 FADE_SECONDS = 0.005
@@ -13,6 +15,9 @@ _RAMP_SECONDS, _HOLD_SECONDS = 0.01, 0.02
 # Gains are summed as integers, so that rounding does not depend on where a chunk begins.
 _UNITY = 2**30
 _LOUD_NOISE = 0.03
+_LOUDNESS_ROUNDS, _LOUDNESS_TOLERANCE = 6, 0.05
+# More gain than this, to make up for the limiter, would only flatten the speech.
+_MAX_EXTRA_DECIBELS = 12
 
 
 def master(chunks: Iterable[np.ndarray], length: int, sample_rate: int) -> Iterator[np.ndarray]:
@@ -44,6 +49,33 @@ def master(chunks: Iterable[np.ndarray], length: int, sample_rate: int) -> Itera
         start = max(0, done - ramp - hold)
         yield _limit(audio[start:], ramp, hold)[done - start : ready - start]
         done = ready
+
+
+def gain_for_loudness(
+    audio: np.ndarray, pause: int, sample_rate: int, target: float
+) -> tuple[float, float]:
+    """Return the gain that gives a mastered utterance a loudness, and the LU that it falls short.
+
+    The limiter takes back a part of any gain, so this is found by the secant method. The `pause`,
+    in samples, is measured with the utterance, as a meter of the whole text would do.
+    """
+
+    def shortfall(decibels: float) -> float:
+        heard = next(master([10 ** (decibels / 20) * audio], len(audio), sample_rate))
+        return target - loudness(np.pad(heard, (pause, 0)), sample_rate)
+
+    decibels, slope, error = 0.0, 1.0, shortfall(0.0)
+    if np.isinf(error):
+        return 1.0, 0.0
+    highest = error + _MAX_EXTRA_DECIBELS
+    for _ in range(_LOUDNESS_ROUNDS):
+        step = min(error / slope, highest - decibels)
+        if abs(step) < _LOUDNESS_TOLERANCE:
+            break
+        before, decibels = error, decibels + step
+        error = shortfall(decibels)
+        slope = min(max((before - error) / step, 0.1), 1.0)
+    return 10 ** (decibels / 20), error
 
 
 def _fade_in(edge: np.ndarray) -> None:

@@ -2,15 +2,13 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.outputs import output_file
-from tensorflow_tts.synthesis.speech import TimedWord
-
-AddWords = Callable[[Iterable[TimedWord], str | None], None]
+from tensorflow_tts.synthesis.speech import Speech, TimedMark, TimedWord
 
 # Any other extension promises a format that the file would not have.
 _SUFFIXES = (".json", ".txt", "")
@@ -28,21 +26,32 @@ def check_timings_path(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def timings_writer(path: Path | None) -> Iterator[AddWords]:
-    """Yield a function that adds words, with the name of their audio file if there are several."""
+def timings_writer(path: Path | None) -> Iterator[Callable[[Speech, str | None], None]]:
+    """Yield a function that adds a chunk, with the name of its audio file if there are several."""
     if path is None:
-        yield lambda words, name: None
+        yield lambda chunk, name: None
         return
-    with output_file(path) as partial, partial.open("w", encoding="utf-8") as file:
-        separator = "\n"
+    with (
+        output_file(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace") as file,
+    ):
+        separator, marks = "\n", list[str]()
 
-        def add(words: Iterable[TimedWord], name: str | None) -> None:
+        def add(chunk: Speech, name: str | None) -> None:
             nonlocal separator
-            for word in words:
-                entry = {"file": name, **asdict(word)} if name else asdict(word)
-                file.write(separator + json.dumps(entry, ensure_ascii=False))
+            marks.extend(_entry(mark, name) for mark in chunk.marks)
+            for word in chunk.words:
+                file.write(separator + _entry(word, name))
                 separator = ",\n"
 
         file.write('{"words": [')
         yield add
+        file.write('\n], "marks": [\n' + ",\n".join(marks) if marks else "")
         file.write("\n]}\n")
+
+
+def _entry(item: TimedWord | TimedMark, name: str | None) -> str:
+    entry = {"file": name, **asdict(item)} if name else asdict(item)
+    # These serve subtitles. Only an EPUB has a source file.
+    unwanted = ("written", "ends_sentence", *(() if entry.get("source_file") else ["source_file"]))
+    return json.dumps({k: v for k, v in entry.items() if k not in unwanted}, ensure_ascii=False)

@@ -1,35 +1,28 @@
 """`Voice`, the way to speak from Python."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tensorflow_tts.audio.features import Features
-from tensorflow_tts.core.errors import TextError
+from tensorflow_tts.core.errors import TextError, VoiceError, suggest
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.backend import Backend, check_pair
-from tensorflow_tts.synthesis.chunking import LexiconLike, TextChunker, TextOrigin
+from tensorflow_tts.synthesis.chunking import LexiconLike, TextChunker
 from tensorflow_tts.synthesis.engine import Engine
-from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed, forking_between
+from tensorflow_tts.synthesis.forking import ForkGuard, fork_delayed
 from tensorflow_tts.synthesis.loading import ModelSource, find_voice, open_backends
 from tensorflow_tts.synthesis.options import SpeakerLike, SynthesisOptions
+from tensorflow_tts.synthesis.request import Request, checked_rate
 from tensorflow_tts.synthesis.speech import Speech
+from tensorflow_tts.text.documents import Document, live_document, parse_document
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Request:
-    """Checked options for one or more texts, which share their warnings."""
-
-    options: SynthesisOptions
-    chunker: TextChunker
 
 
 class Voice:
@@ -68,6 +61,9 @@ class Voice:
         seed: int = 0,
         lexicon: LexiconLike | None = None,
         strict: bool = False,
+        input_format: str | None = None,
+        sample_rate: int | None = None,
+        loudness: float | None = None,
     ) -> Speech:
         """Speak a whole text.
 
@@ -83,6 +79,10 @@ class Voice:
             lexicon: A lexicon file, or words and their tokens. It overrides the voice's own.
             strict: Refuse text that would get a warning: characters that the voice cannot say,
                 a mistaken pronunciation, or another language.
+            input_format: `text`, `markdown`, `html` or `ssml`. By default a text is SSML if it
+                starts with `<speak`, and otherwise plain.
+            sample_rate: The rate of the audio, if not the voice's own.
+            loudness: The loudness to bring each sentence to, in LUFS.
 
         Raises:
             InputError: An option is wrong, or the text has nothing to say.
@@ -96,15 +96,21 @@ class Voice:
             seed=seed,
             lexicon=lexicon,
             strict=strict,
+            sample_rate=sample_rate,
+            loudness=loudness,
         )
-        self._check(text, request)
-        chunks = list(self.speak(text, request, live=False))
-        words = tuple(word for chunk in chunks for word in chunk.words)
-        return Speech(np.concatenate([chunk.audio for chunk in chunks]), self.sample_rate, words)
+        chunks = list(self.speak(self._read(text, input_format, request), request, live=False))
+        return Speech(
+            np.concatenate([chunk.audio for chunk in chunks]),
+            request.sample_rate,
+            words=tuple(word for chunk in chunks for word in chunk.words),
+            marks=tuple(mark for chunk in chunks for mark in chunk.marks),
+            chapters=tuple(chapter for chunk in chunks for chapter in chunk.chapters),
+        )
 
     def stream(
         self,
-        text: str,
+        text: str | Iterable[str] | Document,
         *,
         speaker: SpeakerLike | None = None,
         speed: float = 1.0,
@@ -114,10 +120,15 @@ class Voice:
         seed: int = 0,
         lexicon: LexiconLike | None = None,
         strict: bool = False,
+        input_format: str | None = None,
+        sample_rate: int | None = None,
+        loudness: float | None = None,
     ) -> Iterator[Speech]:
         """Return the audio of `synthesize` as chunks, each computed when it is asked for.
 
         Faults in the options or the text are raised by this call, before any chunk.
+        `text` may also be fragments that are still arriving. Each sentence is then spoken as soon
+        as it is complete, and a fault in it is raised only then. They need have nothing to say.
         """
         request = self.prepare(
             speaker=speaker,
@@ -128,36 +139,63 @@ class Voice:
             seed=seed,
             lexicon=lexicon,
             strict=strict,
+            sample_rate=sample_rate,
+            loudness=loudness,
         )
-        self._check(text, request)
-        return self.speak(text, request, live=True)
+        if isinstance(text, Iterable) and not isinstance(text, str | bytes):
+            text = live_document(text, input_format)
+        return self.speak(self._read(text, input_format, request), request, live=True)
 
-    def prepare(self, *, lexicon: LexiconLike | None, strict: bool, **options: Any) -> Request:
+    def prepare(
+        self,
+        *,
+        speaker: SpeakerLike | None,
+        lexicon: LexiconLike | None,
+        strict: bool,
+        sample_rate: int | None,
+        loudness: float | None,
+        **options: Any,
+    ) -> Request:
         """Check the options of `synthesize`, and read their files. For use inside this package."""
-        with fork_delayed():
-            checked = SynthesisOptions.choose(self._vocabulary, self._features, **options)
-            speaker = self.speakers[0] if options["speaker"] is None else options["speaker"]
-            name = speaker if isinstance(speaker, str) else ""
-            return Request(checked, self._chunker.for_request(lexicon, strict, name))
 
-    def check_controls(self, request: Request) -> None:
-        """Refuse options that the model lacks. For use inside this package."""
+        @cache
+        def options_of(name: str | None) -> SynthesisOptions:
+            chosen = speaker if name is None else name
+            if name is not None and name not in self.speakers:
+                # A text may name a speaker, but never a file.
+                hint = suggest(name, self.speakers)
+                raise VoiceError(f"The voice has no speaker {name!r:.60}. {hint}")
+            return SynthesisOptions.choose(
+                self._vocabulary, self._features, speaker=chosen, **options
+            )
+
+        with fork_delayed():
+            options_of(None)
+            name = self.speakers[0] if speaker is None else speaker
+            chunker = self._chunker.for_request(
+                lexicon, strict, name if isinstance(name, str) else ""
+            )
+            rate = self.sample_rate if sample_rate is None else checked_rate(sample_rate)
+            return Request(options_of, chunker, rate, loudness)
+
+    def speak(self, document: Document, request: Request, *, live: bool) -> Iterator[Speech]:
+        """Check the model's controls, and return a document's chunks. For use inside this package.
+
+        With `live`, a listener is waiting, so the first chunks are short.
+        """
         request.options.check_controls(self._engine.acoustic.info)
+        utterances = request.chunker.utterances(document, request.options.speed)
+        return self._engine.speak(utterances, request, live=live)
 
-    def speak(
-        self, text: str, request: Request, *, live: bool, origin: TextOrigin | None = None
-    ) -> Iterator[Speech]:
-        """Return the chunks of a text that has been checked. For use inside this package."""
-        utterances = request.chunker.utterances(text, request.options.speed, origin)
-        return forking_between(self._engine.speak(utterances, request.options, live=live))
-
-    def _check(self, text: str, request: Request) -> None:
-        if not isinstance(text, str):
+    def _read(self, text: object, input_format: str | None, request: Request) -> Document:
+        if not isinstance(text, str | Document):
             raise TextError(f"The text must be a str, not {type(text).__name__}.")
-        self.check_controls(request)
         with fork_delayed():
-            if not request.chunker.has_words(text):
-                raise request.chunker.nothing_to_say()
+            document = parse_document(text, input_format) if isinstance(text, str) else text
+        request.check_speakers(document)
+        if not (document.is_live or request.chunker.has_words(document)):
+            raise request.chunker.nothing_to_say()
+        return document
 
     def _describe(self, vocabulary: Vocabulary, features: Features) -> None:
         self._vocabulary, self._features = vocabulary, features

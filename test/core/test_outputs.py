@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
 from support.corpora import make_corpus, speech, write_audio, write_file
 
@@ -15,7 +16,7 @@ from tensorflow_tts import InputError, __version__
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.evaluation import evaluate
-from tensorflow_tts.synthesis.speech import TimedWord
+from tensorflow_tts.synthesis.speech import Speech, TimedWord
 from tensorflow_tts.synthesis.timings import timings_writer
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and signals")
@@ -57,7 +58,7 @@ def test_json_of_the_user_is_not_taken_for_ours_or_for_a_placeholder(tmp_path, c
 @pytest.mark.parametrize("audio", [None, "0001.wav"])
 def test_our_own_timings_are_replaced(tmp_path, words, audio):
     with timings_writer(tmp_path / "words.json") as add:
-        add(words, audio)
+        add(Speech(np.zeros(0), 8000, words), audio)
     check_outputs([tmp_path / "words.json"])
 
 

@@ -1,0 +1,51 @@
+"""Markdown as segments: CommonMark with tables, task lists, footnotes and front matter."""
+
+import re
+from typing import Any
+
+from tensorflow_tts.core.libraries import import_for
+from tensorflow_tts.text.documents.html import LINE_ATTRIBUTE, HtmlPage
+from tensorflow_tts.text.documents.locating import SourceLocator
+from tensorflow_tts.text.documents.segments import Document
+
+# YAML or TOML, which opens with a key. Other text between two rules is read.
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*(?=\n(?:[ \t]*(?:#.*)?\n)*[\w\"'\[][^\n:=]{0,80}[:=\]])"
+    r"(?s:.*?)\n(?:\1|\.\.\.)[ \t]*$",
+    re.M,
+)
+# What could be mistaken for the text beside it: tags, link targets, images, labels and numbers.
+_MARKUP = (
+    r"(?P<literal>`[^`\n]+`)|<!--[^<]*?-->|</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>|\\(?=[^\w\s])"
+    r"|!\[[^\[\]]*(?=\][(\[])|\]\((?:[^()]|\([^()]*\)){0,2000}\)|\[\^[^\[\]\s]+\]"
+    r"|\](?!\[\^)\[[^\[\]]*\]|^[ >]*\d{1,9}[.)] "
+)
+_FOOTNOTE_MARKS = ("footnote_ref", "footnote_reference_open", "footnote_reference_close")
+
+
+def read_markdown(text: str, name: str) -> Document:
+    """Return a document whose top headings begin its chapters."""
+    body = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    if matter := _FRONT_MATTER.match(body):
+        body = "\n" * matter[0].count("\n") + body[matter.end() :]
+    parser, notes = _parser(), dict[str, Any]()
+    tokens = parser.parse(body, notes)
+    for token in tokens:
+        if token.map and token.nesting == 1:
+            token.attrSet(LINE_ATTRIBUTE, token.map[0])
+    page = HtmlPage(parser.renderer.render(tokens, parser.options, notes), name)
+    return Document(name, lambda: page.segments(SourceLocator(text, _MARKUP)), len(text))
+
+
+def _parser() -> Any:
+    def library(module: str) -> Any:
+        return import_for("Reading Markdown", module, "markdown-it-py mdit-py-plugins selectolax")
+
+    library("selectolax")
+    parser = library("markdown_it").MarkdownIt("js-default", {"html": True})
+    parser.use(library("mdit_py_plugins.tasklists").tasklists_plugin)
+    footnotes = library("mdit_py_plugins.footnote").footnote_plugin
+    parser.use(footnotes, move_to_end=False, always_match_refs=True)
+    for kind in _FOOTNOTE_MARKS:
+        parser.add_render_rule(kind, lambda *_: "")
+    return parser
