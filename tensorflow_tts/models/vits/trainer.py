@@ -27,19 +27,24 @@ from tensorflow_tts.trainers.end_to_end import (
 
 # A small posterior encoder learns in a minute, and is enough for one voice.
 _LEARNED_POSTERIOR = {
-    "model.posterior": {"layers": 4, "channels": 128, "kernel": 5},
+    "model.posterior": {"layers": 3, "channels": 192, "kernel": 5},
     "train.posterior_steps": 800,
 }
 # For a model that comes without its run. A new waveform discriminator would need days to catch up.
 _TUNING = {
     "discriminator": {"multi_period": None, "multi_scale": None, "spectral": {}},
-    "loss": {"adversarial": 4.0, "feature_matching": 8.0},
+    "loss": {"mel": 30.0, "adversarial": 10.0, "feature_matching": 30.0},
     "train.batch_size": 4,
     "train.batch_frames": 1200,
-    "train.discriminator_warmup": 100,
-    "train.discriminator_optimizer.learning_rate": 1e-3,
+    # The mel loss alone ruins the decoder's harmonics within a hundred steps.
+    "train.discriminator_warmup": 0,
+    "train.discriminator_optimizer": {
+        "learning_rate": 1e-3,
+        "clip_norm": 1.0,
+        "schedule": {"warmup_steps": 20, "hold": 0.25, "floor": 0.02},
+    },
     "train.mask_missing_band": True,
-    "train.optimizer.learning_rate": 1e-3,
+    "train.optimizer.learning_rate": 5e-4,
     "train.validate_every": 100,
     "train.checkpoint_every": 100,
 }
