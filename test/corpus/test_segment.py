@@ -2,6 +2,7 @@
 
 import json
 import re
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from tensorflow_tts.core.outputs import is_our_audio
 from tensorflow_tts.corpus import segment
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.store.voice import VoiceFolder
+from tensorflow_tts.workflows import make_voice, voice_making
 from tensorflow_tts.workflows.voice_recordings import as_corpora
 
 LINES = [
@@ -66,6 +68,7 @@ def test_what_does_not_match_is_left_out_and_listed_with_its_time(tmp_path, reco
     ]
     assert [each.text for each in result.left_out[2:]] == [LINES[2], LINES[4]]
     assert "uncle" in result.left_out[3].heard
+    assert result.left_out[2].start == pytest.approx(result.clips[1].end, abs=0.3)
     assert result.left_out[3].start == pytest.approx(len(say(*said[:-2])) / RATE, abs=0.1)
     assert "memo.wav 0:00.2-" in (result.path / "review.txt").read_text()
 
@@ -205,3 +208,13 @@ def test_make_voice_takes_no_doubtful_clip_and_no_unnamed_language(tmp_path, fak
     inputs = [memo, memo.with_suffix(".txt"), tmp_path / "more"]
     corpus, other = as_corpora(inputs, folder, settings, has_language=True)
     assert other == inputs[2] and [path.name for path in corpus.glob("wavs/*")] == ["memo_0001.wav"]
+
+
+@pytest.mark.slow
+def test_make_voice_trains_on_the_clips_of_a_recording(tmp_path, monkeypatch):
+    lines = [*LINES[:3], "The café on the quay was already full."]
+    write_audio(tmp_path / "memo.wav", say(*lines[:3], lines[3].replace("é", "e")), RATE)
+    write_file(tmp_path / "memo.txt", " ".join(lines), "cp1252")
+    monkeypatch.setattr(voice_making, "VoiceJob", job := mock.Mock())
+    make_voice("memo.wav", "voice", overrides={"corpus.encoding": "cp1252"})
+    assert [clip.text for clip in job.call_args.args[1].clips] == lines

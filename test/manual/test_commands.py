@@ -20,6 +20,7 @@ TESTED_ELSEWHERE = {
     "plain_tts|plain-tts": "test_extending.py builds this package",
     "tensorflow-tts record": "it waits for a browser, which test_record_page.py drives",
     "python speak.py": "test_export.py runs this program",
+    "make-voice memo": "test_segment.py runs it up to the training, which other blocks run",
     "--voice kokoro": "test_real_downloads.py runs it, with speaker files from npm",
     r"\.ci/run\b": "it is what runs this test",
     "make_voice.sh|benchmarks/peers": "it needs environments with the peers",

@@ -29,15 +29,19 @@ class OmissionList:
     ) -> Iterator[Omission]:
         """Yield each stretch of a recording that lies between clips."""
         used = set(itertools.chain.from_iterable(clips))
-        for is_used, places in itertools.groupby(range(len(spoken)), used.__contains__):
+        for is_used, group in itertools.groupby(range(len(spoken)), used.__contains__):
+            places = list(group)
             words = [spoken[place] for place in places]
             start, end = max(0.0, words[0].start), max(0.0, words[-1].end)
             numbers = [word.number for word in words if word.number is not None]
             if not is_used:
                 # An opening or an aside may happen to quote a few words of the text.
                 is_aside = len(numbers) < _LEAST_SHARE * len(words)
-                numbers = [] if is_aside else list(_without_holes(numbers))
-            self._read |= dict.fromkeys(numbers, (name, end))
+                around = (places[0] - 1, places[-1] + 1)
+                before, after = (spoken[n].number if n in used else None for n in around)
+                numbers = [] if is_aside else list(_without_holes([before, *numbers, after]))
+            ends = {word.number: word.end for word in words}
+            self._read |= {number: (name, ends.get(number, end)) for number in numbers}
             heard = " ".join("".join(word.heard for word in words).split())
             if not is_used and (numbers or heard or end - start >= _LEAST_NOISE_SECONDS):
                 reason = _reason(words) if numbers else NOT_IN_TEXT if heard else "not_words"
@@ -55,11 +59,13 @@ class OmissionList:
                 yield Omission(recording, round(time, 2), round(time, 2), "not_read", text)
 
 
-def _without_holes(numbers: Sequence[int]) -> Iterator[int]:
-    """Put back the few words that a misreading replaced, so that its text is quoted whole."""
-    yield from numbers[:1]
-    for before, number in itertools.pairwise(numbers):
-        yield from range(before + 1, number + 1) if 0 < number - before <= _MAX_HOLE else [number]
+def _without_holes(numbers: Sequence[int | None]) -> Iterator[int]:
+    """Return the words between two clips' words, with the few that a misreading replaced."""
+    for place, (before, number) in enumerate(itertools.pairwise(numbers), 1):
+        if before is not None and number is not None and number - before <= _MAX_HOLE:
+            yield from range(before + 1, number)
+        if number is not None and place < len(numbers) - 1:
+            yield number
 
 
 def _reason(words: Sequence[SpokenWord]) -> str:
