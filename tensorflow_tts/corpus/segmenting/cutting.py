@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from tensorflow_tts.corpus.segmenting.matching import SpokenWord
+from tensorflow_tts.corpus.segmenting.matching import MatchedWord
 from tensorflow_tts.corpus.segmenting.pauses import Pauses, Span
 from tensorflow_tts.corpus.segmenting.script import Boundary, ScriptWord
 
@@ -39,19 +39,19 @@ class _Gap:
     can_join: bool = False
 
 
-def add_noises(spoken: Sequence[SpokenWord], pauses: Pauses) -> list[SpokenWord]:
+def add_noises(spoken: Sequence[MatchedWord], pauses: Pauses) -> list[MatchedWord]:
     """Add sounds that the recogniser passed over, such as a cough, or a retake for Whisper."""
     result = []
     for before, after in itertools.pairwise(_with_edges(spoken, pauses)):
         sure = [p for p in pauses.within(before.end, after.start) if p.seconds >= _SURE_PAUSE]
         if len(sure) > 1 and pauses.sound(sure[0].end, sure[-1].start) > _LONGEST_NOISE:
-            result.append(SpokenWord(sure[0].end, sure[-1].start))
+            result.append(MatchedWord(sure[0].end, sure[-1].start))
         result.append(after)
     return result[:-1]
 
 
 def choose_clips(
-    spoken: Sequence[SpokenWord], script: Sequence[ScriptWord], pauses: Pauses
+    spoken: Sequence[MatchedWord], script: Sequence[ScriptWord], pauses: Pauses
 ) -> list[tuple[range, Span]]:
     """Return the places in `spoken` of each clip's words, and its times."""
     pairs = itertools.pairwise(_with_edges(spoken, pauses))
@@ -77,7 +77,7 @@ def choose_clips(
 
 
 def _clips_to(
-    stop: int, spoken: Sequence[SpokenWord], gaps: Sequence[_Gap]
+    stop: int, spoken: Sequence[MatchedWord], gaps: Sequence[_Gap]
 ) -> Iterator[tuple[int, float]]:
     """Yield the first word and the gain of each clip that could end before word `stop`."""
     for first in reversed(range(stop if gaps[stop].end_cost < inf else 0)):
@@ -94,8 +94,8 @@ def _clips_to(
 
 
 def _gap(
-    before: SpokenWord,
-    after: SpokenWord,
+    before: MatchedWord,
+    after: MatchedWord,
     script: Sequence[ScriptWord],
     pauses: Pauses,
     unsafe: set[int],
@@ -132,7 +132,7 @@ def _gap(
     )
 
 
-def _beside_unheard_words(spoken: Sequence[SpokenWord], script: Sequence[ScriptWord]) -> set[int]:
+def _beside_unheard_words(spoken: Sequence[MatchedWord], script: Sequence[ScriptWord]) -> set[int]:
     """Return the words after which a cut could leave a mumbled short word at a clip's edge."""
     numbers = (word.number for word in spoken if word.number is not None and not word.fault)
     heard = sorted({-1, len(script), *numbers})
@@ -144,5 +144,5 @@ def _beside_unheard_words(spoken: Sequence[SpokenWord], script: Sequence[ScriptW
     return unsafe
 
 
-def _with_edges(spoken: Sequence[SpokenWord], pauses: Pauses) -> list[SpokenWord]:
-    return [SpokenWord(-1, -1), *spoken, SpokenWord(pauses.seconds + 1, pauses.seconds + 1)]
+def _with_edges(spoken: Sequence[MatchedWord], pauses: Pauses) -> list[MatchedWord]:
+    return [MatchedWord(-1, -1), *spoken, MatchedWord(pauses.seconds + 1, pauses.seconds + 1)]

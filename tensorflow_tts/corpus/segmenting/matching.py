@@ -19,7 +19,7 @@ _RETAKE_SECONDS, _RETAKE_WORDS = 40.0, 4
 
 
 @dataclass(frozen=True, slots=True)
-class SpokenWord:
+class MatchedWord:
     """A word of the text as it was read, or a stretch of other sound.
 
     Attributes:
@@ -55,9 +55,11 @@ class _Overlap:
     heard: list[HeardWord] = field(default_factory=list)
 
 
-def match_words(windows: Iterable[Evidence], index: ScriptIndex, language: str) -> list[SpokenWord]:
+def match_words(
+    windows: Iterable[Evidence], index: ScriptIndex, language: str
+) -> list[MatchedWord]:
     """Return everything that was heard in a recording's windows, in order of time."""
-    spoken: list[SpokenWord] = []
+    spoken: list[MatchedWord] = []
     expected = 0
     for evidence in windows:
         numbers = index.candidates(spell(evidence.text), expected)
@@ -79,7 +81,7 @@ def match_words(windows: Iterable[Evidence], index: ScriptIndex, language: str) 
     return spoken
 
 
-def mark_retakes(spoken: list[SpokenWord]) -> list[SpokenWord]:
+def mark_retakes(spoken: list[MatchedWord]) -> list[MatchedWord]:
     """Mark the words that are soon read again, since a reader's last take is the good one."""
     marked = list(spoken)
     last_take: dict[int, int] = {}
@@ -116,12 +118,12 @@ def _overlaps(evidence: Evidence, numbers: np.ndarray, is_letter: np.ndarray) ->
     return merged
 
 
-def _as_heard(overlap: _Overlap, evidence: Evidence) -> SpokenWord:
+def _as_heard(overlap: _Overlap, evidence: Evidence) -> MatchedWord:
     """Describe speech that is not in the text. With no heard word, use the aligned frames."""
     first, stop = overlap.first_frame, overlap.stop_frame
     if overlap.heard:
         first, stop = overlap.heard[0].first_frame, overlap.heard[-1].stop_frame
-    return SpokenWord(
+    return MatchedWord(
         start=float(evidence.times[first]),
         end=float(evidence.times[stop - 1]),
         heard="".join(word.text for word in overlap.heard),
@@ -131,7 +133,7 @@ def _as_heard(overlap: _Overlap, evidence: Evidence) -> SpokenWord:
 
 def _as_written(
     overlap: _Overlap, evidence: Evidence, costs: np.ndarray, is_right: bool
-) -> Iterator[SpokenWord]:
+) -> Iterator[MatchedWord]:
     whole, numbers = _as_heard(overlap, evidence), list(overlap.written)
     for number, frames in overlap.written.items():
         # Letters that were not heard may have been put anywhere in a pause.

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from tensorflow_tts.corpus.segmenting.matching import MISREAD, NOT_IN_TEXT, RETAKE, SpokenWord
+from tensorflow_tts.corpus.segmenting.matching import MISREAD, NOT_IN_TEXT, RETAKE, MatchedWord
 from tensorflow_tts.corpus.segmenting.results import Omission
 from tensorflow_tts.corpus.segmenting.script import ScriptWord
 
@@ -25,7 +25,7 @@ class OmissionList:
         self._read: dict[int, tuple[str, float]] = {}
 
     def unused_speech(
-        self, name: str, spoken: Sequence[SpokenWord], clips: Iterable[range]
+        self, name: str, spoken: Sequence[MatchedWord], clips: Iterable[range]
     ) -> Iterator[Omission]:
         """Yield each stretch of a recording that lies between clips."""
         used = set(itertools.chain.from_iterable(clips))
@@ -68,7 +68,7 @@ def _without_holes(numbers: Sequence[int | None]) -> Iterator[int]:
             yield number
 
 
-def _reason(words: Sequence[SpokenWord]) -> str:
+def _reason(words: Sequence[MatchedWord]) -> str:
     faults = {word.fault for word in words if word.heard or word.number is not None}
     numbers = [word.number for word in words if word.number is not None]
     if RETAKE in faults:

@@ -22,7 +22,7 @@ from tensorflow_tts.corpus.segmenting.anchoring import ScriptIndex
 from tensorflow_tts.corpus.segmenting.cutting import add_noises, choose_clips
 from tensorflow_tts.corpus.segmenting.evidence import Evidence, to_evidence
 from tensorflow_tts.corpus.segmenting.listening import Listener, load_hypothesis
-from tensorflow_tts.corpus.segmenting.matching import SpokenWord, mark_retakes, match_words
+from tensorflow_tts.corpus.segmenting.matching import MatchedWord, mark_retakes, match_words
 from tensorflow_tts.corpus.segmenting.omissions import OmissionList, written
 from tensorflow_tts.corpus.segmenting.pauses import Pauses
 from tensorflow_tts.corpus.segmenting.results import (
@@ -195,7 +195,7 @@ class Segmenter:
         )
 
 
-def _is_doubtful(words: Sequence[SpokenWord]) -> bool:
+def _is_doubtful(words: Sequence[MatchedWord]) -> bool:
     logs = np.log([max(word.confidence, 1e-9) for word in words])
     least, mean = np.exp([logs.min(), logs.mean()])
     return bool(least < _LEAST_WORD_PROBABILITY or mean < _LEAST_MEAN_PROBABILITY)
