@@ -61,7 +61,7 @@ def volume_curve(utterance: Utterance, edges: np.ndarray, sample_rate: int) -> n
     runs = _runs(utterance, [source.segment.prosody.gain for source in utterance.sources])
     if all(gain == 1 for gain, _, _ in runs):
         return None
-    places, gains = [], []
+    places, gains = list[float](), list[float]()
     for gain, start, end in runs:
         ramp = min(_RAMP_SECONDS * sample_rate, edges[end] - edges[start])
         places += edges[start], edges[end] - ramp

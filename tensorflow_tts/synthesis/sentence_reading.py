@@ -57,8 +57,9 @@ class SentenceReader:
             if not char.isspace()
         )
         self._held += text
-        found = _UNSETTLED_BRACES.search(self._held, max(0, len(self._held) - _LONGEST_BRACES))
-        yield from self._release(found.start() if found else len(self._held))
+        found = _UNSETTLED_BRACES.search(self._held)
+        waits = found and (found[0][-1] == "}" or len(found[0]) <= _LONGEST_BRACES)
+        yield from self._release(found.start() if found and waits else len(self._held))
 
     def finish(self) -> Iterator[SourcedSentence]:
         """End the sentence. The last result has the marks that no word has followed."""

@@ -192,7 +192,7 @@ def chapters_of(document):
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_book_has_the_chapters_of_its_contents(tmp_path, version):
     bodies = ["Before.", 'One. <p id="b">Two.</p>', "More.", "<h1>Last</h1>"]
-    contents = [("A", "part%201.xhtml"), ("B", "part%201.xhtml#b"), ("C", "part%203.xhtml")]
+    contents = [("A", "part%201.xhtml"), ("B", "part%201.xhtml#b"), ("C", "part%203.xhtml#gone")]
     book = read_document(write_epub(tmp_path / "a.epub", bodies, contents, version))
     wanted = [("A Book", "Before."), ("A", "One."), ("B", "Two.More."), ("C", "Last")]
     assert chapters_of(book) == wanted
@@ -241,6 +241,8 @@ def test_a_damaged_book_is_read_or_refused(tmp_path):
 def test_limits_and_missing_libraries_are_named(monkeypatch):
     with pytest.raises(InputError, match="nested more than"):
         said("<div>" * 2000 + "Hi", "html")
+    with pytest.raises(InputError, match="line 2 has brackets nested"):
+        said("Hi\n" + "[" * 2000, "markdown")
     with pytest.raises(InputError, match="'markdown'"):
         said("Hi", "markdwn")
     monkeypatch.setitem(sys.modules, "selectolax.lexbor", None)

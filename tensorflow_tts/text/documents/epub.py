@@ -55,8 +55,12 @@ def read_epub(path: Path, encoding: str | None = None) -> Document:
                 source = book.text(file)
                 page = HtmlPage(source, f"{path}, {file}")
                 starts = chapters.get(file, {}) if chapters else {"": page.first_heading()}
-                if "" in starts:
-                    yield Segment(file=file, chapter=starts[""])
+                # An entry whose anchor is not there leads to the top of its file.
+                top = [
+                    title for anchor, title in starts.items() if not anchor or anchor not in source
+                ]
+                if top:
+                    yield Segment(file=file, chapter=top[0])
                 yield from page.segments(SourceLocator(source, MARKUP, file), starts)
 
     title, author = (_text(package.find(f".//{tag}")) for tag in ("title", "creator"))

@@ -76,7 +76,8 @@ class HtmlPage:
             # A code block is not read, but it still parts what is around it.
             if node.tag in PAUSES and (node.tag == "pre" or not silent) and not after_number:
                 yield replace(locator.here(), pause=PAUSES[node.tag])
-            title = (chapters or {}).get(attributes.get("id") or attributes.get("name"))
+            anchor = attributes.get("id") or attributes.get("name")
+            title = chapters.get(anchor) if chapters and anchor else None
             if chapters is None and event == "open" and not silent and node.tag in HEADINGS:
                 title = spoken_text(node) if node.tag <= levels[0] else None
             if title is not None:

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.libraries import import_for
-from tensorflow_tts.text.documents.html import LINE_ATTRIBUTE, HtmlPage
+from tensorflow_tts.text.documents.html import LINE_ATTRIBUTE, MAX_DEPTH, HtmlPage
 from tensorflow_tts.text.documents.locating import SourceLocator
 from tensorflow_tts.text.documents.segments import Document
 
@@ -28,6 +29,7 @@ def read_markdown(text: str, name: str) -> Document:
     body = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
     if matter := _FRONT_MATTER.match(body):
         body = "\n" * matter[0].count("\n") + body[matter.end() :]
+    _check_brackets(body, name)
     parser, notes = _parser(), dict[str, Any]()
     tokens = parser.parse(body, notes)
     for token in tokens:
@@ -35,6 +37,19 @@ def read_markdown(text: str, name: str) -> Document:
             token.attrSet(LINE_ATTRIBUTE, token.map[0])
     page = HtmlPage(parser.renderer.render(tokens, parser.options, notes), name)
     return Document(name, lambda: page.segments(SourceLocator(text, _MARKUP)), len(text))
+
+
+def _check_brackets(text: str, name: str) -> None:
+    """Refuse a paragraph of endless open brackets, each of which the parser would try as a link."""
+    depth = 0
+    for match in re.finditer(r"[\[\]]|\n\n", text):
+        depth = {"[": depth + 1, "]": max(0, depth - 1)}.get(match[0], 0)
+        if depth > MAX_DEPTH:
+            line = 1 + text.count("\n", 0, match.start())
+            raise TextError(
+                f"{name}, line {line} has brackets nested more than {MAX_DEPTH:,} deep. "
+                "Close them, or give --input-format text."
+            )
 
 
 def _parser() -> Any:

@@ -69,8 +69,9 @@ class _SsmlReader:
         byte = self._parser.CurrentByteIndex
         self._offset += len(self._data[self._byte : byte].decode())
         self._byte, line = byte, self._first_line + self._parser.CurrentLineNumber - 1
-        place = {"start": self._offset, "end": self._offset, "line": line}
-        return replace(self._open[-1].options, **place, **changes)
+        return replace(
+            self._open[-1].options, start=self._offset, end=self._offset, line=line, **changes
+        )
 
     def _characters(self, text: str) -> None:
         # Expat gives each entity by itself. In XML a line break is only a space.
