@@ -3,7 +3,6 @@
 import io
 import struct
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -140,6 +139,8 @@ class FFmpegEncoder:
             self._container.mux(self._stream.encode(frame))
 
     def _chapter_table(self) -> list[dict[str, Any]]:
+        from fractions import Fraction
+
         starts = [round(1000 * seconds) for _, seconds in self._chapters]
         ends = [*starts[1:], 1000 * self._samples // self._rate]
         unit = Fraction(1, 1000)

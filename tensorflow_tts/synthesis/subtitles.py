@@ -1,7 +1,6 @@
 """SRT and WebVTT in the written words, written a sentence at a time."""
 
 import contextlib
-import html
 import math
 import re
 import unicodedata
@@ -121,7 +120,7 @@ def _columns(text: str) -> int:
 
 def _escape(text: str, is_vtt: bool) -> str:
     if is_vtt:
-        return html.escape(text, quote=False)
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # SRT has no escapes, so what a player would obey is written with look-alikes.
     text = re.sub(r"<( */? *[A-Za-z][^<>]*)>", r"‹\1›", text).replace("-->", "→")
     return text.replace("{\\", "{＼")
