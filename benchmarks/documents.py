@@ -85,6 +85,7 @@ def start_up(checkouts: list[Path], folder: Path, rounds: int = 15) -> list[floa
             began, environment = time.perf_counter(), {**os.environ, "PYTHONPATH": str(checkout)}
             subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
             own.append(time.perf_counter() - began)
+            (folder / "hello.wav").unlink()
     return list(map(statistics.median, times))
 
 
