@@ -44,7 +44,7 @@ def test_without_text_whisper_finds_the_language_and_times_its_words(memo, tmp_p
         if all("said" in take for take in inside):
             said = words(" ".join(take["said"] for take in inside))
             errors, total = errors + word_errors(said, words(clip.text)), total + len(said)
-    assert result.language == "en" and total > 30 and errors < 0.25 * total
+    assert result.language == "en" and total > 30 and errors < 0.2 * total
 
 
 def test_a_folder_without_a_model_is_named(memo, tmp_path):
