@@ -39,7 +39,7 @@ INNER = {
 }
 MIN_DECIBELS = 60
 # "Hello." in Kokoro's ids.
-_PROBE = np.int32([[0, 50, 83, 54, 156, 31, 4, 0]])
+_PROBE = np.array([[0, 50, 83, 54, 156, 31, 4, 0]], np.int32)
 # The file rescales its first samples by accident.
 _SKIPPED_SAMPLES = 10
 

@@ -136,7 +136,8 @@ def _restore_part(part: Part, base: StoredModel, setup: TrainingSetup) -> None:
         reason = f"{base.path} comes without its {part.name}"
         if path.exists():
             reason = f"{path} holds no {part.name} that fits"
-        log.warning("%s, so a new one starts from random weights.%s", reason, part.if_new)
+        if part.start < setup.settings.train.steps:
+            log.warning("%s, so a new one starts from random weights.%s", reason, part.if_new)
     else:
         log.info("The %s goes on from %s.", part.name, path)
 

@@ -119,6 +119,7 @@ class IstftGenerator(Layer):
         self.head = Conv(
             inputs >> stages, 2 * bins_of(self.hop), 7, initializer=quiet, dtype="float32"
         )
+        assert self.head.bias is not None
         # Speech is far quieter than a magnitude of 1 in every bin.
         self.head.bias.assign(tf.repeat([-3.0, 0.0], bins_of(self.hop)))
 

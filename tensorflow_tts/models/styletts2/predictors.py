@@ -72,6 +72,7 @@ class ProsodyPredictor(Layer):
         self.duration_lstm = lstm()
         small = keras.initializers.VarianceScaling(0.1)
         self.duration_head = Conv(width, settings.max_duration, initializer=small, dtype="float32")
+        assert self.duration_head.bias is not None
         # An untrained model then gives each token about five frames.
         self.duration_head.bias.assign(
             tf.maximum(2 - tf.range(settings.max_duration * 1.0) / 2, -5)

@@ -153,10 +153,11 @@ class StyleTTS2Trainer(EndToEndTrainer[StyleTTS2, StyleTTS2Run]):
 
         durations = tf.clip_by_value(timing.durations, 1, most)
         bins = tf.sequence_mask(durations, most, tf.float32)
-        logs = map(tf.math.log1p, (expected_frames(logits), tf.cast(durations, tf.float32)))
+        predicted = tf.math.log1p(expected_frames(logits))
+        target = tf.math.log1p(tf.cast(durations, tf.float32))
         steps, voiced = doubled_mask(timing.valid), real.f0 > 0
         losses = {
-            "duration": masked_deviance(*logs, valid),
+            "duration": masked_deviance(predicted, target, valid),
             "duration_bins": masked_mean(_cross_entropy(bins, logits), valid),
             "pitch": masked_l1(curves.f0, real.f0, steps if curves.voicing is None else voiced),
             "energy": masked_huber(curves.energy, real.energy, steps),
