@@ -73,17 +73,18 @@ class Adversary:
 
     def part(self) -> Part:
         """Return the discriminator as a network with an optimiser of its own."""
-        settings = self.settings
+        settings, warmup = self.settings, self.settings.discriminator_warmup
+        alone = (
+            f" It learns alone for train.discriminator_warmup={warmup} steps, "
+            "while only reconstruction losses train the generator."
+        )
         return Part(
             name="discriminator",
             network=self.discriminator,
             optimizer=settings.discriminator_optimizer,
             terms=("discriminator",),
             start=settings.discriminator_start,
-            if_new=(
-                f" It learns alone for train.discriminator_warmup={settings.discriminator_warmup} "
-                "steps, while only reconstruction losses train the generator."
-            ),
+            if_new=alone if warmup else "",
         )
 
     def phase(self, step: int) -> AdversarialPhase:
