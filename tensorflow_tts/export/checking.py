@@ -26,7 +26,7 @@ _CONTROL_REACH = 0.05
 # A decoder that feeds on its own frames drifts to other speech after any rounding of its weights.
 _FED_BACK_FRAMES = 16
 # A harmonic source's phase sums the pitch of all earlier frames, and so sums its rounding too.
-_SOURCE_UNIT = 50
+_SOURCE_UNIT = 200
 
 Outputs = dict[str, np.ndarray]
 
