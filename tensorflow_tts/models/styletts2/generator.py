@@ -21,7 +21,8 @@ from tensorflow_tts.models.styletts2.winograd import TILE, winograd_convolve
 _SLOPE, _LAST_SLOPE = 0.1, 0.01
 # Snake divides by its frequency, which training may take through zero.
 _LEAST_ALPHA = 1e-6
-_MAX_LOG_MAGNITUDE = 10.0
+# Far above any speech. It only keeps a diverging model's losses finite.
+_MAX_LOG_MAGNITUDE = 25.0
 # Below this many channels, Winograd's transforms cost more than they save.
 _WINOGRAD_CHANNELS = 64
 
