@@ -10,6 +10,7 @@ from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.forking import fork_delayed
+from tensorflow_tts.synthesis.headings import number_headings
 from tensorflow_tts.synthesis.sentence_reading import SentenceReader, SourcedSentence
 from tensorflow_tts.synthesis.suggestions import voice_for
 from tensorflow_tts.synthesis.text_faults import TextFaults, quote
@@ -109,7 +110,8 @@ class TextChunker:
         # The pause is None at the start and after a break, where no other silence is added.
         pause: float | None = None
         waiting: list[tuple[int, Segment]] = []
-        for item in self._sentences(document):
+        items = self._sentences(document)
+        for item in number_headings(items) if self._frontend.strips_markup else items:
             if isinstance(item, Segment) and item.is_break:
                 yield from [Utterance(marks=waiting)] if waiting else []
                 yield Utterance(pause=item.pause or 0.0)

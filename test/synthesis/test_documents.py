@@ -268,3 +268,27 @@ def test_any_markup_is_spoken_or_refused(format, text):
         assert "nothing to say" in str(error)
     else:
         assert all(0 <= word.source_start <= word.source_end <= len(text) for word in words)
+
+
+@pytest.mark.parametrize(
+    ("format", "source", "spoken"),
+    [
+        ("text", "I\n\nWe met.\n\nV.\n\nWe sat.\n\nX\n\nGo.", "one We met five We sat ten Go"),
+        ("markdown", "# I. Rain\n\nWe met.\n\n# X: Sun\n\nGo.", "one Rain We met ten Sun Go"),
+        ("html", "<h4>V</h4><p>We met.", "five We met"),
+        ("text", "X", "X"),
+        ("text", "X\nY\nZ", "X Y Z"),
+        ("markdown", "# H\n\nHat\n\n# I\n\nInk", "H Hat I Ink"),
+        ("html", "<table><tr><td>X<td>Done</table><p>Go.", "X Done Go"),
+        ("markdown", "# :rocket: Go :+1::tada:\n\nUse `:help:` now", "Go Use help now"),
+    ],
+)
+def test_numerals_of_headings_and_names_of_emoji(format, source, spoken):
+    assert " ".join(said(source, format)) == spoken
+
+
+def test_a_numbered_heading_keeps_its_place_also_in_live_text():
+    text = "We met.\n\nX\n\nWe left."
+    words = [word for chunk in VOICE.stream(iter(text)) for word in chunk.words]
+    assert [word.text for word in words] == said(text)
+    assert (words[2].text, text[words[2].source_start : words[2].source_end]) == ("ten", "X")

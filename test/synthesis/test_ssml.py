@@ -92,6 +92,8 @@ def test_a_missing_control_gets_one_warning(caplog):
         ('"telephone"', "+1 (20) 3", "plus one two zero three"),
         ('"fraction"', "2+1/2", "two and a half"),
         ('"date" format="dmy"', "03/04/1999", "april third nineteen ninety nine"),
+        ('"date"', "19990403", "april third nineteen ninety nine"),
+        ('"date"', "????0922", "september twenty second"),
         ('"date" format="yyyymmdd"', "19990403", "april third nineteen ninety nine"),
     ],
 )

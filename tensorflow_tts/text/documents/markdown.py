@@ -21,6 +21,8 @@ _MARKUP = (
     r"|!\[[^\[\]]*(?=\][(\[])|\]\((?:[^()]|\([^()]*\)){0,2000}\)|\[\^[^\[\]\s]+\]"
     r"|\](?!\[\^)\[[^\[\]]*\]|^[ >]*\d{1,9}[.)] "
 )
+# GitHub's names for emoji, such as ":rocket:", which are as silent as emoji are.
+_EMOJI_NAMES = re.compile(r"(?<!\S)(?::(?:[a-z][a-z\d_+-]{0,40}|[+-]1):){1,9}(?![\w:])")
 _FOOTNOTE_MARKS = ("footnote_ref", "footnote_reference_open", "footnote_reference_close")
 
 
@@ -35,6 +37,9 @@ def read_markdown(text: str, name: str) -> Document:
     for token in tokens:
         if token.map and token.nesting == 1:
             token.attrSet(LINE_ATTRIBUTE, token.map[0])
+        for child in token.children or ():
+            if child.type == "text":
+                child.content = _EMOJI_NAMES.sub("", child.content)
     page = HtmlPage(parser.renderer.render(tokens, parser.options, notes), name)
     return Document(name, lambda: page.segments(SourceLocator(text, _MARKUP)), len(text))
 

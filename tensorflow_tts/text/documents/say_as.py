@@ -88,6 +88,10 @@ def _digits(text: str, is_english: bool, pause: str) -> str | None:
 def _date(text: str, format: str) -> str | None:
     if re.search(r"[^\W\d_]", text):
         return text
+    if not format and re.fullmatch("[0-9?]{8}", text):
+        # Amazon writes yyyymmdd with no format, and question marks for a field that is left out.
+        format = "".join(kind for kind, char in zip("yyyymmdd", text, strict=True) if char != "?")
+        text = text.replace("?", "")
     fields = re.findall("[0-9]+", text)
     if len(fields) == 1 and len(fields[0]) == len(format) > 3:
         # A format such as yyyymmdd also gives the width of each field.

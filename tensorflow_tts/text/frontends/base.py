@@ -51,7 +51,7 @@ class Frontend(ABC):
     symbols_per_sound = 1.0
     writes_padding = False
     _keeps_quotes = False
-    _strips_markup = True
+    strips_markup = True
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
@@ -160,7 +160,7 @@ class Frontend(ABC):
                 given.append(self._inline(part))
                 parts.append(GIVEN)
                 continue
-            part = strip_markup(part) if self._strips_markup else part
+            part = strip_markup(part) if self.strips_markup else part
             part, done = re.sub(r"\s+", " ", tidy(part, removed, self._keeps_quotes)), 0
             for start, end, tokens in self._lexicon.find(part):
                 given.append(Given(part[start:end], tokens))

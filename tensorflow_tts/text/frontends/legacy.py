@@ -36,7 +36,7 @@ class LegacyFrontend(Frontend):
         self.symbols = as_table(self._dataset.symbols)
         self._known = frozenset(self.symbols)
         # The other datasets' voices get exactly the ids that the old rules gave.
-        self._strips_markup = self._dataset.language == "en"
+        self.strips_markup = self._dataset.language == "en"
         super().__init__(settings)
 
     def _separator(self, previous: Word) -> tuple[str, ...]:

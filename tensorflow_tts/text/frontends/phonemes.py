@@ -51,7 +51,7 @@ def has_ipa_words(text: str) -> bool:
 class PhonemesFrontend(Frontend):
     """Takes every item between spaces as a token, or splits words in IPA into their symbols."""
 
-    _strips_markup = False
+    strips_markup = False
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         write = self._write_ipa_words if has_ipa_words(text) else self._write_symbols

@@ -10,6 +10,7 @@ from tensorflow_tts.text.normalization.languages.conventions import Conventions
 from tensorflow_tts.text.normalization.languages.numerals import MINUS, minus_rule, plain_rules
 from tensorflow_tts.text.normalization.languages.reading import TableRules
 from tensorflow_tts.text.normalization.languages.spelling import speller
+from tensorflow_tts.text.normalization.numbers import roman
 from tensorflow_tts.text.normalization.rules import Rule
 
 # Each has a module here, with its table.
@@ -28,6 +29,9 @@ def expand_language(text: str, code: str) -> str:
     text = re.sub(r"(?![0-9])\d", lambda match: str(unicodedata.digit(match[0])), text)
     text = original = " ".join(text.split())
     early, late = _word_rules(code)
+    if has_table(code) and re.search("[IVX]", text):
+        cued = _conventions(code).roman.replace("{}", "([IVX]{1,7})")
+        text = re.sub(rf"\b(?:{cued})", _roman_as_digits, text)
     numeric = _number_rules(code) if re.search(r"[\d¼-¾⅓-⅞]", text) else []
     for rule in (*early, *numeric, *late):
         text = rule.apply(text)
@@ -40,6 +44,11 @@ def say_minus(text: str, code: str, with_number: bool = False) -> str:
     """Write out only the minus signs, and if asked their small numbers, where CLDR has rules."""
     spelling = speller(code) if re.search(MINUS, text) else None
     return minus_rule(spelling, with_number).apply(text) if spelling else text
+
+
+def _roman_as_digits(match: re.Match[str]) -> str:
+    numeral = next(filter(None, match.groups()))
+    return match[0].removesuffix(numeral) + str(roman(numeral) or numeral)
 
 
 def _conventions(code: str) -> Conventions:

@@ -22,6 +22,7 @@ class Conventions:
         months: Their names, in order.
         short_months: Abbreviations, without the dot.
         ordinals: The number form for each ending that marks an ordinal.
+        roman: A pattern for a Roman numeral, `{}`, and what shows that it is one.
         feminine: A pattern for the nouns that take the feminine form of a number.
         noun: A pattern for a word that a number may count.
         clock: A pattern for the word that marks a time of day.
@@ -32,6 +33,7 @@ class Conventions:
         price: From `{main}` and `{cents}`.
         of: What joins millions to a noun, and after a slash its form before a vowel.
         hour_form: The number form of an hour.
+        minute_form: Likewise, of a minute.
         first_day: The first of a month, if it is not said as a cardinal.
         dotted_ordinals: Where a dot marks an ordinal: patterns for the text before it, each with
             the number form that it calls for. The last one is for a day with nothing before it.
@@ -53,6 +55,7 @@ class Conventions:
     months: tuple[str, ...]
     short_months: dict[str, str]
     ordinals: dict[str, str]
+    roman: str
     clock: str
     hour: str
     time: str
@@ -64,6 +67,7 @@ class Conventions:
     price: str = "{main} {cents}"
     of: str = ""
     hour_form: str = "numbering"
+    minute_form: str = ""
     first_day: str = ""
     dotted_ordinals: tuple[tuple[str, str], ...] = ()
     suffixes: str = ""

@@ -54,6 +54,7 @@ CONVENTIONS = Conventions(
     feminine=r"(?!Ende|Name|Kunde|Junge|Auge|Gebäude)\w*(?:e|ung|heit|keit|schaft|ion|tät|[^s]in|"
     r"[^Bb]erson|[Ff]rau|[Nn]acht|[Ss]tadt|[Zz]ahl|[Zz]eit|[Ff]ahrt|Tür|Mark|Million)",
     noun=r"[A-ZÄÖÜ][a-zäöüß]+",
+    roman=r"(?i:Kapitel|Band|Teil|Akt|Buch|Abschnitt) {}\b",
     clock="Uhr|h",
     hour="{hour} Uhr",
     time="{hour} Uhr {minute}",

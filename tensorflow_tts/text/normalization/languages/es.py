@@ -57,6 +57,7 @@ CONVENTIONS = Conventions(
     noun=r"(?!(?:del?|con|por|para|que|una?|los|las|más|menos|entre|hasta|contra|sobre|sin|son|"
     r"era|fue|está|esta|este|pero|como|cada|desde|igual|tiene|llega|sale|pasa|\w+ron)$)"
     r"[a-záéíóúñü]{3,}",
+    roman=r"(?i:siglos?|capítulo|tomo|acto|libro|parte|título|volumen) {}\b",
     clock=r"horas|hrs?\b\.?(?= )|hrs|h",
     hour="{hour}",
     time="{hour} y {minute}",

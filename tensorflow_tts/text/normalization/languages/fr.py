@@ -54,10 +54,13 @@ CONVENTIONS = Conventions(
     feminine=r"(?:\w+(?:[ts]ion|[^l]ée|[ae]nce|ette|[ae]ille|ure|ine|ière|ité|[ea]sse|onne|erie)|"
     r"heure|minute|seconde|fois|nuit|page|place|femme|fille|ville|maison|chambre|pièce|part|"
     r"livre|pomme|tranche|boîte|carte|chose|table|chaise|porte|lettre|goutte|cuillère|voix)s?",
+    roman=r"(?i:chapitre|tome|acte|scène|livre|partie|titre) {}\b|"
+    r"{}(?=(?:e|ᵉ|ème)\b|(?<=\bI)(?:er|ère)\b)",
     clock="heures?|h",
     hour="{hour} heure{s}",
     time="{hour} heure{s} {minute}",
     hour_form="cardinal-feminine",
+    minute_form="cardinal-feminine",
     noun=r"(?!(?:des|par|sur|pour|dans|sont|ont|est|qui|que|les|aux|avec|mais)$)[^\W\d]{3,}",
     of="de /d'",
     year_cue="en|an|année|depuis",

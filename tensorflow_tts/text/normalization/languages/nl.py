@@ -47,6 +47,7 @@ CONVENTIONS = Conventions(
         "sep|sept=september, okt=oktober, nov=november, dec=december"
     ),
     ordinals=table("e|ᵉ|de|ste=ordinal"),
+    roman=r"(?i:hoofdstuk|deel|boek|bedrijf) {}\b",
     clock="uur|u",
     hour="{hour} uur",
     time="{hour} uur {minute}",

@@ -89,7 +89,7 @@ class TableRules:
             Rule(rf"{BEGIN}{amount}(?<=[^\d-])(?P<unit>)(?!\w)(?P<per>)", self._measure),
             Rule(r"(?<=\d):(?=\d)", lambda _: words.signs.get(":")),
             Rule(rf"{BEGIN}\d{{1,4}}(?:\.\d{{1,2}}){{2,8}}{FINISH}", self._dotted_digits),
-            Rule(rf"{BEGIN}(\d{{1,4}})({words.suffixes or '(?!)'})\b", self._suffixed),
+            Rule(rf"{BEGIN}(\d{{1,4}})-?({words.suffixes or '(?!)'})\b", self._suffixed),
             Rule(rf"{BEGIN}(\d[\d .]{{0,20}}000[ .]?000) ([^\W\d]+)", self._millions),
             Rule(number, self._number),
         ]
@@ -149,9 +149,8 @@ class TableRules:
             return None  # It is a plain count of hours.
         hour = self._count(match["hour"], words.hour_form)
         template = words.time if minute and minute != "00" else words.hour
-        said = template.format(
-            hour=hour, minute=self._count(minute or "0"), s="s" * (int(match["hour"]) > 1)
-        )
+        minutes = self._count(minute or "0", words.minute_form)
+        said = template.format(hour=hour, minute=minutes, s="s" * (int(match["hour"]) > 1))
         if match["second"] and match["second"] != "00":
             said += " " + self._counted(match["second"].lstrip("0"), words.units["s"])
         return said
