@@ -65,8 +65,8 @@ def test_no_preset_drops_the_long_clips_that_the_corpus_settings_allow():
 @pytest.mark.parametrize(
     ("preparing", "training", "used"),
     [
-        ({}, {"train.batch_size": 2}, {"voice", "acoustic", "vocoder"}),
-        ({"text.language": "de"}, {}, {"voice", "acoustic", "vocoder"}),
+        ({}, {"train.batch_size": 2}, {"voice", "text_model", "vocoder"}),
+        ({"text.language": "de"}, {}, {"voice", "text_model", "vocoder"}),
         ({}, {"model.encoder.layers": 2}, {"vocoder"}),
         ({"features.bands": 64}, {}, set()),
     ],
