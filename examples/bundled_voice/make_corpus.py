@@ -1,10 +1,12 @@
 """Have Kokoro read the corpus of the bundled voice, into one folder for each speaker.
 
-Clips that exist are kept, so the script can be stopped and run again.
+Clips that exist are kept, so the script can be stopped and run again. A clip's name holds a
+checksum of its phones, so it is read anew if the front end comes to say its text another way.
 """
 
 import argparse
 import random
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -28,14 +30,16 @@ SHARES = {"encyclopedia": 0.2, "books": 0.1, "fragments": 0.07, "everyday": 0.63
 def read_aloud(
     teacher: Teacher, voice: str, sentences: list[str], minutes: float, prefix: Path
 ) -> list[str]:
-    """Write clips named `PREFIX-NUMBER.flac` until they fill `minutes`. Return their rows."""
+    """Write clips named `PREFIX-NUMBER-CHECKSUM.flac` until they fill `minutes`; return rows."""
     frontend, rows, seconds = make_frontend(TextSettings()), [], 0.0
     for number, text in enumerate(sentences):
         if seconds >= 60 * minutes:
             break
-        path = Path(f"{prefix}-{number:04}.flac")
+        pronunciation = frontend.pronounce(text)
+        checksum = zlib.crc32(" ".join(pronunciation.tokens).encode())
+        path = Path(f"{prefix}-{number:04}-{checksum:08x}.flac")
         if not path.exists():
-            audio = teacher.speak(frontend.pronounce(text), voice)
+            audio = teacher.speak(pronunciation, voice)
             partial = path.with_suffix(".partial")
             audio /= max(1.0, np.abs(audio).max() / 0.99)
             soundfile.write(partial, audio, SAMPLE_RATE, format="FLAC")
@@ -69,6 +73,10 @@ def main() -> None:
             prefix = folder / "wavs" / f"{speaker}-{kind}"
             rows += read_aloud(teacher, voice, sentences, share * minutes, prefix)
         (folder / "metadata.csv").write_text("".join(rows), encoding="utf-8")
+        listed = {row.partition("|")[0] for row in rows}
+        for path in (folder / "wavs").glob(f"{speaker}-*.flac"):
+            if path.stem not in listed:
+                path.unlink()
         print(f"{speaker}: {len(rows)} clips", flush=True)
 
 
