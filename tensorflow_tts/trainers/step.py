@@ -228,11 +228,7 @@ class TrainStep:
         self, phase: Hashable, arrays: Tensors, seed: tf.Tensor, loss_scale: tf.Tensor
     ) -> tuple[dict[str, Tensors], list[tf.Tensor], Tensors]:
         # The stateless scope holds back what layers assign, until the step is known to be finite.
-        with (
-            tf.GradientTape(persistent=True) as tape,
-            keras.StatelessScope() as scope,
-            seeded(seed),
-        ):
+        with keras.StatelessScope() as scope, seeded(seed):
             values = self.trainer.compute_losses(Batch(**arrays), True, phase)
             losses = {}
             for part in self.variables.trainable:
@@ -242,9 +238,13 @@ class TrainStep:
         gradients = {}
         for part, loss in losses.items():
             sources = {name: each.value for name, each in self.variables.trainable[part].items()}
+            # A tape sums three or more gradients with `AddN`, whose order, and so its rounding,
+            # depends on which thread finishes first. Sums of two keep a run repeatable.
+            in_pairs = tf.AggregationMethod.EXPERIMENTAL_TREE
+            found = tf.gradients(loss, list(sources.values()), aggregation_method=in_pairs)
             gradients[part] = {
                 name: tf.zeros(sources[name].shape) if each is None else tf.convert_to_tensor(each)
-                for name, each in tape.gradient(loss, sources).items()
+                for name, each in zip(sources, found, strict=True)
             }
         statistics = []
         for weight in self.variables.statistics:
