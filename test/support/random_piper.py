@@ -52,6 +52,8 @@ def write_voice(path, width, speakers):
     network.dec.remove_weight_norm()
     for weight in network.parameters():
         weight.data += 0.02 * torch.randn_like(weight)
+    # As loud as speech, so that an absolute tolerance means the same.
+    network.dec.conv_post.weight.data *= 10
     network.dp.flows[0].m.data -= 0.7
 
     inputs = {
