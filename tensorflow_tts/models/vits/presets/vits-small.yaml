@@ -1,4 +1,4 @@
-# A narrow VITS that aligns on a CPU within an hour or two. Clean audio takes far longer.
+# A narrow VITS for a CPU.
 architecture: vits
 model:
   encoder: {layers: 3, channels: 96, inner_channels: 256, head_channels: 48}
