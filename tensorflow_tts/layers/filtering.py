@@ -57,13 +57,16 @@ def creak(f0: tf.Tensor, noise: tf.Tensor) -> tf.Tensor:
 
 
 class FilterBank:
-    """Filters overlapping blocks of a signal, each by a response of its own, through the FFT.
+    """Filters overlapping blocks of a signal, each by a response of its own.
+
+    The Fourier transforms are matrix products, on the even and the odd part of each block. On
+    LiteRT that takes a third of the time of its FFT, and every runtime and delegate has it.
 
     Args:
         block: Samples from one filter to the next.
         points: The number of frequencies at which a filter's log gain is given.
         sample_rate: Of the signal.
-        span: The least size of the FFT, in blocks. It bounds how long a filter can ring.
+        span: The least size of the transform, in blocks. It bounds how long a filter can ring.
 
     Attributes:
         frequencies: Those frequencies, in Hz.
@@ -75,7 +78,6 @@ class FilterBank:
         # Room before the block, for the half of a zero-phase response that comes early.
         self._lead = self.size // 4 if span >= 6 else block // 2
         self.reach = self.size - self._lead - block
-        self._window = np.sin(np.pi * (np.arange(2 * block, dtype="f4") + 0.5) / (2 * block)) ** 2
         self.frequencies = np.geomspace(_WARP_HZ, _WARP_HZ + sample_rate / 2, points) - _WARP_HZ
         bins = np.fft.rfftfreq(self.size, 1 / sample_rate)
         spread = np.stack([np.interp(bins, self.frequencies, row) for row in np.eye(points)])
@@ -83,6 +85,14 @@ class FilterBank:
         fold = 2.0 * (np.arange(self.size) < self.size // 2)
         angles = np.fft.rfft(np.fft.irfft(spread) * fold).imag
         self._spread, self._angles = spread.astype(np.float32), angles.astype(np.float32)
+        # Time counts from the centre of a block's window, which lies between two samples.
+        times = np.arange(self.size // 2)[:, None] + 0.5
+        turns = 2 * np.pi * times * bins / sample_rate
+        basis = np.stack([np.cos(turns), -np.sin(turns)])
+        window = np.cos(np.pi * times[:block] / (2 * block)) ** 2
+        counts = np.where(np.isin(bins, bins[[0, -1]]), 1, 2)
+        self._forward = (basis[:, :block] * window).astype(np.float32)
+        self._inverse = (basis * counts / self.size).transpose(0, 2, 1).astype(np.float32)
 
     def zero_phase(self, signal: tf.Tensor, log_gains: tf.Tensor) -> Spectrum:
         """Filter `[batch, samples]` by `[batch * blocks, points]` gains, into a spectrum."""
@@ -102,33 +112,26 @@ class FilterBank:
         (real, imaginary), cosine, sine = spectrum, tf.cos(angles), tf.sin(angles)
         return real * cosine - imaginary * sine, real * sine + imaginary * cosine
 
-    def join(
-        self, real: tf.Tensor, imaginary: tf.Tensor, shape: tf.Tensor, *, portable: bool
-    ) -> tf.Tensor:
-        """Turn a spectrum into a signal of `shape`. `portable` keeps to TFLite's operations."""
-        if portable:
-            blocks = _inverse_by_forward(real, imaginary)
-        else:
-            blocks = tf.signal.irfft(tf.complex(real, imaginary), [self.size])
-        whole = tf.signal.overlap_and_add(tf.reshape(blocks, [shape[0], -1, self.size]), self.block)
-        return tf.slice(whole, [0, self._lead + self.block // 2], shape)
+    def join(self, real: tf.Tensor, imaginary: tf.Tensor, shape: tf.Tensor) -> tf.Tensor:
+        """Turn a spectrum into a signal of `shape`, by overlap-add."""
+        even, odd = real @ self._inverse[0], imaginary @ self._inverse[1]
+        early, late, block = tf.reverse(even - odd, [1]), even + odd, self.block
+        # The transform is circular, so what seems to come before the lead is the end of the tail.
+        wrapped = self.size // 2 - self._lead - block
+        blocks = tf.concat([early[:, wrapped:], late, early[:, :wrapped]], 1)
+        blocks = tf.pad(blocks, [[0, 0], [0, -self.size % block]])
+        count = math.ceil(self.size / block)
+        pieces = tf.split(tf.reshape(blocks, [shape[0], -1, count * block]), count, 2)
+        whole = sum(
+            tf.pad(piece, [[0, 0], [delay, count - 1 - delay], [0, 0]])
+            for delay, piece in enumerate(pieces)
+        )
+        return tf.slice(tf.reshape(whole, [shape[0], -1]), [0, self._lead + block // 2], shape)
 
     def _analyse(self, signal: tf.Tensor) -> Spectrum:
         block, batch = self.block, tf.shape(signal)[0]
         padded = tf.pad(signal, [[0, 0], [block // 2, block - block // 2]])
         halves = tf.reshape(padded, [batch, -1, block])
-        pieces = tf.reshape(tf.concat([halves[:, :-1], halves[:, 1:]], -1), [-1, 2 * block])
-        around = [[0, 0], [self._lead, self.size - self._lead - 2 * block]]
-        spectrum = tf.signal.rfft(tf.pad(pieces * self._window, around), [self.size])
-        return tf.math.real(spectrum), tf.math.imag(spectrum)
-
-
-def _inverse_by_forward(real: tf.Tensor, imaginary: tf.Tensor) -> tf.Tensor:
-    """TFLite has no inverse FFT, but the Hartley transform is its own inverse."""
-
-    def hartley(real: tf.Tensor, imaginary: tf.Tensor) -> tf.Tensor:
-        return tf.concat([real - imaginary, tf.reverse((real + imaginary)[:, 1:-1], [1])], 1)
-
-    size = 2 * (real.shape[-1] - 1)
-    spectrum = tf.signal.rfft(hartley(real, imaginary), [size])
-    return hartley(tf.math.real(spectrum), tf.math.imag(spectrum)) / size
+        early = tf.reverse(tf.reshape(halves[:, :-1], [-1, block]), [1])
+        late = tf.reshape(halves[:, 1:], [-1, block])
+        return (late + early) @ self._forward[0], (late - early) @ self._forward[1]

@@ -44,7 +44,7 @@ class SourceFilterSettings:
     Attributes:
         filters_per_frame: How often the filters change. It must divide the hop.
         points: The frequencies at which a filter's gain is predicted.
-        filter_span: The least size of the filters' FFT, in steps from one filter to the next.
+        filter_span: The least length of a filter's transform, in steps between filters.
         mixed_phase: Add a learned phase to the minimum one. It starts as that of a glottal pulse,
             without which the waveform has higher peaks than speech, and sounds buzzier.
         creak: Also give the pulse filter irregular pulses where there is no pitch.
@@ -153,7 +153,7 @@ class SourceFilter(Vocoder):
         voice = bank.minimum_phase(voice, gains["pulses"], all_pass)
         breath = filtered("noise", noise * (1 + _PUFF_DEPTH * voiced * tf.cos(2 * math.pi * angle)))
         real, imaginary = voice[0] + breath[0], voice[1] + breath[1]
-        return {"audio": bank.join(real, imaginary, shape, portable=not training)}
+        return {"audio": bank.join(real, imaginary, shape)}
 
     def infer(
         self,

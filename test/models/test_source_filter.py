@@ -17,16 +17,16 @@ AUDIO = speech("Some more words to say.", FEATURES.sample_rate, pitch=150)
 RICH = {"filter_span": 4, "mixed_phase": True, "creak": True}
 
 
-@pytest.mark.parametrize("portable", [False, True])
+@pytest.mark.parametrize("span", [4, 6])
 @pytest.mark.parametrize("block", [32, 75])
-def test_a_steady_filter_equals_the_recursive_one_with_its_gains(block, portable):
-    bank, poles = FilterBank(block, 300, 8000), [1, -1.1, 0.64]
+def test_a_steady_filter_equals_the_recursive_one_with_its_gains(block, span):
+    bank, poles = FilterBank(block, 300, 8000, span), [1, -1.1, 0.64]
     signal = np.random.default_rng(0).normal(size=(1, 10 * block)).astype(np.float32)
     signal[:, :block] = 0
     gains = np.log(np.abs(scipy.signal.freqz(1, poles, bank.frequencies, fs=8000)[1]))
     gains = tf.constant(np.tile(gains, [10, 1]), tf.float32)
     spectrum = bank.minimum_phase(bank.zero_phase(signal, gains), gains)
-    found = bank.join(*spectrum, tf.shape(signal), portable=portable).numpy()
+    found = bank.join(*spectrum, tf.shape(signal)).numpy()
     wanted = scipy.signal.lfilter([1], poles, signal)
     np.testing.assert_allclose(found[:, :-block], wanted[:, :-block], atol=0.02)
 
