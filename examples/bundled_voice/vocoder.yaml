@@ -1,5 +1,5 @@
 preset: source-filter
-model: {filter_span: 4, mixed_phase: true, creak: true}
+model: {network: {inner_channels: 384}, filter_span: 4, mixed_phase: true, creak: true}
 # The envelope loss takes the place of a short STFT, which rewards noise over pulses.
 stft_resolutions: [[1024, 256, 1024]]
 loss: {envelope: 3}

@@ -3,6 +3,7 @@
 Keras's own spend some forty ops on each weight, which is half of the time taken to trace a step.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -110,6 +111,14 @@ class Optimizer:
                 ops.ResourceApplyAdam(var=var, m=m, v=v, grad=grad, **adam)
             if settings.name == "radam":
                 ops.ResourceApplyGradientDescent(var=var, alpha=momentum_rate, delta=momentum)
+
+    def minimize(self, loss: tf.Tensor, tape: tf.GradientTape, rate: tf.Tensor | float) -> None:
+        """Take one clipped step on one device. A gradient that is not finite counts as zero."""
+        gradients = tape.gradient(loss, [weight.value for weight in self._weights.values()])
+        dense = list(map(tf.convert_to_tensor, gradients))
+        clipped, norm = tf.clip_by_global_norm(dense, self.settings.clip_norm or math.inf)
+        safe = [tf.where(tf.math.is_finite(norm), each, 0.0) for each in clipped]
+        self.apply(dict(zip(self._weights, safe, strict=True)), rate)
 
     def _radam_shares(self) -> tuple[tf.Tensor, tf.Tensor]:
         """Return the shares of the rate for Adam's step and for a plain momentum step.

@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require_positive
+from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.losses.adversarial import (
     adversarial_loss,
     discriminator_loss,
@@ -52,6 +53,28 @@ class AdversarialTrainSettings(TrainSettings):
             start = max(remaining, 0)
             warmup = max(remaining + self.discriminator_warmup, 0) - start
         return {"train.discriminator_start": start, "train.discriminator_warmup": warmup}
+
+
+@dataclass(frozen=True)
+class WaveformTrainSettings(AdversarialTrainSettings):
+    """The `train` section of a model that gives audio.
+
+    Attributes:
+        mask_missing_band: On clips that were recorded at 16 kHz, leave out of the losses what lies
+            above 8 kHz, so that the model learns that band from the other clips alone.
+    """
+
+    mask_missing_band: bool = False
+
+
+def choose_segments(lengths: tf.Tensor, frames: int, training: bool) -> tf.Tensor:
+    """Return `[batch, frames]` frame numbers: a random stretch of each clip, or else its middle.
+
+    A clip that is too short repeats its last frame.
+    """
+    share = tf.random.stateless_uniform(tf.shape(lengths), next_seed()) if training else 0.5
+    starts = tf.cast(share * tf.cast(tf.maximum(lengths - frames + 1, 0), tf.float32), tf.int32)
+    return tf.minimum(starts[:, None] + tf.range(frames), lengths[:, None] - 1)
 
 
 @dataclass(frozen=True)

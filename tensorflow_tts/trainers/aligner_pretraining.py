@@ -39,10 +39,7 @@ def prepare_aligner(model: Any, batches: Batches, seed: int) -> None:
         with tf.GradientTape() as tape:
             aligned = aligner(*(batch[name] for name in names))
             loss = tf.reduce_mean(aligned.loss)
-        gradients = tape.gradient(loss, [weight.value for weight in weights.values()])
-        clipped, norm = tf.clip_by_global_norm([tf.convert_to_tensor(g) for g in gradients], 1.0)
-        safe = [tf.where(tf.math.is_finite(norm), each, 0.0) for each in clipped]
-        optimizer.apply(dict(zip(weights, safe, strict=True)), _OPTIMIZER.learning_rate)
+        optimizer.minimize(loss, tape, _OPTIMIZER.learning_rate)
         return tf.reduce_mean(aligned.score)
 
     steps = min(_MOST_STEPS, _MOST_EPOCHS * batches.per_epoch)

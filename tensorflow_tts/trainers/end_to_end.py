@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.settings import from_dict
-from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.losses.spectral import fill_missing_band, mel_loss
 from tensorflow_tts.modeling.base import EndToEndModel
 from tensorflow_tts.modeling.spectral_discriminator import SpectralSettings
@@ -21,24 +20,12 @@ from tensorflow_tts.trainers import adversarial
 from tensorflow_tts.trainers.acoustic import AcousticTrainer
 from tensorflow_tts.trainers.adversarial import (
     AdversarialPhase,
-    AdversarialTrainSettings,
     Adversary,
+    WaveformTrainSettings,
 )
 from tensorflow_tts.trainers.base import Batch, Part, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 from tensorflow_tts.trainers.vocoder import check_resolutions
-
-
-@dataclass(frozen=True)
-class EndToEndTrainSettings(AdversarialTrainSettings):
-    """The `train` section of an end-to-end model.
-
-    Attributes:
-        mask_missing_band: On clips that were recorded at 16 kHz, leave what lies above 8 kHz out
-            of the losses on the waveform.
-    """
-
-    mask_missing_band: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +42,7 @@ class EndToEndLoss(LossWeights):
 class EndToEndRun(RunSettings):
     """Whole clips are encoded, and `data.segment_frames` frames of each are decoded."""
 
-    train: EndToEndTrainSettings = EndToEndTrainSettings()
+    train: WaveformTrainSettings = WaveformTrainSettings()
     loss: EndToEndLoss = EndToEndLoss()
     discriminator: WaveformDiscriminatorSettings = WaveformDiscriminatorSettings(
         spectral=SpectralSettings()
@@ -96,16 +83,6 @@ class EndToEndTrainer(AcousticTrainer[EndToEndT, EndToEndRunT]):
 
     def phase(self, step: int) -> AdversarialPhase:
         return self.adversary.phase(step)
-
-    def choose_segments(self, batch: Batch, training: bool) -> tf.Tensor:
-        """Return the `[batch, segment_frames]` frames to decode: at random, or else the middle.
-
-        A clip that is too short repeats its last frame.
-        """
-        frames, lengths = self.settings.data.segment_frames, batch.mel_lengths
-        share = tf.random.stateless_uniform(tf.shape(lengths), next_seed()) if training else 0.5
-        starts = tf.cast(share * tf.cast(tf.maximum(lengths - frames + 1, 0), tf.float32), tf.int32)
-        return tf.minimum(starts[:, None] + tf.range(frames), lengths[:, None] - 1)
 
     def waveform_losses(
         self,

@@ -21,8 +21,8 @@ from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers import adversarial
 from tensorflow_tts.trainers.adversarial import (
     AdversarialPhase,
-    AdversarialTrainSettings,
     Adversary,
+    WaveformTrainSettings,
 )
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Past, Preview
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
@@ -32,18 +32,15 @@ _USUAL_HOP = 256
 
 
 @dataclass(frozen=True)
-class GanTrainSettings(AdversarialTrainSettings):
+class GanTrainSettings(WaveformTrainSettings):
     """The `train` section of a vocoder.
 
     Attributes:
         predicted_mels: Learn from the mels that `extract mels` added to the dump, and not from
             those of the recordings, to make up for that acoustic model's faults.
-        mask_missing_band: On clips that were recorded at 16 kHz, leave out of the losses what lies
-            above 8 kHz, so that the vocoder learns that band from the other clips alone.
     """
 
     predicted_mels: bool = False
-    mask_missing_band: bool = False
 
 
 @dataclass(frozen=True)

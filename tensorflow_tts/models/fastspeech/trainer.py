@@ -8,7 +8,6 @@ import tensorflow as tf
 from tensorflow_tts.core.settings import from_dict, require
 from tensorflow_tts.datasets.pipeline import Batches
 from tensorflow_tts.layers.durations import frame_owners
-from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.losses.masked import (
     masked_deviance,
     masked_huber,
@@ -31,6 +30,7 @@ from tensorflow_tts.trainers.adversarial import (
     AdversarialPhase,
     AdversarialTrainSettings,
     Adversary,
+    choose_segments,
 )
 from tensorflow_tts.trainers.aligner_pretraining import prepare_aligner
 from tensorflow_tts.trainers.base import Batch, Part, Past
@@ -128,7 +128,7 @@ class FastSpeechTrainer(AcousticTrainer[FastSpeech, FastSpeechRun]):
         log_durations = tf.math.log1p(tf.cast(durations, tf.float32))
         losses["duration"] = self.duration_loss(output["log_durations"], log_durations, tokens)
         if self.adversary and self.settings.discriminator and training:
-            rows = _random_segments(batch.mel_lengths, self.settings.discriminator.frames)
+            rows = choose_segments(batch.mel_lengths, self.settings.discriminator.frames, training)
             generated, real = (tf.gather(m, rows, batch_dims=1) for m in (output["mel"], batch.mel))
             losses |= self.adversary.losses(generated, real, phase)
         return losses | self.further_losses(batch, output, frames, tokens)
@@ -209,13 +209,6 @@ class SpeedySpeechTrainer(FastSpeechTrainer):
         self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor
     ) -> Tensors:
         return {"ssim": ssim_loss(output["mel"], batch.mel, frames)}
-
-
-def _random_segments(lengths: tf.Tensor, frames: int) -> tf.Tensor:
-    """Return `[batch, frames]` frame numbers: a random stretch of each clip, wrapped if short."""
-    room = tf.cast(tf.maximum(lengths - frames, 0), tf.float32)
-    starts = tf.cast(tf.random.stateless_uniform(tf.shape(lengths), next_seed()) * room, tf.int32)
-    return (starts[:, None] + tf.range(frames)) % lengths[:, None]
 
 
 def _spread(values: tf.Tensor, counted: tf.Tensor) -> tf.Tensor:

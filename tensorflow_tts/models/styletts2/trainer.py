@@ -17,7 +17,7 @@ from tensorflow_tts.models.styletts2.settings import StyleTTS2Settings
 from tensorflow_tts.models.styletts2.targets import recorded_curves
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.acoustic import Forced
-from tensorflow_tts.trainers.adversarial import AdversarialPhase
+from tensorflow_tts.trainers.adversarial import AdversarialPhase, choose_segments
 from tensorflow_tts.trainers.aligner_pretraining import prepare_aligner
 from tensorflow_tts.trainers.base import Batch, Past
 from tensorflow_tts.trainers.end_to_end import EndToEndLoss, EndToEndRun, EndToEndTrainer
@@ -175,7 +175,7 @@ class StyleTTS2Trainer(EndToEndTrainer[StyleTTS2, StyleTTS2Run]):
     def _audio_losses(
         self, batch: Batch, decoded: _Decoded, phase: AdversarialPhase, training: bool
     ) -> Tensors:
-        segments = self.choose_segments(batch, training)
+        segments = choose_segments(batch.mel_lengths, self.settings.data.segment_frames, training)
         latent, f0 = (
             tf.gather(frames, segments, batch_dims=1)
             for frames in (decoded.latent, regroup(decoded.f0, -1, 2))

@@ -54,11 +54,7 @@ def learn_posterior(model: Vits, batches: Batches, steps: int, seed: int) -> Non
                 model.duration_predictor, durations, durations > 0, condition
             )
             loss = surprise + tf.reduce_mean(bound) / 10
-        gradients = tape.gradient(loss, [weight.value for weight in weights.values()])
-        clipped, norm = tf.clip_by_global_norm(gradients, 1.0)
-        finite = tf.math.is_finite(norm)
-        safe = [tf.where(finite, each, 0.0) for each in clipped]
-        optimizer.apply(dict(zip(weights, safe, strict=True)), rate)
+        optimizer.minimize(loss, tape, rate)
         return tf.stack([surprise, tf.reduce_mean(bound)])
 
     random, losses = np.random.default_rng(seed), []

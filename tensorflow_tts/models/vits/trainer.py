@@ -16,13 +16,16 @@ from tensorflow_tts.models.vits.model import Vits, VitsSettings, token_mask
 from tensorflow_tts.models.vits.posterior_learning import learn_posterior
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.acoustic import Forced
-from tensorflow_tts.trainers.adversarial import AdversarialPhase
+from tensorflow_tts.trainers.adversarial import (
+    AdversarialPhase,
+    WaveformTrainSettings,
+    choose_segments,
+)
 from tensorflow_tts.trainers.base import Batch, Past
 from tensorflow_tts.trainers.end_to_end import (
     EndToEndLoss,
     EndToEndRun,
     EndToEndTrainer,
-    EndToEndTrainSettings,
 )
 
 # A small posterior encoder learns in a minute, and is enough for one voice.
@@ -51,7 +54,7 @@ _TUNING = {
 
 
 @dataclass(frozen=True)
-class VitsTrainSettings(EndToEndTrainSettings):
+class VitsTrainSettings(WaveformTrainSettings):
     """The `train` section of VITS.
 
     Attributes:
@@ -122,7 +125,7 @@ class VitsTrainer(EndToEndTrainer[Vits, VitsRun]):
         self, batch: Batch, training: bool, phase: AdversarialPhase
     ) -> dict[str, tf.Tensor]:
         latent, speaker, _, losses = self._align(batch, training)
-        segments = self.choose_segments(batch, training)
+        segments = choose_segments(batch.mel_lengths, self.settings.data.segment_frames, training)
         audio = self.model.decoder(tf.gather(latent, segments, batch_dims=1), speaker)
         return losses | self.waveform_losses(audio, batch, segments, phase, training)
 
