@@ -14,7 +14,9 @@ from typing import Literal
 
 import tensorflow as tf
 
-Purpose = Literal["training", "xla", "inference", "tflite"]
+from tensorflow_tts.layers.fixed_window import clear_past_end
+
+Purpose = Literal["training", "xla", "inference", "tflite", "onnx"]
 _purpose: contextvars.ContextVar[Purpose] = contextvars.ContextVar("purpose", default="training")
 _cpu_only = contextvars.ContextVar("cpu_only", default=False)
 
@@ -50,8 +52,13 @@ def uses_cudnn_rnn() -> bool:
     return uses_gpu() and _purpose.get() == "training"
 
 
-def is_for_tflite() -> bool:
+def is_for_conversion() -> bool:
     """Whether the graph that is being traced will be converted, with its weights as constants."""
+    return _purpose.get() in ("tflite", "onnx")
+
+
+def is_for_tflite() -> bool:
+    """Whether it will be converted to TFLite."""
     return _purpose.get() == "tflite"
 
 
@@ -64,7 +71,9 @@ def convolve(
     """
     purpose, padding = _purpose.get(), "SAME" if same else "VALID"
     kernel, training = tf.convert_to_tensor(kernel), purpose in ("training", "xla")
-    if purpose == "tflite" or uses_gpu():
+    if same:
+        values = clear_past_end(values)
+    if is_for_conversion() or uses_gpu():
         return tf.nn.conv1d(values, kernel, stride, padding, dilations=dilation)
 
     taps = tf.stop_gradient(kernel) if training else kernel

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.conv_ops import convolve, uses_gpu
+from tensorflow_tts.layers.fixed_window import clear_past_end, steps_past_end
 
 Padding = Literal["zeros", "reflect", "symmetric"]
 
@@ -16,10 +17,14 @@ Padding = Literal["zeros", "reflect", "symmetric"]
 def pad_time(values: tf.Tensor, left: int, right: int, mode: Padding) -> tf.Tensor:
     """Pad the time axis. Unlike `tf.pad`, mirroring accepts input shorter than the padding."""
     if mode == "zeros":
-        return tf.pad(values, [[0, 0], [left, right], [0, 0]])
+        return tf.pad(clear_past_end(values), [[0, 0], [left, right], [0, 0]])
     last = tf.shape(values)[1] - 1
     edge = 1 if mode == "symmetric" else 0
-    index = tf.range(-left, last + 1 + right)
+    if (past := steps_past_end(values)) is None:
+        index = tf.range(-left, last + 1 + right)
+    else:
+        inside, after = past - past[0], tf.range(last + 1, last + 1 + right)
+        index, last = tf.concat([tf.range(-left, 0), inside, after], 0), -past[0] - 1
     index = tf.maximum(index, -index - edge)
     index = tf.maximum(tf.minimum(index, 2 * last + edge - index), 0)
     return tf.gather(values, index, axis=1)
@@ -163,5 +168,5 @@ class DepthwiseConv(_Filter):
                 tf.add_n([padded[:, n : n - reach or None] * tap for n, tap in pairs])
             )
         kernel = tf.reshape(self.effective_kernel(), [1, width, channels, 1])
-        image = tf.expand_dims(self.cast(values), 1)
+        image = tf.expand_dims(clear_past_end(self.cast(values)), 1)
         return self.add_bias(tf.squeeze(tf.nn.depthwise_conv2d(image, kernel, [1] * 4, "SAME"), 1))

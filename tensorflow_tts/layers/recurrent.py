@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.cells import Cell, GRUCell, LSTMCell, Pair
-from tensorflow_tts.layers.conv_ops import is_for_tflite, uses_cudnn_rnn
+from tensorflow_tts.layers.conv_ops import is_for_conversion, uses_cudnn_rnn
 
 
 class LoopProduct:
@@ -195,7 +195,7 @@ class Bidirectional(Layer):
         if training and uses_cudnn_rnn():
             ahead = self.forward.run_cudnn(values, lengths)
             back = self.backward.run_cudnn(flipped, lengths)
-        elif is_for_tflite():
+        elif is_for_conversion():
             ahead = _run_portably(self.forward.cell, *self.forward.project_inputs(values))
             back = _run_portably(self.backward.cell, *self.backward.project_inputs(flipped))
         else:

@@ -19,6 +19,7 @@ from tensorflow_tts.layers.filtering import (
     cycles,
     pulses,
 )
+from tensorflow_tts.layers.fixed_window import clear_past_end
 from tensorflow_tts.layers.harmonics import harmonic_ripple
 from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.modeling.base import DataSpec, Vocoder
@@ -145,14 +146,15 @@ class SourceFilter(Vocoder):
         gains = self._log_gains(mel, voiced, changes)
 
         def filtered(name: str, source: tf.Tensor) -> Spectrum:
-            return bank.zero_phase(tf.reshape(source, shape), gains[name])
+            return bank.zero_phase(tf.reshape(clear_past_end(source), shape), gains[name])
 
         train = pulses(angle, f0, rate)
         voice = filtered("pulses", train + creak(f0, noise) if self.settings.creak else train)
         all_pass = self._glottal_phase(f0) + changes["phase"] if "phase" in changes else None
         voice = bank.minimum_phase(voice, gains["pulses"], all_pass)
         breath = filtered("noise", noise * (1 + _PUFF_DEPTH * voiced * tf.cos(2 * math.pi * angle)))
-        real, imaginary = voice[0] + breath[0], voice[1] + breath[1]
+        # In a fixed window, neither the sources nor the blocks past the end may ring into it.
+        real, imaginary = (clear_past_end(voice[n] + breath[n], axis=0) for n in (0, 1))
         return {"audio": bank.join(real, imaginary, shape)}
 
     def infer(

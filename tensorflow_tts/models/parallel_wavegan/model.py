@@ -12,6 +12,7 @@ from tensorflow_tts.core.settings import require, require_fraction, require_posi
 from tensorflow_tts.layers.activations import Rectifier, rectify
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv, pad_time
+from tensorflow_tts.layers.fixed_window import clear_past_end
 from tensorflow_tts.layers.randomness import dropout, next_seed
 from tensorflow_tts.modeling.base import DataSpec, Vocoder, require_hop
 
@@ -95,7 +96,7 @@ class ConditioningStage(Layer):
     def call(self, values: tf.Tensor) -> tf.Tensor:
         """Map `[batch, time, channels]` to float32 `[batch, time * scale, channels]`."""
         (width, bands), channels = self.kernel.shape, values.shape[-1]
-        image = tf.expand_dims(self._interpolate(self.cast(values)), 1)
+        image = tf.expand_dims(clear_past_end(self._interpolate(self.cast(values))), 1)
         if bands > 1:
             image = tf.pad(image, [[0, 0], [0, 0], [0, 0], [(bands - 1) // 2, bands // 2]])
         # Depthwise convolutions are much faster than a 2-D convolution of one channel.
