@@ -76,7 +76,7 @@ def run_cache(tmp_path_factory):
         if "tensorflow" in sys.modules:
             from support.voices import write_tflite_once
 
-            patch.setattr("tensorflow_tts.export.graphs.write_tflite", write_tflite_once)
+            patch.setattr("tensorflow_tts.export.tflite.write_tflite", write_tflite_once)
         yield folder
 
 

@@ -1,7 +1,9 @@
-"""`tensorflow-tts export`: write a model as TFLite or SavedModel."""
+"""`tensorflow-tts export`: write a model in a format that runs without this package."""
 
 import argparse
 from pathlib import Path
+
+from tensorflow_tts.core.registry import EXPORT_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("out", type=Path, metavar="OUT", help="a new folder, or an earlier export to replace")
     add(
         "--format",
-        choices=["tflite", "savedmodel"],
+        choices=list(EXPORT_FORMATS),
         default="tflite",
         help="the file format (default: tflite)",
     )
@@ -25,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Write the export, and report each model's size, error and speed."""
+    """Write the export, and report each model's size, difference from its source, and speed."""
     from tensorflow_tts.export import export
 
     result = export(
@@ -35,6 +37,6 @@ def run(args: argparse.Namespace) -> None:
     for model in result.models:
         print(
             f"  {model.path.name}: {model.quantize or 'float32'}, {model.size / 1e6:.2f} MB; "
-            f"error {model.error:.1e} at most and {model.relative_error:.2%} of the signal; "
+            f"difference {model.error:.1e} at most and {model.relative_error:.2%} of the signal; "
             f"speed {model.speed:.1f} times real time"
         )

@@ -20,7 +20,7 @@ COMMANDS = {
     "preprocess": "extract training features from a corpus into a dump folder",
     "train": "train or fine-tune a model on a dump, or resume a run",
     "extract": "add a model's predicted durations or mel spectrograms to a dump",
-    "export": "convert a voice or a model to TFLite or SavedModel",
+    "export": "convert a voice or a model to TFLite, ONNX or another format",
     "evaluate": "score a voice: speed, size, similarity to recordings and word error rate",
     "import": "convert a checkpoint of Piper, Kokoro, TensorFlowTTS 1.8 or HiFi-GAN",
 }

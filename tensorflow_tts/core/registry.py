@@ -1,4 +1,7 @@
-"""Architectures by name. Other packages join through the `tensorflow_tts.models` entry point."""
+"""Architectures and export formats by name.
+
+Other packages add architectures through the `tensorflow_tts.models` entry point.
+"""
 
 import functools
 import pkgutil
@@ -51,6 +54,31 @@ class Architecture:
     def trainer_class(self) -> Any:
         """Import the trainer class."""
         return pkgutil.resolve_name(self.trainer)
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    """Where a format's functions are, as `package.module:function`.
+
+    Attributes:
+        writer: Takes the stored models and an empty folder, and returns what it has written.
+        check: Takes the stored models, and refuses those that the format cannot hold. It runs
+            before TensorFlow is imported.
+        extra: The extra that installs its `libraries`.
+    """
+
+    writer: str
+    check: str | None = None
+    extra: str | None = None
+    libraries: tuple[str, ...] = ()
+
+
+_ONNX = ("onnx", "onnxruntime", "tf2onnx")
+EXPORT_FORMATS = {
+    "tflite": ExportFormat("tensorflow_tts.export.tflite:write"),
+    "savedmodel": ExportFormat("tensorflow_tts.export.saved_model:write"),
+    "onnx": ExportFormat("tensorflow_tts.export.onnx:write", extra="onnx", libraries=_ONNX),
+}
 
 
 @functools.cache

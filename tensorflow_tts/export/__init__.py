@@ -1,5 +1,6 @@
-"""SavedModel and TFLite writers, with a check of what they wrote."""
+"""A writer for each format, and a check of what it wrote."""
 
-from tensorflow_tts.export.exporting import Exported, export
+from tensorflow_tts.export.exporting import export
+from tensorflow_tts.export.results import Exported
 
 __all__ = ["Exported", "export"]

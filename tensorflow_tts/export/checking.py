@@ -1,6 +1,7 @@
 """The self-check: an export, loaded again, against the model that it was made from."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -25,8 +26,6 @@ _FRAMES_PER_TOKEN = 4
 _CONTROL_REACH = 0.05
 # A decoder that feeds on its own frames drifts to other speech after any rounding of its weights.
 _FED_BACK_FRAMES = 16
-# A harmonic source's phase sums the pitch of all earlier frames, and so sums its rounding too.
-_SOURCE_UNIT = 200
 
 Outputs = dict[str, np.ndarray]
 
@@ -63,7 +62,7 @@ def check_export(
     try:
         return _measure(source, exported, quantize, encoder)
     except _Mismatch as fault:
-        advice = "Try less quantisation." if quantize else "Try the other --format."
+        advice = "Try less quantisation." if quantize else "Try another --format."
         raise RunError(
             f"The export of {source.info.name} failed its self-check, and was not kept: "
             f"{fault}. {advice}"
@@ -101,7 +100,7 @@ def _measure(
             wanted, found = ({"mel": side["mel"][:count]} for side in (wanted, found))
         elif quantize:
             found = _realigned(wanted, found, source.info)
-        _compare(wanted, found, length, np.inf if quantize else MAX_ERROR)
+        _compare(wanted, found, length, None if quantize else source.model.tolerances)
         pairs.append((wanted[main], found[main]))
 
     reference, result = (np.concatenate(side) for side in zip(*pairs, strict=True))
@@ -166,8 +165,12 @@ def _realigned(wanted: Outputs, found: Outputs, info: ModelInfo) -> Outputs:
     return found | {name: found[name].take(frames, 0, mode="clip") for name in framed}
 
 
-def _compare(wanted: Outputs, found: Outputs, length: int, limit: float) -> None:
+def _compare(
+    wanted: Outputs, found: Outputs, length: int, tolerances: Mapping[str, float] | None
+) -> None:
+    """Compare shapes, and values too unless there are no `tolerances`."""
     for name, value in wanted.items():
+        limit = np.inf if tolerances is None else tolerances.get(name, MAX_ERROR)
         if found[name].shape != value.shape:
             shapes = f"{found[name].shape}, not {value.shape}"
             raise _Mismatch(f"at length {length}, its {name} has the shape {shapes}")
@@ -182,6 +185,4 @@ def _unit(name: str, value: np.ndarray) -> Any:
     if name == "f0":
         # A thousandth of a hertz is near float32's own rounding.
         return np.maximum(np.abs(value), 1)
-    if name == "latent":
-        return max(value.std(), 1)
-    return _SOURCE_UNIT if name == "source" else 1
+    return max(value.std(), 1) if name == "latent" else 1

@@ -1,60 +1,87 @@
-"""Writing one model's `infer` as a SavedModel or a TFLite file."""
+"""What the writers share: each model's graphs, written, checked and described in turn."""
 
-import contextlib
-import io
-import re
-import tempfile
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import tensorflow as tf
-
-from tensorflow_tts.core.errors import RunError, listing
-from tensorflow_tts.core.windows_paths import tensorflow_path
+from tensorflow_tts.core.errors import InputError, RunError
+from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.export.checking import Check, check_export
+from tensorflow_tts.export.results import ExportedModel, Written
+from tensorflow_tts.export.text_kit import write_text_kit
+from tensorflow_tts.layers.conv_ops import Purpose
 from tensorflow_tts.modeling.backend import KerasBackend
-from tensorflow_tts.store.export import SIGNATURE
+from tensorflow_tts.store.export import Graph, Manifest, Runtime
+from tensorflow_tts.store.model import StoredModel, config_crc32, weights_crc32
+from tensorflow_tts.store.vocabulary import Vocabulary
+from tensorflow_tts.synthesis.loading import exported_graph, open_backends
+
+# Writes one graph to a path, in a precision.
+GraphWriter = Callable[[KerasBackend, Path, str | None], None]
+
+_log = logging.getLogger(__name__)
 
 
-def write_saved_model(source: KerasBackend, folder: Path) -> None:
-    """Write a SavedModel that needs nothing but TensorFlow to load."""
-    folder.mkdir(exist_ok=True)
-    _save(source.function, tensorflow_path(folder))
+@contextmanager
+def announced(name: str) -> Iterator[None]:
+    """Say what is being exported, and hide what the converters print meanwhile."""
+    _log.info(f"Exporting {name} and checking the result.")
+    with silenced_stderr(InputError, RunError):
+        yield
 
 
-def _save(function: Any, folder: str) -> None:
-    module = tf.Module()
-    # Only the variables that `infer` reads, which leaves out parts for training such as aligners.
-    module.weights = list(function.variables)
-    tf.saved_model.save(module, folder, signatures={SIGNATURE: function})
+def load_graphs(sources: list[StoredModel], purpose: Purpose) -> list[KerasBackend]:
+    """Trace the one or two graphs of a voice, in the order in which they run."""
+    with silenced_stderr(InputError):
+        return [graph for source in sources for graph in KerasBackend.load(source.path, purpose)]
 
 
-def write_tflite(source: KerasBackend, path: Path, quantize: str | None) -> None:
-    """Write a TFLite file of built-in operations, or refuse and name the others."""
-    # Converting from a SavedModel is the route that keeps the signature.
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = tensorflow_path(Path(temporary), "Set the TEMP variable to another folder")
-        _save(source.trace("tflite"), folder)
-        converter = tf.lite.TFLiteConverter.from_saved_model(folder, signature_keys=[SIGNATURE])
-        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-        if quantize:
-            converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        if quantize == "float16":
-            converter.target_spec.supported_types = [tf.float16]
-        try:
-            with contextlib.redirect_stdout(io.StringIO()):
-                content = converter.convert()
-        except Exception as error:  # The converter's own error class is not public.
-            raise _refusal(source.info.name, str(error)) from error
-    path.write_bytes(content)
+def write_graphs(
+    sources: list[StoredModel],
+    graphs: list[KerasBackend],
+    folder: Path,
+    *,
+    runtime: Runtime,
+    write: GraphWriter,
+    quantize: str | None = None,
+) -> Written:
+    """Write and check a file or folder for each graph, and the files that describe text."""
+    features, vocabulary = sources[0].features, sources[0].vocabulary
+    manifest, models = Manifest(runtime, features.sample_rate, features), []
+    content: dict[str, Any] = {}
+    # Eight bits are audible in a waveform, so they must be asked of a vocoder by itself.
+    precisions = quantize, quantize and "float16"
+    for graph, source, precision in zip(
+        graphs, (sources[0], sources[-1]), precisions, strict=False
+    ):
+        path = folder / (graph.part if runtime == "savedmodel" else f"{graph.part}.{runtime}")
+        whole = graph.part == source.role
+        with announced(source.name if whole else f"the {graph.part} of {source.name}"):
+            write(graph, path, precision)
+            content[graph.part] = described = Graph(
+                file=path.name,
+                architecture=source.architecture,
+                inputs=graph.info.inputs,
+                outputs=graph.info.outputs,
+                source_crc32=weights_crc32(source.path) or 0,
+                config_crc32=config_crc32(source.path),
+                quantize=precision,
+                context_frames=graph.info.context_frames,
+                controls=graph.info.controls,
+            )
+            (written,) = open_backends(exported_graph(folder, manifest, graph.info.role, described))
+            encoder = graphs[0] if graph.part == "decoder" else None
+            models.append(report(path, check_export(graph, written, precision, encoder), precision))
+    if vocabulary:
+        content |= {each.name: getattr(vocabulary, each.name) for each in fields(Vocabulary)}
+        content["rules"], content["examples"] = write_text_kit(vocabulary, folder)
+    return Written(replace(manifest, **content), models)
 
 
-def _refusal(name: str, report: str) -> RunError:
-    operations = sorted(set(re.findall(r"'tf\.(\w+)' op is neither", report)))
-    if operations:
-        fault = f"it uses {listing(operations, 20)}, which TFLite does not have built in"
-    else:
-        fault = next((line for line in report.splitlines() if "error:" in line), report)[:300]
-    return RunError(
-        f"{name} cannot be converted to TFLite: {fault}. "
-        "Use --format savedmodel, or write the model's `infer` with other operations."
-    )
+def report(path: Path, check: Check, quantize: str | None = None) -> ExportedModel:
+    """Describe a file or folder that has passed its check."""
+    size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+    return ExportedModel(**vars(check), path=path, quantize=quantize, size=size)

@@ -1,5 +1,8 @@
 """The back ends that run on TensorFlow: a Keras model, and a SavedModel export."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,50 +36,95 @@ _HARMLESS = (
 )
 
 
+@dataclass(frozen=True)
+class Part:
+    """A function of a model that runs as one graph.
+
+    Attributes:
+        name: What an export calls it: `acoustic`, `vocoder`, `encoder` or `decoder`.
+        specs: Its arguments.
+        context_frames: For a part that makes audio, as in `Vocoder`.
+    """
+
+    name: str
+    infer: Callable[..., dict[str, tf.Tensor]]
+    specs: dict[str, tf.TensorSpec]
+    context_frames: int | None = None
+
+    @classmethod
+    def all_of(cls, model: Model) -> list["Part"]:
+        """Return a model's `infer`, or the two halves of an end-to-end model."""
+        if isinstance(model, EndToEndModel):
+            decoder = cls("decoder", model.decode, model.decoder_specs(), model.context_frames)
+            return [cls("encoder", model.encode, model.input_specs()), decoder]
+        context = model.context_frames if model.role == "vocoder" else None
+        return [cls(model.role, model.infer, model.input_specs(), context)]
+
+    def trace(self, purpose: Purpose) -> Any:
+        """Return a new graph."""
+        function = tf.function(lambda **inputs: self.infer(**inputs), autograph=False)
+        with tracing_for(purpose):
+            return function.get_concrete_function(**self.specs)
+
+    def run_eagerly(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        """Compute the outputs with no graph, which for a few calls is quicker than tracing."""
+        with tracing_for("inference"):
+            return _run(self.infer, inputs)
+
+
 class KerasBackend:
     """Runs a live model's `infer`. It is traced once, and sees later changes to the weights.
 
     An end-to-end model has two back ends: its encoder, and its `decoder` in a vocoder's role.
 
+    Args:
+        model: The model.
+        name: What messages call it.
+        part: One of its parts, by default the first.
+        purpose: What the graph is traced for. A graph for a converter would be slow in
+            TensorFlow, so then the model runs eagerly.
+
     Attributes:
-        function: The traced graph, which is also what a SavedModel export holds.
-        part: What an export calls it: `acoustic`, `vocoder`, `encoder` or `decoder`.
+        part: The part's name.
+        trace: Returns the graph for a purpose. Each is traced only once.
     """
 
-    def __init__(self, model: Model, name: str | None = None, *, decoder: bool = False) -> None:
-        self.model, self.part = model, str(model.role)
-        self._infer, self._specs = model.infer, model.input_specs()
-        if isinstance(model, EndToEndModel) and decoder:
-            self.part, self._infer, self._specs = "decoder", model.decode, model.decoder_specs()
-        elif isinstance(model, EndToEndModel):
-            self.part, self._infer = "encoder", model.encode
-        self.function = self.trace("inference")
+    def __init__(
+        self,
+        model: Model,
+        name: str | None = None,
+        *,
+        part: Part | None = None,
+        purpose: Purpose = "inference",
+    ) -> None:
+        self._part, self._purpose = part or Part.all_of(model)[0], purpose
+        self.model, self.part, self.trace = model, self._part.name, cache(self._part.trace)
         role = PART_ROLES[self.part]
         self.info = ModelInfo(
             name=name or model.architecture,
             role=role,
             features=model.spec.features,
-            inputs=_describe(self._specs),
-            outputs=_describe(self.function.structured_outputs),
+            inputs=describe_tensors(self._part.specs),
+            outputs=describe_tensors(self.trace(purpose).structured_outputs),
             vocabulary=None if role == "vocoder" else model.spec,
-            context_frames=model.context_frames if role == "vocoder" else None,
+            context_frames=self._part.context_frames,
             controls={} if role == "vocoder" else dict(model.controls),
         )
 
     @classmethod
-    def load(cls, folder: Path) -> list["KerasBackend"]:
+    def load(cls, folder: Path, purpose: Purpose = "inference") -> list["KerasBackend"]:
         """Build the model that a model folder holds, and return its one or two back ends."""
         model = load_model(folder)
-        halves = (False, True) if isinstance(model, EndToEndModel) else (False,)
-        return [cls(model, str(folder), decoder=decoder) for decoder in halves]
+        return [cls(model, str(folder), part=part, purpose=purpose) for part in Part.all_of(model)]
 
-    def trace(self, purpose: Purpose) -> Any:
-        """Return a new graph of the model's `infer`, or of its half."""
-        function = tf.function(lambda **inputs: self._infer(**inputs), autograph=False)
-        with tracing_for(purpose):
-            return function.get_concrete_function(**self._specs)
+    @property
+    def function(self) -> Any:
+        """The graph for TensorFlow itself, which is also what a SavedModel export holds."""
+        return self.trace("inference")
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        if self._purpose != "inference":
+            return self._part.run_eagerly(**inputs)
         return _run(self.function, inputs)
 
 
@@ -99,13 +147,14 @@ class SavedModelBackend:
         return _run(self._function, inputs)
 
 
-def _describe(tensors: dict[str, Any]) -> dict[str, Tensor]:
+def describe_tensors(tensors: dict[str, Any]) -> dict[str, Tensor]:
+    """Return the type and shape of each tensor or spec."""
     return {name: Tensor(item.dtype.name, tuple(item.shape)) for name, item in tensors.items()}
 
 
 def _run(function: Any, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     outputs = function(**{name: tf.constant(value) for name, value in inputs.items()})
-    return {name: value.numpy() for name, value in outputs.items()}
+    return {name: np.array(value) for name, value in outputs.items()}
 
 
 def _refuse_effects(folder: Path) -> None:

@@ -18,8 +18,8 @@ class Model(Layer):
     """A network with its settings and the description of its data.
 
     `call` is the forward pass of training, on normalised mels. `infer` is the one function behind
-    Python, SavedModel and TFLite. Its mels are plain natural logarithms, so any two models with
-    the same features fit together whatever their statistics and log base.
+    Python and every export. Its mels are plain natural logarithms, so any two models with the
+    same features fit together whatever their statistics and log base.
 
     Attributes:
         architecture: The name under which the class is registered.
@@ -27,6 +27,8 @@ class Model(Layer):
         gives: The names of the outputs of `infer`.
         settings_class: The frozen dataclass of its `model` settings.
         text_layers: The layers that read the text, which `train.freeze=[text]` holds.
+        tolerances: Outputs that rounding moves further than usual, each with the difference that
+            an export's self-check allows in it.
     """
 
     architecture: ClassVar[str]
@@ -34,6 +36,7 @@ class Model(Layer):
     gives: tuple[str, ...]
     settings_class: ClassVar[type]
     text_layers: ClassVar[tuple[str, ...]] = ()
+    tolerances: Mapping[str, float] = MappingProxyType({})
 
     def __init__(self, settings: Any, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(**kwargs)

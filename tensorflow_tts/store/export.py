@@ -17,7 +17,8 @@ from tensorflow_tts.store.model import Role, StoredModel, config_crc32, weights_
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.settings import TextSettings
 
-FORMAT = 1
+# The newest. An export is written in the oldest format that can hold it.
+FORMAT = 2
 MANIFEST = "voice.json"
 SIGNATURE = "serving_default"
 _MAX_BYTES = 32 * 1024 * 1024
@@ -25,7 +26,7 @@ _MAX_BYTES = 32 * 1024 * 1024
 _SAVED_MODEL = ("saved_model.pb", "fingerprint.pb", "variables/variables.*")
 
 WordRule = Literal["lexicon", "letters", "external"]
-Runtime = Literal["tflite", "savedmodel"]
+Runtime = Literal["tflite", "savedmodel", "onnx"]
 # The graphs that an export can hold, in the order in which they run. An end-to-end model has two.
 PART_ROLES: dict[str, Role] = {
     "acoustic": "acoustic",
@@ -82,7 +83,7 @@ class Graph:
 
 @dataclass(frozen=True)
 class Rules:
-    """How an app turns plain words into symbols. `docs/deploying.md` gives the procedure."""
+    """How an app turns plain words into symbols. `docs/running-exports.md` gives the procedure."""
 
     words: WordRule
     lexicon: str | None
@@ -151,8 +152,13 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         """Write `voice.json`."""
-        data: dict[str, Any] = {"kind": "export", "format": FORMAT, **to_dict(self)}
+        data: dict[str, Any] = {"kind": "export", "format": self.format, **to_dict(self)}
         write_text(folder / MANIFEST, json.dumps(data, ensure_ascii=False, indent=1) + "\n")
+
+    @property
+    def format(self) -> int:
+        """The version of the layout. Format 1 has only TFLite files and SavedModels."""
+        return 1 if self.runtime in ("tflite", "savedmodel") else 2
 
     @property
     def graphs(self) -> dict[Role, Graph]:

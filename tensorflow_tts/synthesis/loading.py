@@ -8,7 +8,7 @@ from pathlib import Path
 from tensorflow_tts.core.errors import InputError, StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.store.export import MANIFEST, Manifest, Runtime
+from tensorflow_tts.store.export import MANIFEST, Graph, Manifest, Runtime
 from tensorflow_tts.store.locating import (
     BUNDLED,
     VOICE_PARTS,
@@ -18,7 +18,7 @@ from tensorflow_tts.store.locating import (
     pretrained_name,
     shadowing_note,
 )
-from tensorflow_tts.store.model import MODEL_FILES, StoredModel
+from tensorflow_tts.store.model import MODEL_FILES, Role, StoredModel
 from tensorflow_tts.synthesis.backend import Backend, ModelInfo, check_pair
 from tensorflow_tts.synthesis.forking import check_tensorflow_process
 
@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class ExportedGraph(ModelInfo):
-    """One model of an export: a TFLite file or a SavedModel folder."""
+    """One model of an export: a TFLite or ONNX file, or a SavedModel folder."""
 
     path: Path
     runtime: Runtime
@@ -50,6 +50,10 @@ def open_backends(source: ModelSource) -> list[Backend]:
             from tensorflow_tts.synthesis.litert import LiteRTBackend
 
             return [LiteRTBackend(source.path, source)]
+        if isinstance(source, ExportedGraph) and source.runtime == "onnx":
+            from tensorflow_tts.synthesis.onnx_runtime import OnnxBackend
+
+            return [OnnxBackend(source.path, source)]
         require_tensorflow(str(source.path))
         check_tensorflow_process(str(source.path))
         from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
@@ -132,21 +136,24 @@ def _exported(folder: Path, manifest: Manifest) -> dict[str, ModelSource]:
     """Return an export's models by their roles."""
     if not manifest.graphs:
         raise StoredError(f"{folder / MANIFEST} names no model. Export again.")
-    return {
-        role: ExportedGraph(
-            name=str(folder / graph.file),
-            role=role,
-            features=manifest.features,
-            inputs=graph.inputs,
-            outputs=graph.outputs,
-            vocabulary=None if role == "vocoder" else manifest.vocabulary,
-            context_frames=graph.context_frames,
-            controls=graph.controls,
-            path=folder / graph.file,
-            runtime=manifest.runtime,
-        )
-        for role, graph in manifest.graphs.items()
-    }
+    graphs = manifest.graphs.items()
+    return {role: exported_graph(folder, manifest, role, graph) for role, graph in graphs}
+
+
+def exported_graph(folder: Path, manifest: Manifest, role: Role, graph: Graph) -> ExportedGraph:
+    """Describe one graph of the export in a folder."""
+    return ExportedGraph(
+        name=str(folder / graph.file),
+        role=role,
+        features=manifest.features,
+        inputs=graph.inputs,
+        outputs=graph.outputs,
+        vocabulary=None if role == "vocoder" else manifest.vocabulary,
+        context_frames=graph.context_frames,
+        controls=graph.controls,
+        path=folder / graph.file,
+        runtime=manifest.runtime,
+    )
 
 
 def _up_to_date(voice: Path) -> list[ModelSource]:

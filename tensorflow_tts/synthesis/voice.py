@@ -237,4 +237,4 @@ def open_models(
 
 def _open(source: ModelSource) -> list[Backend]:
     backends = open_backends(source)
-    return backends if source.runtime == "tflite" else list(map(ForkGuard, backends))
+    return backends if source.runtime in ("tflite", "onnx") else list(map(ForkGuard, backends))

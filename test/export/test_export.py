@@ -17,7 +17,8 @@ from support.voices import PAIRS, backend, exported_voice
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import RunError
-from tensorflow_tts.export import export, graphs
+from tensorflow_tts.export import export, tflite
+from tensorflow_tts.export.saved_model import write_saved_model
 from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.modeling.folder import save_model
@@ -86,7 +87,7 @@ def test_tflite_has_built_in_operations_and_matches_keras(voice, role, architect
 @pytest.mark.parametrize("architecture", [name for name in PAIRS if name != "fastspeech"])
 def test_a_saved_model_matches_keras(architecture, tmp_path):
     source, inputs = backend(architecture), inputs_of(architecture, 33)
-    graphs.write_saved_model(source, tmp_path)
+    write_saved_model(source, tmp_path)
     wanted, found = source(**inputs), SavedModelBackend(tmp_path, source.info)(**inputs)
     for name, value in wanted.items():
         np.testing.assert_allclose(found[name], value, rtol=1e-5, atol=1e-5)
@@ -164,7 +165,7 @@ def test_only_the_earlier_exports_files_are_replaced(tmp_path, monkeypatch):
 
     def convert_to(acoustic):
         graph = exported_voice(acoustic) / "tflite" / "vocoder.tflite"
-        monkeypatch.setattr(graphs, "write_tflite", lambda _, path, __: shutil.copy(graph, path))
+        monkeypatch.setattr(tflite, "write_tflite", lambda _, path, __: shutil.copy(graph, path))
 
     convert_to("fastspeech2")
     for folder in (out, tmp_path / "new"):
@@ -190,7 +191,7 @@ def test_a_file_inside_an_earlier_saved_model_stays(saved_model, tmp_path, monke
             export(exported_voice("fastspeech") / "vocoder", out)
         shutil.copy(graph, path)
 
-    monkeypatch.setattr(graphs, "write_tflite", convert)
+    monkeypatch.setattr(tflite, "write_tflite", convert)
     export(exported_voice("fastspeech") / "vocoder", out)
     left = {path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()}
     assert left == {"voice.json", "vocoder.tflite", "acoustic/CONSENT.txt"}
@@ -204,7 +205,7 @@ def test_operations_that_are_not_built_in_are_named(tmp_path):
             return {"audio": tf.reshape(tf.signal.irfft(tf.complex(mel, mel), [64]), [1, -1])}
 
     with pytest.raises(RunError, match=r"uses .*IRFFT"):
-        graphs.write_tflite(KerasBackend(Inverse(None, tiny_spec())), tmp_path / "a.tflite", None)
+        tflite.write_tflite(KerasBackend(Inverse(None, tiny_spec())), tmp_path / "a.tflite", None)
 
 
 @pytest.mark.parametrize(

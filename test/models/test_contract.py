@@ -59,9 +59,9 @@ def test_padding_changes_nothing(architecture, changes):
     batch, alone = speak(model, IDS, pitch=2.0), speak(model, IDS[1:, :4], pitch=2.0)
     assert set(model.speak(IDS[1:, :4], np.int32([0]))) == set(model.gives)
     assert alone["durations"].sum() == batch["durations"][1].sum() == alone["frames"].shape[1]
-    # A source spectrum is for a generator that takes one whole sentence, and so never has padding.
-    alone.pop("source", None)
-    for name, value in alone.items():
+    # What sums up a sentence's rounding is for a decoder of one whole sentence, with no padding.
+    for name in alone.keys() - model.tolerances.keys():
+        value = alone[name]
         own = tuple(slice(size) for size in value.shape[1:])
         np.testing.assert_allclose(batch[name][1][own], value[0], 1e-5, 1e-5)
 
@@ -127,8 +127,8 @@ def test_an_end_to_end_model_streams_the_audio_that_it_makes_at_once(architectur
     )
     (audio,) = sound_of(model, np.int32([ids]), np.int32([1]))
     error = next(master([audio], len(audio), 8000)) - whole.audio
-    if "source" in model.decoder_specs():
-        # Rounding tips a few of the source's angles between -pi and pi, which the generator reads.
+    if model.tolerances:
+        # The decoder reads values that rounding moves further, such as angles near -pi and pi.
         assert np.median(np.abs(error)) < 1e-5 and error.std() < 0.1 * audio.std()
     else:
         np.testing.assert_allclose(error, 0, atol=1e-5)

@@ -15,7 +15,7 @@ from support.voices import backend
 from tensorflow_tts import InputError
 from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.datasets.pipeline import Batches, Batching
-from tensorflow_tts.export.graphs import write_tflite
+from tensorflow_tts.export.tflite import write_tflite
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.run import RunFolder
 from tensorflow_tts.trainers.metrics import MetricsLogger

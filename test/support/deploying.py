@@ -1,11 +1,11 @@
-"""The program that docs/deploying.md shows."""
+"""The program that a page of the docs shows."""
 
 import re
 from pathlib import Path
 
 
-def example_program():
+def example_program(name="running-exports.md"):
     """Return the page's one block of Python."""
-    page = (Path(__file__).parents[2] / "docs" / "deploying.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / name).read_text("utf-8")
     (program,) = re.findall(r"```python\n(.*?)```", page, re.S)
     return program

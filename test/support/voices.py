@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from support.models import lively_model, tiny_spec
 from tensorflow_tts.export import export
-from tensorflow_tts.export.graphs import write_tflite
+from tensorflow_tts.export.tflite import write_tflite
 from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.modeling.weights import named_weights

@@ -77,6 +77,8 @@ class StyleTTS2(EndToEndModel):
             )
             self.source = HarmonicSource(own.harmonics, step, own.hop, features.sample_rate)
             self.generator = IstftGenerator(own, settings.decoder.output_channels, style)
+            # The source's phase sums the pitch of all earlier frames, and so its rounding too.
+            self.tolerances = MappingProxyType({"source": 0.2})
         elif settings.source_filter:
             inputs = 2 * settings.decoder.output_channels
             self.mel_head = Conv(inputs, features.bands, dtype="float32")
