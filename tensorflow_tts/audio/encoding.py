@@ -27,6 +27,8 @@ _FFMPEG: dict[str, tuple[str, str, dict[str, str]]] = {
     "flac": ("flac", "flac", {}),
     "m4b": ("ipod", "aac", {"brand": "M4B "}),
 }
+# A listener waits for these. At our bit rates, the encoders' slow searches are not needed.
+_FAST_OPTIONS = {"mp3": {"compression_level": "7"}, "aac": {"aac_coder": "fast"}}
 STREAM_FORMATS = ("pcm", "wav", "flac", "mp3", "opus", "aac")
 _BITS_PER_SAMPLE, _MAX_BIT_RATE = 3, 96_000
 
@@ -116,7 +118,9 @@ class FFmpegEncoder:
         target = f"file:{destination}" if isinstance(destination, Path) else destination
         self._container = self._av.open(target, "w", muxer, container_options=dict(options))
         self._container.metadata.update(tags or {})
-        self._stream = self._container.add_stream(codec, self._rate, layout="mono")
+        self._stream = self._container.add_stream(
+            codec, self._rate, dict(_FAST_OPTIONS.get(format, {})), layout="mono"
+        )
         self._stream.bit_rate = min(_BITS_PER_SAMPLE * self._rate, _MAX_BIT_RATE)
 
     def write(self, audio: np.ndarray) -> None:
