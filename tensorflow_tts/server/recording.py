@@ -21,18 +21,13 @@ import numpy as np
 from tensorflow_tts.core.errors import InputError, SettingsError
 from tensorflow_tts.core.files import PathLike, claimed, remove_partials
 from tensorflow_tts.server.guards import SAFE_HEADERS, refusal
+from tensorflow_tts.server.page_files import page_files, read_page_file
 from tensorflow_tts.server.prompts import read_prompts
 from tensorflow_tts.server.takes import MAX_SECONDS, Takes, check_folder
 
 DEFAULT_PORT = 8765
 
-_FILES = {
-    "/": ("record.html", "text/html"),
-    "/record.css": ("record.css", "text/css"),
-    "/record.js": ("record.js", "text/javascript"),
-    "/microphone.js": ("microphone.js", "text/javascript"),
-    "/capture.js": ("capture.js", "text/javascript"),
-}
+_FILES = page_files("record.html", "record.css", "record.js", "microphone.js", "capture.js")
 _LOWEST_RATE, _HIGHEST_RATE = 8000, 384_000
 _MAX_NAME_BYTES = 1000
 
@@ -127,9 +122,7 @@ class _PageHandler(BaseHTTPRequestHandler):
     def _get(self, path: str) -> None:
         name = path.removeprefix("/takes/")
         if path in _FILES:
-            file, kind = _FILES[path]
-            content = (Path(__file__).with_name("pages") / file).read_bytes()
-            self._send(content, f"{kind}; charset=utf-8")
+            self._send(*read_page_file(_FILES[path]))
         elif path == "/state":
             self._send_json(self._takes.state())
         elif name in self._takes.seconds:

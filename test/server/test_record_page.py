@@ -1,7 +1,5 @@
 """`record`'s page in headless Chromium, with a file as its microphone."""
 
-import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,8 +8,8 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 import soundfile
+from support.browser import chromium
 from support.corpora import write_audio, write_file
-from support.hub import unavailable
 from support.recorder import recording
 
 from tensorflow_tts.cli.main import main
@@ -44,17 +42,14 @@ def spoken(shared):
 @pytest.fixture(scope="module")
 def browser(spoken, tmp_path_factory):
     """Chromium, whose microphone says one sentence again and again."""
-    from playwright.sync_api import expect, sync_playwright
+    from playwright.sync_api import expect
 
-    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        unavailable("Chromium is not on the PATH, and CHROMIUM does not name it")
     sound = write_audio(tmp_path_factory.mktemp("mic") / "mic.wav", np.pad(spoken, RATE // 4), RATE)
     flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
-    flags += [f"--use-file-for-fake-audio-capture={sound}", "--disable-gpu", "--disable-quic"]
+    flags += [f"--use-file-for-fake-audio-capture={sound}"]
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+    with chromium(*flags) as launched:
+        yield launched
 
 
 @pytest.fixture
