@@ -12,6 +12,7 @@ from tensorflow_tts.core.console import run_command
 # Each module has `add_arguments(parser)` and `run(args)`, and imports its work inside `run`.
 COMMANDS = {
     "say": "speak text with a voice",
+    "serve": "speak over HTTP (OpenAI's speech API) and Wyoming, with a page to try voices",
     "voices": "list the pretrained voices, by language",
     "make-voice": "turn recordings into a voice: preprocess, fine-tune and export",
     "record": "record a corpus in the browser, one sentence at a time",
@@ -49,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 2 for invalid input, and 1 if the work failed."""
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(words[0] if words else None).parse_args(words)
-    if args.command in ("say", "evaluate"):
+    if args.command in ("say", "serve", "evaluate"):
         # Each sentence has a new length, for which cuDNN would time all its algorithms again.
         os.environ.setdefault("TF_CUDNN_USE_AUTOTUNE", "0")
     return run_command(lambda: args.run(args))
