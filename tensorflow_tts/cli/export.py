@@ -24,6 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--vocoder", metavar="V", help="a vocoder's run or model, or griffin-lim for none")
     add("--quantize", choices=["float16", "int8"], help="make TFLite weights smaller")
+    add(
+        "--fixed-shapes",
+        action="store_true",
+        help="write TFLite with static shapes, for CompiledModel, GPU delegates and LiteRT.js",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -31,7 +36,12 @@ def run(args: argparse.Namespace) -> None:
     from tensorflow_tts.export import export
 
     result = export(
-        args.model, args.out, format=args.format, vocoder=args.vocoder, quantize=args.quantize
+        args.model,
+        args.out,
+        format=args.format,
+        vocoder=args.vocoder,
+        quantize=args.quantize,
+        fixed_shapes=args.fixed_shapes,
     )
     print(f"Wrote {result.path}:")
     for model in result.models:

@@ -35,17 +35,22 @@ class Architecture:
         model: The model class, as `package.module:Class`.
         trainer: Its trainer class, in the same form.
         presets: A folder of `<preset name>.yaml` files.
+        fixed_shapes: Whether it can be exported with them. A text model must then be `Staged`, and
+            a vocoder's layers must respect `real_frames`.
     """
 
     model: str
     trainer: str
     presets: Path
+    fixed_shapes: bool = False
 
     @classmethod
-    def in_package(cls, package: str, model: str, trainer: str) -> "Architecture":
+    def in_package(
+        cls, package: str, model: str, trainer: str, *, fixed_shapes: bool = False
+    ) -> "Architecture":
         """Describe classes in a package's own modules, with presets in its `presets/` folder."""
         folder = Path(str(resources.files(package)))
-        return cls(f"{package}.{model}", f"{package}.{trainer}", folder / "presets")
+        return cls(f"{package}.{model}", f"{package}.{trainer}", folder / "presets", fixed_shapes)
 
     def model_class(self) -> Any:
         """Import the model class."""
@@ -79,6 +84,11 @@ EXPORT_FORMATS = {
     "savedmodel": ExportFormat("tensorflow_tts.export.saved_model:write"),
     "onnx": ExportFormat("tensorflow_tts.export.onnx:write", extra="onnx", libraries=_ONNX),
 }
+# What `--fixed-shapes` makes of the `tflite` format.
+FIXED_SHAPES = ExportFormat(
+    "tensorflow_tts.export.fixed_shapes:write",
+    check="tensorflow_tts.export.refusals:check_fixed_shapes",
+)
 
 
 @functools.cache

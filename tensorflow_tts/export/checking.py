@@ -54,13 +54,14 @@ def check_export(
     exported: Backend,
     quantize: str | None,
     encoder: "KerasBackend | None" = None,
+    lengths: tuple[int, ...] = LENGTHS,
 ) -> Check:
     """Compare at several lengths, and raise `RunError` if the export is not faithful.
 
     A decoder is tried on what its `encoder` gives, since no other input has a meaning for it.
     """
     try:
-        return _measure(source, exported, quantize, encoder)
+        return _measure(source, exported, quantize, encoder, lengths)
     except _Mismatch as fault:
         advice = "Try less quantisation." if quantize else "Try another --format."
         raise RunError(
@@ -70,11 +71,15 @@ def check_export(
 
 
 def _measure(
-    source: "KerasBackend", exported: Backend, quantize: str | None, encoder: "KerasBackend | None"
+    source: "KerasBackend",
+    exported: Backend,
+    quantize: str | None,
+    encoder: "KerasBackend | None",
+    lengths: tuple[int, ...],
 ) -> Check:
     random, features = np.random.default_rng(0), source.info.features
     main, pairs, speed = source.info.main_output, [], 0.0
-    for length in LENGTHS:
+    for length in lengths:
         for _ in range(_ATTEMPTS):
             if encoder is None:
                 inputs = _probe(source, length, random)

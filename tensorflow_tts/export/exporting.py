@@ -10,7 +10,7 @@ from tensorflow_tts.core.errors import SettingsError, VoiceError, suggest
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.core.registry import EXPORT_FORMATS, ExportFormat
+from tensorflow_tts.core.registry import EXPORT_FORMATS, FIXED_SHAPES, ExportFormat
 from tensorflow_tts.export.results import Exported, Written
 from tensorflow_tts.store.export import earlier_files
 from tensorflow_tts.store.locating import check_not_pretrained
@@ -28,6 +28,7 @@ def export(
     format: str = "tflite",
     vocoder: PathLike | None = None,
     quantize: str | None = None,
+    fixed_shapes: bool = False,
 ) -> Exported:
     """Write a voice or one model for use elsewhere, and check it against its source.
 
@@ -37,11 +38,13 @@ def export(
         format: `tflite`, `savedmodel` or `onnx`.
         vocoder: A folder whose vocoder replaces the voice's own, or `"griffin-lim"` for none.
         quantize: `float16` or `int8`, for TFLite. `int8` leaves a voice's vocoder at `float16`.
+        fixed_shapes: Give every tensor of a TFLite file a known shape, as `CompiledModel`, GPU
+            delegates and LiteRT.js need.
 
     Raises:
         RunError: A model cannot be converted, or fails the check. `out` is left as it was.
     """
-    chosen, out = _choose_format(format, quantize), Path(out)
+    chosen, out = _choose_format(format, quantize, fixed_shapes), Path(out)
     check_not_pretrained(out)
     # With exports ruled out, every source is a model folder.
     found = find_voice(model, vocoder, exports=False)
@@ -57,7 +60,7 @@ def export(
     return Exported(out, tuple(models))
 
 
-def _choose_format(format: str, quantize: str | None) -> ExportFormat:
+def _choose_format(format: str, quantize: str | None, fixed_shapes: bool) -> ExportFormat:
     if format not in (names := list(EXPORT_FORMATS)):
         raise SettingsError(f"--format cannot be {format!r}. {suggest(str(format), names)}")
     if quantize is not None and quantize not in QUANTIZATIONS:
@@ -65,7 +68,11 @@ def _choose_format(format: str, quantize: str | None) -> ExportFormat:
         raise SettingsError(f"--quantize cannot be {quantize!r}. {hint}")
     if quantize and format != "tflite":
         raise VoiceError("Only TFLite is quantised. Use --format tflite, or leave out --quantize.")
-    chosen = EXPORT_FORMATS[format]
+    if fixed_shapes and format != "tflite":
+        raise VoiceError(
+            "Only TFLite has fixed shapes. Use --format tflite, or leave out --fixed-shapes."
+        )
+    chosen = FIXED_SHAPES if fixed_shapes else EXPORT_FORMATS[format]
     if missing := [name for name in chosen.libraries if find_spec(name) is None]:
         raise VoiceError(
             f"--format {format} needs {missing[0]}, which is not installed. "

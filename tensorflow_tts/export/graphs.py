@@ -9,18 +9,18 @@ from typing import Any
 
 from tensorflow_tts.core.errors import InputError, RunError
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.export.checking import Check, check_export
+from tensorflow_tts.export.checking import LENGTHS, Check, check_export
 from tensorflow_tts.export.results import ExportedModel, Written
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.layers.conv_ops import Purpose
 from tensorflow_tts.modeling.backend import KerasBackend
-from tensorflow_tts.store.export import Graph, Manifest, Runtime
+from tensorflow_tts.store.export import SIGNATURE, Graph, Manifest, Runtime, Stage
 from tensorflow_tts.store.model import StoredModel, config_crc32, weights_crc32
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.synthesis.loading import exported_graph, open_backends
 
-# Writes one graph to a path, in a precision.
-GraphWriter = Callable[[KerasBackend, Path, str | None], None]
+# Writes one graph to a path, in a precision. With fixed shapes it returns the stages.
+GraphWriter = Callable[[KerasBackend, Path, str | None], dict[str, Stage] | None]
 
 _log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def write_graphs(
         path = folder / (graph.part if runtime == "savedmodel" else f"{graph.part}.{runtime}")
         whole = graph.part == source.role
         with announced(source.name if whole else f"the {graph.part} of {source.name}"):
-            write(graph, path, precision)
+            stages = write(graph, path, precision) or {}
             content[graph.part] = described = Graph(
                 file=path.name,
                 architecture=source.architecture,
@@ -68,17 +68,26 @@ def write_graphs(
                 outputs=graph.info.outputs,
                 source_crc32=weights_crc32(source.path) or 0,
                 config_crc32=config_crc32(source.path),
+                signature=None if stages else SIGNATURE,
                 quantize=precision,
                 context_frames=graph.info.context_frames,
                 controls=graph.info.controls,
+                stages=stages,
             )
             (written,) = open_backends(exported_graph(folder, manifest, graph.info.role, described))
             encoder = graphs[0] if graph.part == "decoder" else None
-            models.append(report(path, check_export(graph, written, precision, encoder), precision))
+            check = check_export(graph, written, precision, encoder, _lengths(stages))
+            models.append(report(path, check, precision))
     if vocabulary:
         content |= {each.name: getattr(vocabulary, each.name) for each in fields(Vocabulary)}
         content["rules"], content["examples"] = write_text_kit(vocabulary, folder)
     return Written(replace(manifest, **content), models)
+
+
+def _lengths(stages: dict[str, Stage]) -> tuple[int, ...]:
+    """Return lengths for the self-check that reach each size of a graph's first stage."""
+    first = next(iter(stages.values()), None)
+    return (3, *(size - 1 for size in first.sizes)) if first else LENGTHS
 
 
 def report(path: Path, check: Check, quantize: str | None = None) -> ExportedModel:

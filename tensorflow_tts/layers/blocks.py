@@ -1,6 +1,8 @@
 """Stacks of attention or convolution blocks, for encoders and decoders."""
 
+import math
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Any, Literal
 
 import keras
@@ -51,6 +53,14 @@ class StackSettings:
         require_positive(self, "heads", "head_channels", "window", "dilations", "norm_epsilon")
         require(bool(self.dilations), "dilations is empty. List at least one, as in [1, 2, 4].")
         require_fraction(self, "dropout", "attention_dropout")
+
+    @property
+    def context(self) -> int | None:
+        """How many steps on either side can change a step, or None if attention lets all."""
+        if self.block == "residual":
+            dilations = islice(cycle(self.dilations), self.layers)
+            return sum(2 * math.ceil((self.kernel - 1) * each / 2) for each in dilations)
+        return self.layers * (self.kernel // 2) if self.block == "convolution" else None
 
 
 def _quiet() -> keras.initializers.Initializer:

@@ -10,19 +10,27 @@ MAX_LOG_DURATION = 6.0
 
 @dataclass(frozen=True)
 class Timing:
-    """Durations `[batch, tokens]`, their `frame_owners`, and the boolean mask of frames."""
+    """Durations `[batch, tokens]`, their `frame_owners`, and the boolean mask of frames.
+
+    Attributes:
+        start: The place of the first of these frames in its sentence.
+    """
 
     durations: tf.Tensor
     owners: tf.Tensor
     valid: tf.Tensor
+    start: tf.Tensor | int = 0
 
     @classmethod
-    def of(cls, durations: tf.Tensor, frames: tf.Tensor | None = None) -> "Timing":
+    def of(
+        cls, durations: tf.Tensor, frames: tf.Tensor | None = None, start: tf.Tensor | int = 0
+    ) -> "Timing":
         """Lay out durations over `frames`, by default those of the longest example."""
         lengths = tf.reduce_sum(durations, 1)
         if frames is None:
             frames = tf.maximum(tf.reduce_max(lengths), 1)
-        return cls(durations, frame_owners(durations, frames), tf.sequence_mask(lengths, frames))
+        owners = frame_owners(durations, frames, start)
+        return cls(durations, owners, tf.sequence_mask(lengths - start, frames), start)
 
     def expand(self, tokens: tf.Tensor) -> tf.Tensor:
         """Repeat `[batch, tokens, channels]` to `[batch, frames, channels]`."""
@@ -38,12 +46,12 @@ def whole_durations(
     return tf.maximum(durations, least) * tf.cast(valid, tf.int32)
 
 
-def frame_owners(durations: tf.Tensor, frames: tf.Tensor) -> tf.Tensor:
+def frame_owners(durations: tf.Tensor, frames: tf.Tensor, start: tf.Tensor | int = 0) -> tf.Tensor:
     """Return float32 `[batch, frames, tokens]`: 1 where a frame belongs to a token, else 0.
 
     A matmul with it repeats each token's vector for its int32 `[batch, tokens]` duration.
     """
-    ends = tf.expand_dims(tf.cumsum(durations, 1), 1)
+    ends = tf.expand_dims(tf.cumsum(durations, 1) - start, 1)
     starts = ends - tf.expand_dims(durations, 1)
     time = tf.reshape(tf.range(frames), [1, -1, 1])
     return tf.cast((time >= starts) & (time < ends), tf.float32)
@@ -56,10 +64,10 @@ def token_means(values: tf.Tensor, counted: tf.Tensor, owners: tf.Tensor) -> tf.
     return sums[..., 0] / tf.maximum(sums[..., 1], 1.0)
 
 
-def token_progress(durations: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
+def token_progress(timing: Timing) -> tf.Tensor:
     """Return `[batch, frames, 3]`: how far each frame is into its token, and from both ends."""
-    lengths = tf.expand_dims(tf.cast(durations, tf.float32), 1)
-    ends = tf.cumsum(lengths, 2)
+    lengths, owners = tf.expand_dims(tf.cast(timing.durations, tf.float32), 1), timing.owners
+    ends = tf.cumsum(lengths, 2) - tf.cast(timing.start, tf.float32)
     # Not a matmul: TF32, the default on recent GPUs, rounds its inputs and holds no odd number
     # above 2,048.
     start, end = (

@@ -60,9 +60,14 @@ def portable_dropout(values: tf.Tensor, rate: float, seed: tf.Tensor, draw: tf.T
     return values * (tf.cast(kept, values.dtype) / (1 - rate))
 
 
-def portable_normal(seed: tf.Tensor, steps: tf.Tensor, channels: int) -> tf.Tensor:
-    """Return normal `[batch, steps, channels]` noise that TensorFlow and TFLite compute alike."""
-    state = _scramble(seed[:, None, None], tf.range(steps)[None, :, None], channels)
+def portable_normal(
+    seed: tf.Tensor, steps: tf.Tensor, channels: int, start: tf.Tensor | int = 0
+) -> tf.Tensor:
+    """Return normal `[batch, steps, channels]` noise that every runtime computes alike.
+
+    With a `start`, it is the part of a longer draw that begins at that step.
+    """
+    state = _scramble(seed[:, None, None], (tf.range(steps) + start)[None, :, None], channels)
     share = (tf.cast(state, tf.float32) + 0.5) / _PRIME
     # Tukey's lambda distribution, whose quantiles here are the normal's to two decimals.
     return 4.91 * (share**0.14 - (1 - share) ** 0.14)

@@ -86,6 +86,7 @@ class KerasBackend:
 
     Attributes:
         part: The part's name.
+        infer: Its function.
         trace: Returns the graph for a purpose. Each is traced only once.
     """
 
@@ -98,7 +99,8 @@ class KerasBackend:
         purpose: Purpose = "inference",
     ) -> None:
         self._part, self._purpose = part or Part.all_of(model)[0], purpose
-        self.model, self.part, self.trace = model, self._part.name, cache(self._part.trace)
+        self.model, self.part, self.infer = model, self._part.name, self._part.infer
+        self.trace = cache(self._part.trace)
         role = PART_ROLES[self.part]
         self.info = ModelInfo(
             name=name or model.architecture,
@@ -123,7 +125,8 @@ class KerasBackend:
         return self.trace("inference")
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        if self._purpose != "inference":
+        # A decoder that loops over its frames is the exception: eagerly it is slower than a trace.
+        if self._purpose != "inference" and "cut" not in self.info.outputs:
             return self._part.run_eagerly(**inputs)
         return _run(self.function, inputs)
 

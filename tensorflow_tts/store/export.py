@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -56,6 +57,31 @@ class Tensor:
 
 
 @dataclass(frozen=True)
+class Stage:
+    """A step of a graph with fixed shapes. It has a signature for each of its sizes.
+
+    Attributes:
+        sizes: In tokens or frames. One of them stands for each `None` in a shape.
+        context_frames: The overlap on each side that makes its windows exact, if any does.
+    """
+
+    sizes: tuple[int, ...]
+    inputs: dict[str, Tensor]
+    outputs: dict[str, Tensor]
+    context_frames: int | None = None
+
+    def __post_init__(self) -> None:
+        rising = bool(self.sizes) and all(a < b for a, b in pairwise((0, *self.sizes)))
+        fits = rising and 0 <= 2 * (self.context_frames or 0) < self.sizes[-1]
+        require(fits, "sizes must rise to more than twice context_frames. Export again.")
+
+
+def stage_signature(stage: str, size: int) -> str:
+    """Return the name of the signature that runs a stage at a size."""
+    return f"{stage}_{size}"
+
+
+@dataclass(frozen=True)
 class Graph:
     """One exported model.
 
@@ -64,6 +90,8 @@ class Graph:
         config_crc32: The checksum of that model's config. Earlier exports have none.
         context_frames: For a vocoder or a decoder, the overlap on each side that makes streaming
             exact. A decoder without one must be given a whole sentence.
+        stages: With fixed shapes, what the file holds in place of one `signature`. `inputs` and
+            `outputs` are then those of all its stages together.
     """
 
     file: str
@@ -72,13 +100,21 @@ class Graph:
     outputs: dict[str, Tensor]
     source_crc32: int
     config_crc32: int | None = None
-    signature: str = SIGNATURE
+    signature: str | None = SIGNATURE
     quantize: str | None = None
     context_frames: int | None = None
     controls: dict[str, Control] = field(default_factory=dict)
+    stages: dict[str, Stage] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _require_plain(self.file)
+        expected = ["audio"] if "audio" in self.outputs else ["frames", "tokens"]
+        require(sorted(self.stages) in ([], expected), "a stage is missing. Export again.")
+        if stage := self.stages.get("audio"):
+            # A stream starts with the smallest size.
+            fits = stage.context_frames == self.context_frames
+            fits = fits and 2 * (self.context_frames or 0) < stage.sizes[0]
+            require(fits, "context_frames does not fit the audio stage. Export again.")
 
 
 @dataclass(frozen=True)
@@ -153,12 +189,16 @@ class Manifest:
     def write(self, folder: Path) -> None:
         """Write `voice.json`."""
         data: dict[str, Any] = {"kind": "export", "format": self.format, **to_dict(self)}
+        for part in PART_ROLES:
+            if data[part] and not data[part]["stages"]:
+                del data[part]["stages"]
         write_text(folder / MANIFEST, json.dumps(data, ensure_ascii=False, indent=1) + "\n")
 
     @property
     def format(self) -> int:
-        """The version of the layout. Format 1 has only TFLite files and SavedModels."""
-        return 1 if self.runtime in ("tflite", "savedmodel") else 2
+        """The version of the layout. Format 1 has only TFLite and SavedModel, at free lengths."""
+        is_fixed = any(graph.stages for graph in self.graphs.values())
+        return 1 if self.runtime in ("tflite", "savedmodel") and not is_fixed else 2
 
     @property
     def graphs(self) -> dict[Role, Graph]:

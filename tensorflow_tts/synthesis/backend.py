@@ -26,6 +26,7 @@ class ModelInfo:
         name: What messages call it.
         vocabulary: None for a vocoder.
         context_frames: For a vocoder: how far a frame's influence reaches, if that has a limit.
+        window_sizes: For a vocoder with fixed shapes: the numbers of frames that need no padding.
     """
 
     name: str
@@ -36,6 +37,7 @@ class ModelInfo:
     vocabulary: Vocabulary | None = None
     context_frames: int | None = None
     controls: dict[str, Control] = field(default_factory=dict)
+    window_sizes: tuple[int, ...] = ()
 
     @property
     def main_output(self) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tensorflow_tts.core.errors import InputError, StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.store.export import MANIFEST, Graph, Manifest, Runtime
+from tensorflow_tts.store.export import MANIFEST, Graph, Manifest, Runtime, Stage
 from tensorflow_tts.store.locating import (
     BUNDLED,
     VOICE_PARTS,
@@ -33,6 +33,7 @@ class ExportedGraph(ModelInfo):
 
     path: Path
     runtime: Runtime
+    stages: dict[str, Stage]
 
     def files(self) -> list[Path]:
         """Return the files that the model is read from."""
@@ -46,6 +47,10 @@ ModelSource = StoredModel | ExportedGraph
 def open_backends(source: ModelSource) -> list[Backend]:
     """Load a model, without the libraries' start-up lines. An end-to-end model gives two."""
     with silenced_stderr(InputError):
+        if isinstance(source, ExportedGraph) and source.stages:
+            from tensorflow_tts.synthesis.fixed_shapes import FixedShapeBackend
+
+            return [FixedShapeBackend(source.path, source, source.stages)]
         if isinstance(source, ExportedGraph) and source.runtime == "tflite":
             from tensorflow_tts.synthesis.litert import LiteRTBackend
 
@@ -151,8 +156,10 @@ def exported_graph(folder: Path, manifest: Manifest, role: Role, graph: Graph) -
         vocabulary=None if role == "vocoder" else manifest.vocabulary,
         context_frames=graph.context_frames,
         controls=graph.controls,
+        window_sizes=graph.stages["audio"].sizes if "audio" in graph.stages else (),
         path=folder / graph.file,
         runtime=manifest.runtime,
+        stages=graph.stages,
     )
 
 

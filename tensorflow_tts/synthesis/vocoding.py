@@ -7,6 +7,7 @@ import numpy as np
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.griffin_lim import griffin_lim
 from tensorflow_tts.synthesis.backend import Backend, run_one
+from tensorflow_tts.synthesis.windows import windows
 
 # Chunks start small so that sound comes early, and grow so that little work is spent on overlap.
 _FIRST_FRAMES, _GROWTH, _MAX_FRAMES = 32, 3, 384
@@ -35,15 +36,26 @@ def vocode(
     if "phase" in info.inputs:
         turns = frames["f0"].astype(np.float64) * info.features.frame_seconds
         frames = {"phase": (np.cumsum(turns) - turns) % 1, **frames}
-    start, size = 0, _FIRST_FRAMES if low_latency else _MAX_FRAMES
-    while start < count:
-        end = count if start + size + context >= count else start + size
+    for start, end in _chunks(count, context, info.window_sizes, low_latency):
         left = max(start - context, 0)
         window = {name: frames[name][left : end + context] for name in sequences & frames.keys()}
         margins = start - left, min(context, count - end)
         audio = run_one(vocoder, {**frames, **window, "seed": seed, "margins": margins})["audio"]
         # A decoder that is told which frames are only context saves the work of decoding them.
         yield audio if "margins" in info.inputs else audio[margins[0] * hop : (end - left) * hop]
+
+
+def _chunks(
+    count: int, context: int, sizes: tuple[int, ...], low_latency: bool
+) -> Iterator[tuple[int, int]]:
+    """Yield the first frame of each chunk and of the next. Fixed `sizes` include the context."""
+    if sizes:
+        yield from ((each.start, each.end) for each in windows(count, sizes, context, low_latency))
+        return
+    start, size = 0, _FIRST_FRAMES if low_latency else _MAX_FRAMES
+    while start < count:
+        end = count if start + size + context >= count else start + size
+        yield start, end
         start, size = end, min(size * _GROWTH, _MAX_FRAMES)
 
 

@@ -165,7 +165,11 @@ def test_only_the_earlier_exports_files_are_replaced(tmp_path, monkeypatch):
 
     def convert_to(acoustic):
         graph = exported_voice(acoustic) / "tflite" / "vocoder.tflite"
-        monkeypatch.setattr(tflite, "write_tflite", lambda _, path, __: shutil.copy(graph, path))
+
+        def convert(_, path, __):
+            shutil.copy(graph, path)
+
+        monkeypatch.setattr(tflite, "write_tflite", convert)
 
     convert_to("fastspeech2")
     for folder in (out, tmp_path / "new"):

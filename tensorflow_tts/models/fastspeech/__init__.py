@@ -4,12 +4,12 @@ from tensorflow_tts.core.registry import Architecture
 
 ARCHITECTURES = {
     "fastspeech": Architecture.in_package(
-        __name__, "model:FastSpeech", "trainer:FastSpeechTrainer"
+        __name__, "model:FastSpeech", "trainer:FastSpeechTrainer", fixed_shapes=True
     ),
     "fastspeech2": Architecture.in_package(
-        __name__, "fastspeech2:FastSpeech2", "trainer:FastSpeech2Trainer"
+        __name__, "fastspeech2:FastSpeech2", "trainer:FastSpeech2Trainer", fixed_shapes=True
     ),
     "speedyspeech": Architecture.in_package(
-        __name__, "speedyspeech:SpeedySpeech", "trainer:SpeedySpeechTrainer"
+        __name__, "speedyspeech:SpeedySpeech", "trainer:SpeedySpeechTrainer", fixed_shapes=True
     ),
 }

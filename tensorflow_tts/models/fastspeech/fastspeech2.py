@@ -64,7 +64,7 @@ class ContourPredictor(Layer):
     def predict(self, encoded: Encoded, timing: Timing, training: bool) -> tf.Tensor:
         """Return float32 `[batch, frames, 2]`, zero on padding."""
         hidden = timing.expand(self.speaker(self.tokens(encoded.values), encoded.speaker))
-        hidden += self.progress(token_progress(timing.durations, timing.owners))
+        hidden += self.progress(token_progress(timing))
         hidden = self.stack(hidden, timing.valid, training=training)
         return clear_padding(self.head(hidden), timing.valid)
 
@@ -136,23 +136,48 @@ class FastSpeech2(FastSpeech):
     def infer(  # type: ignore[override]
         self, ids: tf.Tensor, speaker: tf.Tensor, speed: tf.Tensor, pitch: tf.Tensor
     ) -> dict[str, tf.Tensor]:
-        statistics = self.spec.statistics
-        encoded = self.encode(ids, speaker, False)
-        timing = self.plan(encoded, speed)
-        shift = tf.expand_dims(pitch, 1) * (math.log(2) / 12)
-        output = {"durations": timing.durations}
+        return self.infer_stages(ids=ids, speaker=speaker, speed=speed, pitch=pitch)
+
+    @property
+    def frame_context(self) -> int | None:
+        decoder, settings = super().frame_context, self.settings
+        pitch = settings.predictor.layers * (settings.predictor.kernel // 2) * self.per_frame
+        pitch = settings.contour.context if settings.contour else pitch
+        return None if decoder is None or pitch is None else int(decoder + pitch)
+
+    def infer_tokens(  # type: ignore[override]
+        self, ids: tf.Tensor, speaker: tf.Tensor, speed: tf.Tensor, pitch: tf.Tensor
+    ) -> dict[str, tf.Tensor]:
+        statistics, encoded = self.spec.statistics, self.encode(ids, speaker, False)
+        output = {
+            "durations": self.predict_durations(encoded, speed),
+            "hidden": encoded.values,
+            "energy": self.predict(self.energy_predictor, encoded, False),
+        }
+        if not self.per_frame:
+            own = self.predict(self.pitch_predictor, encoded, False)
+            own += (own + statistics.f0_mean / statistics.f0_std) * (tf.exp(_log_ratio(pitch)) - 1)
+            output["token_pitch"] = own * tf.cast(encoded.valid, tf.float32)
+        return output
+
+    def infer_frames(  # type: ignore[override]
+        self,
+        timing: Timing,
+        hidden: tf.Tensor,
+        energy: tf.Tensor,
+        speaker: tf.Tensor,
+        pitch: tf.Tensor,
+        token_pitch: tf.Tensor | None = None,
+    ) -> dict[str, tf.Tensor]:
+        encoded = Encoded(hidden, timing.durations > 0, speaker)
+        contour, voiced, output = token_pitch, None, {}
         if self.per_frame:
-            pitch, logits = self._contour(encoded, timing, False)
-            pitch += shift / _LOG_PITCH_UNIT
+            contour, logits = self._contour(encoded, timing, False)
+            contour += _log_ratio(pitch) / _LOG_PITCH_UNIT
             # Steep like the labels, but smooth, so that rounding in an export flips no frame.
             voiced = tf.sigmoid(4 * logits)
-            output["f0"] = self._hertz(pitch) * tf.cast(logits > 0, tf.float32)
-        else:
-            pitch, voiced = self.predict(self.pitch_predictor, encoded, False), None
-            pitch += (pitch + statistics.f0_mean / statistics.f0_std) * (tf.exp(shift) - 1)
-            pitch *= tf.cast(encoded.valid, tf.float32)
-        energy = self.predict(self.energy_predictor, encoded, False)
-        mel = self.render(encoded, timing, energy, pitch, voiced, False)["mel"]
+            output["f0"] = self._hertz(contour) * tf.cast(logits > 0, tf.float32)
+        mel = self.render(encoded, timing, energy, contour, voiced, False)["mel"]
         return {"mel": self.denormalize_mel(mel), **output}
 
     def render(
@@ -202,3 +227,7 @@ class FastSpeech2(FastSpeech):
     def _hertz(self, pitch: tf.Tensor) -> tf.Tensor:
         logs = tf.clip_by_value(pitch * _LOG_PITCH_UNIT, -3.0, 3.0)
         return self.spec.statistics.f0_mean * tf.exp(logs)
+
+
+def _log_ratio(semitones: tf.Tensor) -> tf.Tensor:
+    return tf.expand_dims(semitones, 1) * (math.log(2) / 12)

@@ -23,6 +23,7 @@ from tensorflow_tts.layers.postnet import Postnet, PostnetSettings
 from tensorflow_tts.layers.predictor import Predictor, PredictorSettings
 from tensorflow_tts.layers.randomness import next_seed, portable_normal
 from tensorflow_tts.modeling.base import AcousticModel, DataSpec
+from tensorflow_tts.modeling.stages import Staged
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Encoded:
     speaker: tf.Tensor
 
 
-class FastSpeech(AcousticModel):
+class FastSpeech(AcousticModel, Staged):
     """FastSpeech (arXiv 1905.09263), with an aligner in place of a teacher."""
 
     architecture = "fastspeech"
@@ -123,11 +124,25 @@ class FastSpeech(AcousticModel):
         }
 
     def infer(self, ids: tf.Tensor, speaker: tf.Tensor, speed: tf.Tensor) -> dict[str, tf.Tensor]:
+        return self.infer_stages(ids=ids, speaker=speaker, speed=speed)
+
+    @property
+    def frame_context(self) -> int | None:
+        decoder, postnet = self.settings.decoder.context, self.settings.postnet
+        return None if decoder is None else int(decoder + postnet.layers * (postnet.kernel // 2))
+
+    def infer_tokens(
+        self, ids: tf.Tensor, speaker: tf.Tensor, speed: tf.Tensor
+    ) -> dict[str, tf.Tensor]:
         encoded = self.encode(ids, speaker, False)
-        timing = self.plan(encoded, speed)
-        hidden = self.decode(timing.expand(encoded.values), timing, speaker, False)
+        return {"durations": self.predict_durations(encoded, speed), "hidden": encoded.values}
+
+    def infer_frames(
+        self, timing: Timing, hidden: tf.Tensor, speaker: tf.Tensor
+    ) -> dict[str, tf.Tensor]:
+        hidden = self.decode(timing.expand(hidden), timing, speaker, False)
         mel = self.refine(self.mel_head(hidden), timing, False)["mel"]
-        return {"mel": self.denormalize_mel(mel), "durations": timing.durations}
+        return {"mel": self.denormalize_mel(mel)}
 
     def encode(self, ids: tf.Tensor, speaker: tf.Tensor, training: bool) -> Encoded:
         """Give each token a vector that reflects its context."""
@@ -143,10 +158,14 @@ class FastSpeech(AcousticModel):
             predictor(encoded.values, encoded.valid, encoded.speaker, training=training), -1
         )
 
-    def plan(self, encoded: Encoded, speed: tf.Tensor) -> Timing:
+    def predict_durations(self, encoded: Encoded, speed: tf.Tensor) -> tf.Tensor:
         """Predict whole-frame durations at `[batch]` speeds."""
         logs = self.predict(self.duration_predictor, encoded, False)
-        return Timing.of(whole_durations(logs, encoded.valid, speed, self.settings.min_duration))
+        return whole_durations(logs, encoded.valid, speed, self.settings.min_duration)
+
+    def plan(self, encoded: Encoded, speed: tf.Tensor) -> Timing:
+        """Lay out those durations."""
+        return Timing.of(self.predict_durations(encoded, speed))
 
     def decode(
         self, frames: tf.Tensor, timing: Timing, speaker: tf.Tensor, training: bool
@@ -155,16 +174,16 @@ class FastSpeech(AcousticModel):
         if self.bridge is not None:
             frames = self.bridge(frames)
         if self.progress is not None:
-            frames += self.progress(token_progress(timing.durations, timing.owners))
+            frames += self.progress(token_progress(timing))
         if self.noise is not None:
-            frames += self.noise(self._draw_noise(tf.shape(frames), training))
+            frames += self.noise(self._draw_noise(tf.shape(frames), timing, training))
         return self.decoder(self.decoder_speaker(frames, speaker), timing.valid, training=training)
 
-    def _draw_noise(self, shape: tf.Tensor, training: bool) -> tf.Tensor:
+    def _draw_noise(self, shape: tf.Tensor, timing: Timing, training: bool) -> tf.Tensor:
         channels = self.settings.noise_channels
         if training:
             return tf.random.stateless_normal([shape[0], shape[1], channels], next_seed())
-        return portable_normal(tf.zeros(shape[:1], tf.int32), shape[1], channels)
+        return portable_normal(tf.zeros(shape[:1], tf.int32), shape[1], channels, timing.start)
 
     def refine(self, mel: tf.Tensor, timing: Timing, training: bool) -> dict[str, tf.Tensor]:
         """Clear the mel's padding and apply the post-net, if there is one."""

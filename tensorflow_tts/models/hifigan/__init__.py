@@ -3,5 +3,7 @@
 from tensorflow_tts.core.registry import Architecture
 
 ARCHITECTURES = {
-    "hifigan": Architecture.in_package(__name__, "model:HiFiGAN", "trainer:HiFiGANTrainer"),
+    "hifigan": Architecture.in_package(
+        __name__, "model:HiFiGAN", "trainer:HiFiGANTrainer", fixed_shapes=True
+    ),
 }

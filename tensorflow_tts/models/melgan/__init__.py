@@ -3,8 +3,10 @@
 from tensorflow_tts.core.registry import Architecture
 
 ARCHITECTURES = {
-    "melgan": Architecture.in_package(__name__, "model:MelGAN", "trainer:MelGANTrainer"),
+    "melgan": Architecture.in_package(
+        __name__, "model:MelGAN", "trainer:MelGANTrainer", fixed_shapes=True
+    ),
     "mb-melgan": Architecture.in_package(
-        __name__, "model:MultiBandMelGAN", "trainer:MultiBandMelGANTrainer"
+        __name__, "model:MultiBandMelGAN", "trainer:MultiBandMelGANTrainer", fixed_shapes=True
     ),
 }

@@ -9,5 +9,6 @@ ARCHITECTURES = {
         model="tensorflow_tts.modeling.source_filter:SourceFilter",
         trainer=f"{__name__}.trainer:SourceFilterTrainer",
         presets=Path(__file__).parent / "presets",
+        fixed_shapes=True,
     ),
 }

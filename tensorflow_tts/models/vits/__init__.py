@@ -2,4 +2,8 @@
 
 from tensorflow_tts.core.registry import Architecture
 
-ARCHITECTURES = {"vits": Architecture.in_package(__name__, "model:Vits", "trainer:VitsTrainer")}
+ARCHITECTURES = {
+    "vits": Architecture.in_package(
+        __name__, "model:Vits", "trainer:VitsTrainer", fixed_shapes=True
+    )
+}

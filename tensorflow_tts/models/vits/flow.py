@@ -102,9 +102,11 @@ class CouplingFlow(Layer):
             values = tf.reverse(values, [2])
         return values
 
-    def inverse(self, values: tf.Tensor, speaker: tf.Tensor | None) -> tf.Tensor:
-        """Map a sample of the prior, with no padding, to the decoder's input."""
+    def inverse(
+        self, values: tf.Tensor, speaker: tf.Tensor | None, valid: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """Map a sample of the prior to the decoder's input."""
         for coupling in reversed(self.couplings):
             kept, changed = tf.split(tf.reverse(values, [2]), 2, -1)
-            values = tf.concat([kept, changed - coupling(kept, None, speaker)], -1)
+            values = tf.concat([kept, changed - coupling(kept, valid, speaker)], -1)
         return values

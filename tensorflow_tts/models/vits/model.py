@@ -18,6 +18,7 @@ from tensorflow_tts.layers.embeddings import SpeakerProjection, Table
 from tensorflow_tts.layers.randomness import portable_normal
 from tensorflow_tts.modeling.base import DataSpec, EndToEndModel, require_hop
 from tensorflow_tts.modeling.hifigan_stages import HiFiGANSettings, HiFiGANStage
+from tensorflow_tts.modeling.stages import StagedEndToEnd
 from tensorflow_tts.models.vits.durations import DurationSettings, StochasticDurationPredictor
 from tensorflow_tts.models.vits.flow import CouplingFlow, CouplingFlowSettings, WaveNetSettings
 from tensorflow_tts.models.vits.posterior import Posterior
@@ -91,7 +92,7 @@ class WaveformDecoder(Layer):
         return tf.tanh(audio) if settings.bounded else audio
 
 
-class Vits(EndToEndModel):
+class Vits(EndToEndModel, StagedEndToEnd):
     """VITS (arXiv 2106.06103). Its flow is in the second half, so that it is streamed too."""
 
     architecture = "vits"
@@ -135,7 +136,15 @@ class Vits(EndToEndModel):
 
     @property
     def context_frames(self) -> int:
-        return int(self.settings.flow.context_frames + self.settings.decoder.context_frames)
+        return self.frame_context + self.audio_context
+
+    @property
+    def frame_context(self) -> int:
+        return int(self.settings.flow.context_frames)
+
+    @property
+    def audio_context(self) -> int:
+        return int(self.settings.decoder.context_frames)
 
     def call(
         self, ids: tf.Tensor, valid: tf.Tensor, training: bool = False
@@ -162,6 +171,21 @@ class Vits(EndToEndModel):
         duration_noise: tf.Tensor,
         seed: tf.Tensor,
     ) -> dict[str, tf.Tensor]:
+        tokens = self.infer_tokens(ids, speaker, speed, noise, duration_noise, seed)
+        timing = Timing.of(tokens["durations"])
+        output = self._sample(timing, tokens["prior"], speaker, noise, seed)
+        margins = tf.zeros([tf.shape(ids)[0], 2], tf.int32)
+        return output | {"durations": timing.durations, "margins": margins}
+
+    def infer_tokens(
+        self,
+        ids: tf.Tensor,
+        speaker: tf.Tensor,
+        speed: tf.Tensor,
+        noise: tf.Tensor,
+        duration_noise: tf.Tensor,
+        seed: tf.Tensor,
+    ) -> dict[str, tf.Tensor]:
         valid, vector = token_mask(ids), self.speaker_vector(speaker)
         hidden, prior = self(ids, valid)
         condition = self.duration_predictor.condition(hidden, valid, vector, False)
@@ -169,16 +193,41 @@ class Vits(EndToEndModel):
         logs = self.duration_predictor.sample(drawn, valid, condition)
         frames = tf.exp(tf.minimum(logs, MAX_LOG_DURATION)) * self.settings.length_scale
         frames = tf.maximum(tf.math.ceil(frames / speed[:, None]), 1.0)
-        timing = Timing.of(tf.cast(frames, tf.int32) * tf.cast(valid, tf.int32))
+        return {"durations": tf.cast(frames, tf.int32) * tf.cast(valid, tf.int32), "prior": prior}
 
+    def _sample(
+        self,
+        timing: Timing,
+        prior: tf.Tensor,
+        speaker: tf.Tensor,
+        noise: tf.Tensor,
+        seed: tf.Tensor,
+    ) -> dict[str, tf.Tensor]:
+        """Return a `latent` drawn from the tokens' prior, and the `speaker_vector` if any."""
         mean, log_scale = tf.split(timing.expand(prior), 2, -1)
-        drawn = portable_normal(seed, tf.shape(mean)[1], self.settings.latent_channels)
-        output = {
-            "latent": mean + noise[:, None, None] * drawn * tf.exp(log_scale),
-            "durations": timing.durations,
-            "margins": tf.zeros([tf.shape(ids)[0], 2], tf.int32),
-        }
+        drawn = portable_normal(seed, tf.shape(mean)[1], mean.shape[-1], timing.start)
+        output = {"latent": mean + noise[:, None, None] * drawn * tf.exp(log_scale)}
+        vector = self.speaker_vector(speaker)
         return output if vector is None else output | {"speaker_vector": tf.squeeze(vector, 1)}
+
+    def infer_frames(
+        self,
+        timing: Timing,
+        prior: tf.Tensor,
+        speaker: tf.Tensor,
+        noise: tf.Tensor,
+        seed: tf.Tensor,
+    ) -> dict[str, tf.Tensor]:
+        """Include the flow, since windows of one size could not spare the decoder its context."""
+        output = self._sample(timing, prior, speaker, noise, seed)
+        latent = self.flow.inverse(output["latent"], self.speaker_vector(speaker), timing.valid)
+        return output | {"latent": latent}
+
+    def infer_audio(
+        self, latent: tf.Tensor, speaker_vector: tf.Tensor | None = None
+    ) -> dict[str, tf.Tensor]:
+        vector = None if speaker_vector is None else tf.expand_dims(speaker_vector, 1)
+        return {"audio": self.decoder(latent, vector)}
 
     def decoder_specs(self) -> dict[str, tf.TensorSpec]:
         kinds = {
@@ -199,8 +248,8 @@ class Vits(EndToEndModel):
         vector = None if speaker_vector is None else tf.expand_dims(speaker_vector, 1)
         frames, hop = tf.shape(latent)[1], self.spec.features.hop
         before, after = tf.unstack(margins[0])
-        start = tf.maximum(before - self.settings.decoder.context_frames, 0)
-        end = frames - tf.maximum(after - self.settings.decoder.context_frames, 0)
+        start = tf.maximum(before - self.audio_context, 0)
+        end = frames - tf.maximum(after - self.audio_context, 0)
         audio = self.decoder(self.flow.inverse(latent, vector)[:, start:end], vector)
         return {"audio": audio[:, (before - start) * hop : (frames - after - start) * hop]}
 
