@@ -49,7 +49,7 @@ def require_installed() -> None:
 
 def default_model(language: str | None) -> str:
     """Return the CTC model for English, and Whisper for any other or an unknown language."""
-    if language and _primary(language) == "en":
+    if language and primary_language(language) == "en":
         return os.environ.get(MODEL_VARIABLE) or DEFAULT_MODEL
     return os.environ.get(WHISPER_VARIABLE) or DEFAULT_WHISPER
 
@@ -151,7 +151,7 @@ def open_recognizer(
     try:
         recognizer = RecognizerProcess(ours)
         name = os.fspath(model or default_model(language))
-        recognizer._ask("load", name, language and _primary(language))
+        recognizer._ask("load", name, language and primary_language(language))
         yield recognizer
     finally:
         process.terminate()
@@ -165,6 +165,8 @@ def _serve(connection: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The default lock of progress bars is a semaphore, which would leak when this process is ended.
     tqdm.set_lock(threading.RLock())
+    # PyTorch would keep a convolution kernel for each length of audio, and so grow by gigabytes.
+    os.environ.update(ONEDNN_PRIMITIVE_CACHE_CAPACITY="0", LRU_CACHE_CAPACITY="1")
     model = None
     with contextlib.suppress(EOFError, ConnectionError), silencing_enabled():
         while True:
@@ -205,5 +207,6 @@ def _loading(name: str) -> Iterator[None]:
         ) from None
 
 
-def _primary(language: str) -> str:
+def primary_language(language: str) -> str:
+    """Return a language code without its region."""
     return re.split("[-_]", language.strip().lower())[0]

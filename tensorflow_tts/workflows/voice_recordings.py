@@ -7,8 +7,7 @@ from pathlib import Path
 from tensorflow_tts.corpus.folders import AUDIO_EXTENSIONS
 from tensorflow_tts.corpus.naming import safe_name
 from tensorflow_tts.corpus.segmenting.pipeline import Segmenter
-from tensorflow_tts.corpus.segmenting.script import TEXT_EXTENSIONS
-from tensorflow_tts.corpus.segmenting.sources import find_sources
+from tensorflow_tts.corpus.segmenting.sources import find_sources, texts_beside
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.store.voice import VoiceFolder
 
@@ -37,5 +36,5 @@ def as_corpora(
     corpus = folder.work / "clips" / safe_name(recordings[0].stem)
     _log.info("%s", Segmenter(sources, corpus, for_training=True).run())
     # `memo.*` in a shell also names the text, which is no corpus.
-    texts = {path.with_suffix(extension) for path in recordings for extension in TEXT_EXTENSIONS}
-    return [corpus, *(path for path in inputs if path not in recordings and path not in texts)]
+    used = {*recordings, *(text for path in recordings for text in texts_beside(path))}
+    return [corpus, *(path for path in inputs if path not in used)]

@@ -38,10 +38,16 @@ def fake(monkeypatch, tmp_path):
 
 
 def cut(tmp_path, said, text=None, **options):
-    memo = write_audio(tmp_path / "memo.wav", say(*said), RATE)
+    audio = said if isinstance(said, np.ndarray) else say(*said)
+    memo = write_audio(tmp_path / "memo.wav", audio, RATE)
     if text is not None:
         write_file(tmp_path / "memo.txt", text)
     return segment(memo, tmp_path / "corpus", **options)
+
+
+def hum(seconds):
+    """Return a sound in which the recogniser hears no letter."""
+    return 0.3 * np.sin(2 * np.pi * 200 * np.arange(round(seconds * RATE)) / RATE)
 
 
 def letters(text):
@@ -101,7 +107,37 @@ def test_without_punctuation_no_clip_ends_beside_a_short_word_that_was_not_heard
     said = [parts[0], 0.8, parts[1], 0.8, parts[2], 0.5]
     assert " ".join(transcripts(cut(tmp_path, said, " ".join(parts)))) == " ".join(parts)
     text = f"{parts[0]} {parts[1]} IT {parts[2]}"
-    assert transcripts(cut(tmp_path, said, text)) == parts[:1]
+    assert transcripts(cut(tmp_path, said, text)) == parts[::2]
+    # The next clip may begin there too, unless it has room for that word before its first.
+    audio = np.concatenate([say(*said[:4]), hum(0.2), say(*said[4:])[RATE // 5 :]])
+    assert transcripts(cut(tmp_path, audio, text)) == parts[:1]
+
+
+@pytest.mark.parametrize(("word", "is_kept"), [("Ah", True), ("But", False)])
+def test_a_sound_that_was_not_recognised_can_only_be_an_interjection(tmp_path, word, is_kept):
+    text = f"{LINES[0]} {word}, {LINES[2].lower()}"
+    result = cut(tmp_path, np.concatenate([say(LINES[0]), hum(0.4), say(LINES[2])]), text)
+    assert (word in result.clips[1].text) == is_kept
+
+
+def test_no_clip_ends_in_a_breath(tmp_path):
+    first = say(LINES[0][:-1], 0.14)
+    audio = np.concatenate([first, 0.04 * hum(0.3), say(0.4, LINES[2])])
+    end = cut(tmp_path, audio, " ".join(LINES[:3:2])).clips[0].end
+    assert 0 < len(first) / RATE - end < 0.14
+
+
+def test_inserted_silence_hides_no_pause_in_a_noisy_room(tmp_path):
+    speech = say(*LINES[:3])
+    noisy = speech + np.random.default_rng(0).normal(0, 0.02, len(speech))
+    result = cut(tmp_path, np.pad(noisy, 3 * RATE), " ".join(LINES[:3]))
+    assert [clip.text for clip in result.clips] == LINES[:3]
+
+
+def test_the_language_is_not_told_from_an_opening_tune(tmp_path, fake):
+    fake.detect_language = lambda audio, _: "en" if hear(audio) else "nn"
+    tune = hum(29) * np.linspace(0, 1, 29 * RATE) ** 2
+    assert cut(tmp_path, np.concatenate([tune, say(*LINES)])).language == "en"
 
 
 def test_numbers_and_names_keep_their_written_form(tmp_path):

@@ -8,10 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.corpora import write_file
 
+from tensorflow_tts.audio.hypotheses import Emissions
 from tensorflow_tts.corpus.segmenting.alignment import align
 from tensorflow_tts.corpus.segmenting.anchoring import ScriptIndex
-from tensorflow_tts.corpus.segmenting.evidence import Evidence
-from tensorflow_tts.corpus.segmenting.script import read_script, spell, split_script, split_words
+from tensorflow_tts.corpus.segmenting.evidence import Evidence, to_evidence
+from tensorflow_tts.corpus.segmenting.script import (
+    Boundary,
+    read_script,
+    spell,
+    split_script,
+    split_words,
+)
 from tensorflow_tts.corpus.segmenting.verification import is_as_written
 
 TOKENS = ["a", "Dr.", "$5", "million", "3rd", "&", "—", "«", "»", "!", "你好，", '"no,"', "é—b"]
@@ -22,7 +29,7 @@ said the café's owner.
 
 2
 00:00:03,500 --> 00:00:04,000
-[door closes] It was 1984
+>> [door closes] It was 1984
 """
 VTT = """WEBVTT
 
@@ -56,6 +63,31 @@ def test_words_keep_every_character_of_their_sentence(tokens, language):
     words = split_words(sentence, language)
     assert "".join(word.text for word in words) == sentence + " "
     assert all(word.letters for word in words)
+
+
+@pytest.mark.parametrize(
+    ("typeset", "language", "expected"),
+    [
+        ("The har-\nbour, a well-\nknown one.", "en", "The harbour, a well-known one."),
+        ("The har\xad\nbour is emp\x02ty.", "en", "The harbour is empty."),
+        ("Die Wör-\nter aus Nord-\nAmerika.", "de", "Die Wörter aus Nord-Amerika."),
+        ("# Prompts\n1. Go on.\n2) Stop.\n• 3 more.", "en", "Prompts Go on. Stop. 3 more."),
+        ("<p>Salt &amp; <b>vinegar</b>.</p><p>Yes.</p>", "en", "Salt & vinegar. Yes."),
+    ],
+)
+def test_typesetting_stays_out_of_transcripts(typeset, language, expected):
+    assert "".join(word.text for word in split_script(typeset, language)) == expected + " "
+
+
+def test_a_long_text_without_punctuation_has_only_one_sentence_end():
+    *words, last = split_script("and so on " * 300, "fr")
+    assert {word.boundary for word in words} == {Boundary.WORD} != {last.boundary}
+
+
+def test_a_word_that_broke_off_is_not_joined_to_the_next():
+    symbols, path = np.array(["", " ", "N", "O"]), [2, 0, 3, *[0] * 30, 3, 0, 0, 2, 1, 3]
+    emissions = Emissions(symbols, np.eye(4)[path] * 9 - 9, np.arange(len(path)) / 50)
+    assert to_evidence(emissions, 0, "en").text == "no on o "
 
 
 def test_detached_punctuation_stays_with_its_own_word():

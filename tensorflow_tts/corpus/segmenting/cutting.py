@@ -1,11 +1,12 @@
 """Grouping words into clips that begin and end in pauses, by dynamic programming."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
-from tensorflow_tts.corpus.segmenting.matching import MatchedWord
+from tensorflow_tts.corpus.segmenting.matching import MISREAD, MatchedWord
 from tensorflow_tts.corpus.segmenting.pauses import Pauses, Span
 from tensorflow_tts.corpus.segmenting.script import Boundary, ScriptWord
 
@@ -20,10 +21,16 @@ _LEAST_PAUSES = {Boundary.SENTENCE: 0.06, Boundary.CLAUSE: _SURE_PAUSE, Boundary
 _LONGEST_INNER_PAUSE = 2.0
 # How long a word may sound before its first letter and after its last. More is some other sound.
 _LONGEST_HEAD, _LONGEST_TAIL, _LONGEST_NOISE = 0.5, 0.7, 0.3
-# The part of a pause that a clip keeps, for weak sounds that the noise hides.
-_HEAD_MARGIN, _TAIL_MARGIN = 0.15, 0.2
+# The part of a pause that a clip keeps, for weak sounds that the noise hides. It keeps less where
+# it would otherwise begin or end in a breath.
+_HEAD_MARGIN, _TAIL_MARGIN, _LEAST_MARGIN = 0.15, 0.2, 0.06
 # More words than this that were not heard were skipped. A longer word cannot be mumbled unheard.
 _FEW_WORDS, _FEW_LETTERS = 3, 3
+# Even the shortest word takes this long between a pause and the next word's first letter. Before a
+# pause there is no such limit, since a last word may fade out.
+_SHORTEST_WORD = 0.11
+# Recognisers often pass over "ah", "oh" and "hm".
+_INTERJECTION = re.compile("[aeou]+h+|h+[am]+|o")
 # Text that is denser than any speech was made up by the recogniser, as Whisper does in silence.
 _MAX_LETTERS_A_SECOND = 40
 
@@ -39,13 +46,26 @@ class _Gap:
     can_join: bool = False
 
 
-def add_noises(spoken: Sequence[MatchedWord], pauses: Pauses) -> list[MatchedWord]:
-    """Add sounds that the recogniser passed over, such as a cough, or a retake for Whisper."""
+def add_noises(
+    spoken: Sequence[MatchedWord], script: Sequence[ScriptWord], pauses: Pauses
+) -> list[MatchedWord]:
+    """Add sounds that the recogniser passed over, such as a cough, or a retake for Whisper.
+
+    A short one is the text's interjection, if just that is missing there.
+    """
     result = []
     for before, after in itertools.pairwise(_with_edges(spoken, pauses)):
         sure = [p for p in pauses.within(before.end, after.start) if p.seconds >= _SURE_PAUSE]
         if len(sure) > 1 and pauses.sound(sure[0].end, sure[-1].start) > _LONGEST_NOISE:
-            result.append(MatchedWord(sure[0].end, sure[-1].start))
+            sound = MatchedWord(sure[0].end, sure[-1].start)
+            if (
+                before.number is not None
+                and after.number == before.number + 2
+                and _INTERJECTION.fullmatch(script[before.number + 1].letters)
+                and sound.end - sound.start <= _LONGEST_TAIL
+            ):
+                sound = replace(sound, number=before.number + 1, fault=None)
+            result.append(sound)
         result.append(after)
     return result[:-1]
 
@@ -113,28 +133,31 @@ def _gap(
     sure = [pause for pause in found if pause.seconds >= _SURE_PAUSE]
     first, last = (sure[0], sure[-1]) if sure else (max(found, key=lambda p: p.seconds),) * 2
 
-    def cost(number: int | None, pause: Span) -> float:
+    def cost(number: int | None, pause: Span, has_room: bool = True) -> float:
         boundary = Boundary.SENTENCE if number is None or number < 0 else script[number].boundary
         if pause.seconds < _LEAST_PAUSES[boundary] or not (sure or follows):
             return inf
-        if boundary == Boundary.WORD and number in unsafe:
+        if boundary == Boundary.WORD and number in unsafe and has_room:
             return inf
         return _CUT_COSTS[boundary] - _PAUSE_GAIN * min(pause.seconds, _LONGEST_INNER_PAUSE)
 
     share = _TAIL_MARGIN / (_HEAD_MARGIN + _TAIL_MARGIN)
+    trail = min(_TAIL_MARGIN, share * first.seconds)
+    lead = min(_HEAD_MARGIN, (1 - share) * last.seconds)
+    tail, head = first.start - before.end, after.start - last.end
     previous = None if after.number is None else after.number - 1
     return _Gap(
-        end=first.start + min(_TAIL_MARGIN, share * first.seconds),
-        start=last.end - min(_HEAD_MARGIN, (1 - share) * last.seconds),
-        end_cost=cost(before.number, first) if first.start - before.end <= _LONGEST_TAIL else inf,
-        start_cost=cost(previous, last) if after.start - last.end <= _LONGEST_HEAD else inf,
+        end=pauses.quietest(first.start + trail, first.start + min(trail, _LEAST_MARGIN)),
+        start=pauses.quietest(last.end - lead, last.end - min(lead, _LEAST_MARGIN)),
+        end_cost=cost(before.number, first) if tail <= _LONGEST_TAIL else inf,
+        start_cost=cost(previous, last, head >= _SHORTEST_WORD) if head <= _LONGEST_HEAD else inf,
         can_join=can_join,
     )
 
 
 def _beside_unheard_words(spoken: Sequence[MatchedWord], script: Sequence[ScriptWord]) -> set[int]:
     """Return the words after which a cut could leave a mumbled short word at a clip's edge."""
-    numbers = (word.number for word in spoken if word.number is not None and not word.fault)
+    numbers = (word.number for word in spoken if word.number is not None and word.fault != MISREAD)
     heard = sorted({-1, len(script), *numbers})
     unsafe = set()
     for before, after in itertools.pairwise(heard):

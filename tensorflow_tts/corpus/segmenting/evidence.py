@@ -19,6 +19,8 @@ _MAX_COST = 12.0
 _EDIT_COST = 8.0
 # Frames after each of Whisper's words, in which a short word that it did not hear can be placed.
 _SPARE_FRAMES = 4
+# A CTC model may write no space after a word that broke off. Letters further apart are two words.
+_LONGEST_LETTER_SECONDS = 0.4
 
 
 class HeardWord(NamedTuple):
@@ -69,12 +71,15 @@ def _from_emissions(emissions: Emissions, start: float) -> Evidence:
         target = costs[:, letters[spell(symbol)]]
         np.minimum(target, best - column, out=target)
     path, words = log_probs.argmax(axis=1), []
-    is_letter = np.array([bool(spell(symbol)) for symbol in symbols])[path]
-    for frames in np.split(np.arange(len(path)), np.flatnonzero(emissions.symbols[path] == " ")):
-        if len(own := frames[is_letter[frames]]):
-            text = "".join(symbols[symbol] for symbol, _ in itertools.groupby(path[frames]))
-            confidence = float(np.exp(best[own].min()))
-            words.append(HeardWord(own[0], own[-1] + 1, text.strip().lower() + " ", confidence))
+    frames = np.flatnonzero(np.array([bool(spell(symbol)) for symbol in symbols])[path])
+    # This breaks a tie, so that a word that was not heard lies beside its neighbour and not on it.
+    costs[frames] *= 1.001
+    is_spaced = np.diff(np.cumsum(emissions.symbols[path] == " ")[frames]) > 0
+    is_apart = np.diff(emissions.times[frames]) > _LONGEST_LETTER_SECONDS
+    for own in filter(len, np.split(frames, np.flatnonzero(is_spaced | is_apart) + 1)):
+        first, stop = own[0], own[-1] + 1
+        text = "".join(symbols[symbol] for symbol, _ in itertools.groupby(path[first:stop]))
+        words.append(HeardWord(first, stop, text.lower() + " ", float(np.exp(best[own].min()))))
     return Evidence(letters, costs, emissions.times + np.float64(start), words)
 
 

@@ -16,6 +16,7 @@ from tensorflow_tts.corpus.segmenting.pauses import RATE, Pauses, Span
 
 # A CTC model was trained on clips of this length. Whisper always computes 30 seconds.
 _CTC_WINDOW, _WHISPER_WINDOW = (8.0, 16.0), (18.0, 28.0)
+_EXCERPT = (6.0, 10.0)
 
 
 class Listener:
@@ -30,10 +31,11 @@ class Listener:
     def language(self, recording: LongRecording, pauses: Pauses) -> str:
         """Return the language, which is detected once if it is not known."""
         if self._language is None:
-            windows = pauses.windows(*_WHISPER_WINDOW)
-            fullest = max(windows, key=lambda window: pauses.sound(*window), default=Span(0, 1))
-            found = self._started().detect_language(recording.read(*fullest, RATE), RATE)
-            self._language = found or "en"
+            # Excerpts from three places outweigh music, or an opening in another language.
+            windows = list(pauses.windows(*_EXCERPT)) or [Span(0, 1)]
+            chosen = sorted({windows[len(windows) * quarter // 4] for quarter in (1, 2, 3)})
+            audio = np.concatenate([recording.read(*window, RATE) for window in chosen])
+            self._language = self._started().detect_language(audio, RATE) or "en"
         return self._language
 
     def listen(self, recording: LongRecording, pauses: Pauses, name: str) -> dict[Span, Path]:

@@ -44,7 +44,7 @@ class OmissionList:
             self._read |= {number: (name, ends.get(number, end)) for number in numbers}
             heard = " ".join("".join(word.heard for word in words).split())
             if not is_used and (numbers or heard or end - start >= _LEAST_NOISE_SECONDS):
-                reason = _reason(words) if numbers else NOT_IN_TEXT if heard else "not_words"
+                reason = _reason(words, numbers, heard)
                 text = written(self._script, numbers)
                 yield Omission(name, round(start, 2), round(end, 2), reason, text, heard)
 
@@ -68,10 +68,13 @@ def _without_holes(numbers: Sequence[int | None]) -> Iterator[int]:
             yield number
 
 
-def _reason(words: Sequence[MatchedWord]) -> str:
+def _reason(words: Sequence[MatchedWord], numbers: Sequence[int], heard: str) -> str:
+    """Say why a stretch is in no clip. `numbers` are those of the text that it concerns."""
+    if not numbers:
+        return NOT_IN_TEXT if heard else "not_words"
     faults = {word.fault for word in words if word.heard or word.number is not None}
-    numbers = [word.number for word in words if word.number is not None]
     if RETAKE in faults:
         return RETAKE
-    is_in_order = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    return MISREAD if any(faults) or not is_in_order else "no_pause"
+    read = [word.number for word in words if word.number is not None]
+    is_whole = read == list(range(numbers[0], numbers[-1] + 1))
+    return "no_pause" if is_whole and not any(faults) else MISREAD

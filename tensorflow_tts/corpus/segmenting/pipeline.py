@@ -17,7 +17,7 @@ from tensorflow_tts.audio.writing import to_pcm16
 from tensorflow_tts.core.errors import CorpusError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
-from tensorflow_tts.corpus.naming import unique_names
+from tensorflow_tts.corpus.naming import safe_name, unique_names
 from tensorflow_tts.corpus.segmenting.anchoring import ScriptIndex
 from tensorflow_tts.corpus.segmenting.cutting import add_noises, choose_clips
 from tensorflow_tts.corpus.segmenting.evidence import Evidence, to_evidence
@@ -89,7 +89,7 @@ class Segmenter:
         self._left_out: list[Omission] = []
         self._listeners: dict[str, Listener] = {}
         # An id must not look like a formula to a spreadsheet, or hold a separator.
-        stems = [[re.sub(r"\W+", "_", path.stem)] for path in sources.recordings]
+        stems = [[re.sub(r"\W+", "_", safe_name(path.stem))] for path in sources.recordings]
         self._prefixes = dict(zip(sources.recordings, unique_names(stems), strict=True))
 
     def run(self) -> Segmentation:
@@ -151,7 +151,7 @@ class Segmenter:
         if index is None:
             transcript = " ".join(evidence.text for evidence in windows())
             index = ScriptIndex(split_script(transcript, language))
-        spoken = add_noises(match_words(windows(), index, language), pauses)
+        spoken = add_noises(match_words(windows(), index, language), index.words, pauses)
         spoken = mark_retakes(spoken) if has_text else spoken
         clips = choose_clips(spoken, index.words, pauses)
         omissions = omissions or OmissionList(index.words)

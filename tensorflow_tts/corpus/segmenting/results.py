@@ -80,7 +80,7 @@ class Segmentation:
             lines += [title, *(_brief(*entry) for entry in entries[:_LINES_SHOWN])]
         if len(lines) > 1:
             lines.append(f"The full list is in {self.path / REVIEW}.")
-        return "\n".join(lines)
+        return escape_controls("\n".join(lines))
 
     def review(self) -> str:
         """Return the whole list of what needs a look."""

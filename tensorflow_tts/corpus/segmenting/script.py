@@ -6,12 +6,14 @@ import html
 import itertools
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.text import normalize
+from tensorflow_tts.text.english.words import is_broken_word
+from tensorflow_tts.text.markup import strip_markup
 from tensorflow_tts.text.sentences import split_sentences
 
 TEXT_EXTENSIONS = (".txt", ".srt", ".vtt")
@@ -23,6 +25,10 @@ _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD_START = re.compile(rf"(?<=\s)(?=\S)|(?<=[—–])(?=\w)|(?<=\w--)(?=\w)|(?=[{_IDEOGRAPHS}])")
 _OPENERS = "«„“‘([¿¡「『（"
 _CLAUSE_END = re.compile(r"(?:[,;:!?…—–)，、；：،؛]|--| -)\W*$")
+# What opens an item of a list, a heading, a quotation or a turn in subtitles. Nobody reads it out.
+_LINE_MARK = re.compile(r"(?m)^[ \t]*(?:[-*•‣◦▪]|\d{1,3}[.)](?=\s+\W?[^\W\d])|#{1,6}|>+)[ \t]+")
+# Scanned books have "¬" for this hyphen.
+_LINE_END_HYPHEN = re.compile(r"\b([^\W\d_]{1,40})[-‐¬][ \t]*\n[ \t]*([^\W\d_]+)")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
 # Comparing a sentence with its spoken form takes quadratic time, and some texts have no full stop.
 _MAX_WORDS_AT_ONCE = 200
@@ -70,9 +76,24 @@ def read_script(path: Path, encoding: str | None) -> str:
 
 def split_script(text: str, language: str) -> list[ScriptWord]:
     """Return the words of a text."""
+
+    def join(match: re.Match[str]) -> str:
+        # Only English has a dictionary here. A compound without its hyphen sounds much the same.
+        head, tail = match.groups()
+        is_one_word = is_broken_word(head, tail) if language == "en" else tail.islower()
+        return head + tail if is_one_word else f"{head}-{tail}"
+
+    text = _LINE_END_HYPHEN.sub(join, strip_markup(text)).replace("\xad", "")
     # A pipe would end the transcript's column in metadata.csv.
-    text = re.sub("[|\0-\x08\x0e-\x1f\x7f]", " ", text)
-    return [word for each in split_sentences(text) for word in split_words(each.text, language)]
+    text = re.sub("[|\0-\x08\x0e-\x1f\x7f]", " ", _LINE_MARK.sub("\n", text))
+    words = []
+    for sentence in split_sentences(text):
+        own = split_words(sentence.text, language)
+        # A text without punctuation comes in parts, which end at any word.
+        if own and not sentence.is_cut:
+            own[-1] = replace(own[-1], boundary=Boundary.SENTENCE)
+        words += own
+    return words
 
 
 def split_words(sentence: str, language: str) -> list[ScriptWord]:
@@ -91,12 +112,11 @@ def split_words(sentence: str, language: str) -> list[ScriptWord]:
             merged[-1] = merged[-1][0] + text, merged[-1][1] + letters
         else:
             opening += text
-    words = [
+    merged[-1:] = [(text + opening, letters) for text, letters in merged[-1:]]
+    return [
         ScriptWord(text, letters, Boundary.CLAUSE if _CLAUSE_END.search(text) else Boundary.WORD)
-        for text, letters in merged[:-1]
+        for text, letters in merged
     ]
-    last = [ScriptWord(text + opening, letters, Boundary.SENTENCE) for text, letters in merged[-1:]]
-    return words + last
 
 
 def _tokens(text: str) -> list[str]:
@@ -130,6 +150,10 @@ def _subtitle_text(source: str) -> str:
     cues = (cue.plaintext for cue in pysubs2.SSAFile.from_string(source, kind))
     # What follows an empty line is a note or the next cue's name. Brackets describe sounds.
     texts = (re.sub(r"\[[^]]*\]|♪", "", cue.partition("\n\n")[0]) for cue in cues)
-    lines = (html.unescape(line).strip() for text in texts for line in text.splitlines())
+    lines = (
+        _LINE_MARK.sub("", html.unescape(line)).strip()
+        for text in texts
+        for line in text.splitlines()
+    )
     # Captions that scroll show each line twice.
     return " ".join(line for line, _ in itertools.groupby(filter(None, lines)))

@@ -1,7 +1,6 @@
 """The inputs of `segment`: recordings, the text of each, and their language."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +58,7 @@ def find_sources(
         groups = [(read_script(Path(text), encoding), paths)]
     if language:
         known = find_language(language)
-        code = known.code if known else re.split("[-_]", language.strip().lower())[0]
+        code = known.code if known else recognition.primary_language(language)
         # This refuses what is no language code.
         normalize("", language)
         return Sources(groups, code, True)
@@ -71,11 +70,14 @@ def find_sources(
     return Sources(groups, found.code if found else "en" if sample else None, False)
 
 
+def texts_beside(recording: Path) -> list[Path]:
+    """Return the paths at which a recording's own text may lie, the preferred one first."""
+    return [recording.with_suffix(s) for lower in TEXT_EXTENSIONS for s in (lower, lower.upper())]
+
+
 def _text_beside(recording: Path, encoding: str | None) -> str | None:
-    for extension in TEXT_EXTENSIONS:
-        for suffix in (extension, extension.upper()):
-            if (path := recording.with_suffix(suffix)).is_file():
-                _log.info("Aligning %s with %s.", recording, path)
-                return read_script(path, encoding)
+    if path := next(filter(Path.is_file, texts_beside(recording)), None):
+        _log.info("Aligning %s with %s.", recording, path)
+        return read_script(path, encoding)
     _log.info("There is no %s, so the speech is transcribed.", recording.with_suffix(".txt"))
     return None
