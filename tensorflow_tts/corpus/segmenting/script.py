@@ -28,7 +28,7 @@ _CLAUSE_END = re.compile(r"(?:[,;:!?…—–)，、；：،؛]|--| -)\W*$")
 # What opens an item of a list, a heading, a quotation or a turn in subtitles. Nobody reads it out.
 _LINE_MARK = re.compile(r"(?m)^[ \t]*(?:[-*•‣◦▪]|\d{1,3}[.)](?=\s+\W?[^\W\d])|#{1,6}|>+)[ \t]+")
 # Scanned books have "¬" for this hyphen.
-_LINE_END_HYPHEN = re.compile(r"\b([^\W\d_]{1,40})[-‐¬][ \t]*\n[ \t]*([^\W\d_]+)")
+_LINE_END_HYPHEN = re.compile(r"\b([^\W\d_]{1,40})[-‐¬][ \t]*\n[ \t]*([^\W\d_]+)(\S*)[ \t]*\n?")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
 # Comparing a sentence with its spoken form takes quadratic time, and some texts have no full stop.
 _MAX_WORDS_AT_ONCE = 200
@@ -79,9 +79,10 @@ def split_script(text: str, language: str) -> list[ScriptWord]:
 
     def join(match: re.Match[str]) -> str:
         # Only English has a dictionary here. A compound without its hyphen sounds much the same.
-        head, tail = match.groups()
+        head, tail, rest = match.groups()
         is_one_word = is_broken_word(head, tail) if language == "en" else tail.islower()
-        return head + tail if is_one_word else f"{head}-{tail}"
+        # The line break stays, since the lengths of the lines show where a paragraph ends.
+        return f"{head}{'' if is_one_word else '-'}{tail}{rest}\n"
 
     text = _LINE_END_HYPHEN.sub(join, strip_markup(text)).replace("\xad", "")
     # A pipe would end the transcript's column in metadata.csv.
