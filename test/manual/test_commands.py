@@ -20,6 +20,7 @@ TESTED_ELSEWHERE = {
     "plain_tts|plain-tts": "test_extending.py builds this package",
     "tensorflow-tts record": "it waits for a browser, which test_record_page.py drives",
     "tensorflow-tts serve|:8000/v1": "it runs until stopped; test_serve_command.py runs it",
+    "cd examples/web": "it runs until stopped; test_apps_web.py follows its steps",
     "python speak.py": "test_export.py runs this program",
     "make-voice memo": "test_segment.py runs it up to the training, which other blocks run",
     "--voice kokoro": "test_real_downloads.py runs it, with speaker files from npm",
