@@ -83,6 +83,12 @@ EXPORT_FORMATS = {
     "tflite": ExportFormat("tensorflow_tts.export.tflite:write"),
     "savedmodel": ExportFormat("tensorflow_tts.export.saved_model:write"),
     "onnx": ExportFormat("tensorflow_tts.export.onnx:write", extra="onnx", libraries=_ONNX),
+    "piper": ExportFormat(
+        "tensorflow_tts.export.piper:write",
+        check="tensorflow_tts.export.refusals:check_piper",
+        extra="onnx",
+        libraries=_ONNX,
+    ),
 }
 # What `--fixed-shapes` makes of the `tflite` format.
 FIXED_SHAPES = ExportFormat(

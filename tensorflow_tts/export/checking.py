@@ -1,8 +1,8 @@
 """The self-check: an export, loaded again, against the model that it was made from."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,8 @@ LENGTHS = (90, 3, 130)
 MAX_ERROR = 1e-3
 # Quantised weights are held to a share of the signal: root mean square against its deviation.
 MAX_RELATIVE_ERROR = {"float16": 0.1, "int8": 0.5}
+# So is a whole voice, in which the rounding of the pitch adds up and moves every later pulse.
+_MAX_VOICE_ERROR = 0.1
 _MAX_LENGTH_CHANGE = 0.1
 _ATTEMPTS = 5
 _FRAMES_PER_TOKEN = 4
@@ -63,11 +65,51 @@ def check_export(
     try:
         return _measure(source, exported, quantize, encoder, lengths)
     except _Mismatch as fault:
-        advice = "Try less quantisation." if quantize else "Try another --format."
-        raise RunError(
-            f"The export of {source.info.name} failed its self-check, and was not kept: "
-            f"{fault}. {advice}"
-        ) from None
+        raise _failure(source.info.name, fault, quantize) from None
+
+
+def check_voice(
+    name: str,
+    source: Callable[[Outputs], np.ndarray],
+    exported: Callable[[Outputs], np.ndarray],
+    probes: Sequence[Outputs],
+    rate: float,
+) -> Check:
+    """Compare the output of a graph that holds a whole voice, at `rate` values a second.
+
+    Its durations and voicing cannot be seen, so one probe may differ, as it does after a tie.
+    """
+    checks, faults = [], []
+    for inputs in probes:
+        wanted, started = source(inputs).ravel(), time.perf_counter()
+        try:
+            found = exported(inputs).ravel()
+        except (RuntimeError, ValueError) as error:
+            raise _failure(name, f"it cannot run ({error})") from None
+        speed = len(found) / rate / (time.perf_counter() - started)
+        if len(found) != len(wanted):
+            faults.append(f"it gives {len(found)} samples, not {len(wanted)}")
+        elif (check := _difference(wanted, found, speed)).relative_error <= _MAX_VOICE_ERROR:
+            checks.append(check)
+        else:
+            allowed = f"{_MAX_VOICE_ERROR:.0%} is allowed"
+            faults.append(f"its audio is off by {check.relative_error:.0%}, and {allowed}")
+    if len(faults) > 1:
+        raise _failure(name, faults[0])
+    return Check(*(max(values) for values in zip(*map(astuple, checks), strict=True)))
+
+
+def _failure(name: str, fault: object, quantize: str | None = None) -> RunError:
+    advice = "Try less quantisation." if quantize else "Try another --format."
+    return RunError(
+        f"The export of {name} failed its self-check, and was not kept: {fault}. {advice}"
+    )
+
+
+def _difference(wanted: np.ndarray, found: np.ndarray, speed: float) -> Check:
+    difference = found - wanted
+    relative = float(np.sqrt(np.mean(difference**2)) / max(wanted.std(), 1e-9))
+    return Check(float(np.abs(difference).max()), relative, speed)
 
 
 def _measure(
@@ -82,10 +124,12 @@ def _measure(
     for length in lengths:
         for _ in range(_ATTEMPTS):
             if encoder is None:
-                inputs = _probe(source, length, random)
+                inputs = draw_inputs(source, length, random)
             else:
-                encoded = run_one(encoder, _probe(encoder, length // _FRAMES_PER_TOKEN + 2, random))
-                inputs = _probe(source, len(encoded["latent"]), random) | encoded
+                encoded = run_one(
+                    encoder, draw_inputs(encoder, length // _FRAMES_PER_TOKEN + 2, random)
+                )
+                inputs = draw_inputs(source, len(encoded["latent"]), random) | encoded
             wanted, started = run_one(source, inputs), time.perf_counter()
             try:
                 found = run_one(exported, inputs)
@@ -109,15 +153,14 @@ def _measure(
         pairs.append((wanted[main], found[main]))
 
     reference, result = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    difference = result - reference
-    relative = float(np.sqrt(np.mean(difference**2)) / max(reference.std(), 1e-9))
-    if quantize and relative > MAX_RELATIVE_ERROR[quantize]:
-        limit = MAX_RELATIVE_ERROR[quantize]
+    check = _difference(reference, result, speed)
+    if quantize and check.relative_error > MAX_RELATIVE_ERROR[quantize]:
+        relative, limit = check.relative_error, MAX_RELATIVE_ERROR[quantize]
         raise _Mismatch(f"its {main} is off by {relative:.0%}, and {limit:.0%} is allowed")
-    return Check(float(np.abs(difference).max()), relative, speed)
+    return check
 
 
-def _probe(source: "KerasBackend", length: int, random: np.random.Generator) -> dict[str, Any]:
+def draw_inputs(source: "KerasBackend", length: int, random: np.random.Generator) -> dict[str, Any]:
     """Draw inputs in the range of real ones, with every control away from neutral."""
     spec = source.model.spec
     mean, deviation = np.array(spec.statistics.mel_mean), np.array(spec.statistics.mel_std)

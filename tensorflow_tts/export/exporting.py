@@ -35,7 +35,7 @@ def export(
     Args:
         model: A voice, run or model folder. It may be a vocoder alone.
         out: A new or empty folder, or an earlier export to replace.
-        format: `tflite`, `savedmodel` or `onnx`.
+        format: `tflite`, `savedmodel`, `onnx` or `piper`.
         vocoder: A folder whose vocoder replaces the voice's own, or `"griffin-lim"` for none.
         quantize: `float16` or `int8`, for TFLite. `int8` leaves a voice's vocoder at `float16`.
         fixed_shapes: Give every tensor of a TFLite file a known shape, as `CompiledModel`, GPU

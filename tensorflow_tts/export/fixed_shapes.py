@@ -128,7 +128,7 @@ def _trace_text(graph: KerasBackend) -> dict[str, _Traced]:
 def _trace_audio(graph: KerasBackend) -> dict[str, _Traced]:
     def audio(size: int, length: tf.Tensor, **inputs: tf.Tensor) -> Tensors:
         with real_frames(length, size):
-            return graph.infer(**inputs)
+            return graph.definition.infer(**inputs)
 
     info, context = graph.info, graph.info.context_frames or 0
     inputs = info.inputs | {"length": _INDEX}

@@ -26,9 +26,9 @@ def write_text_kit(
 ) -> tuple[Rules | None, tuple[Example, ...]]:
     """Write the lexicon and its licence, and return the rest for `voice.json`."""
     frontend = vocabulary.text.resolved().frontend
-    entries = _cmudict() if frontend == "english" else {}
+    entries: dict[str, str] = {}
     try:
-        entries |= _own_entries(vocabulary)
+        entries = lexicon_entries(vocabulary)
         examples = _examples(vocabulary)
     except InputError as error:
         # Such as a missing espeak-ng. The graphs are of use without it.
@@ -40,7 +40,7 @@ def write_text_kit(
     if entries:
         write_text(folder / LEXICON, "".join(f"{w}\t{entries[w]}\n" for w in sorted(entries)))
     if frontend == "english":
-        write_bytes(folder / LICENSE, package_file("cmudict", "data/LICENSE").read_bytes())
+        write_cmudict_license(folder)
     marks = tuple(mark for mark in PUNCTUATION if mark in vocabulary.symbols)
     rules = Rules(
         words=_WORD_RULES.get(frontend, "external"),
@@ -56,6 +56,17 @@ def write_text_kit(
         max_tokens=MAX_TOKENS,
     )
     return rules, examples
+
+
+def lexicon_entries(vocabulary: Vocabulary) -> dict[str, str]:
+    """Return each word's symbols: CMUdict's for English, with the voice's own laid over them."""
+    is_english = vocabulary.text.resolved().frontend == "english"
+    return (_cmudict() if is_english else {}) | _own_entries(vocabulary)
+
+
+def write_cmudict_license(folder: Path) -> None:
+    """Write the licence that must go with those entries."""
+    write_bytes(folder / LICENSE, package_file("cmudict", "data/LICENSE").read_bytes())
 
 
 def _cmudict() -> dict[str, str]:

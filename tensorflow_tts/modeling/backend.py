@@ -42,6 +42,7 @@ class Part:
 
     Attributes:
         name: What an export calls it: `acoustic`, `vocoder`, `encoder` or `decoder`.
+        infer: The function.
         specs: Its arguments.
         context_frames: For a part that makes audio, as in `Vocoder`.
     """
@@ -85,8 +86,8 @@ class KerasBackend:
             TensorFlow, so then the model runs eagerly.
 
     Attributes:
-        part: The part's name.
-        infer: Its function.
+        definition: The part.
+        part: Its name.
         trace: Returns the graph for a purpose. Each is traced only once.
     """
 
@@ -98,18 +99,18 @@ class KerasBackend:
         part: Part | None = None,
         purpose: Purpose = "inference",
     ) -> None:
-        self._part, self._purpose = part or Part.all_of(model)[0], purpose
-        self.model, self.part, self.infer = model, self._part.name, self._part.infer
-        self.trace = cache(self._part.trace)
+        self.definition, self._purpose = part or Part.all_of(model)[0], purpose
+        self.model, self.part = model, self.definition.name
+        self.trace = cache(self.definition.trace)
         role = PART_ROLES[self.part]
         self.info = ModelInfo(
             name=name or model.architecture,
             role=role,
             features=model.spec.features,
-            inputs=describe_tensors(self._part.specs),
+            inputs=describe_tensors(self.definition.specs),
             outputs=describe_tensors(self.trace(purpose).structured_outputs),
             vocabulary=None if role == "vocoder" else model.spec,
-            context_frames=self._part.context_frames,
+            context_frames=self.definition.context_frames,
             controls={} if role == "vocoder" else dict(model.controls),
         )
 
@@ -127,7 +128,7 @@ class KerasBackend:
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
         # A decoder that loops over its frames is the exception: eagerly it is slower than a trace.
         if self._purpose != "inference" and "cut" not in self.info.outputs:
-            return self._part.run_eagerly(**inputs)
+            return self.definition.run_eagerly(**inputs)
         return _run(self.function, inputs)
 
 

@@ -27,7 +27,7 @@ _MAX_BYTES = 32 * 1024 * 1024
 _SAVED_MODEL = ("saved_model.pb", "fingerprint.pb", "variables/variables.*")
 
 WordRule = Literal["lexicon", "letters", "external"]
-Runtime = Literal["tflite", "savedmodel", "onnx"]
+Runtime = Literal["tflite", "savedmodel", "onnx", "piper"]
 # The graphs that an export can hold, in the order in which they run. An end-to-end model has two.
 PART_ROLES: dict[str, Role] = {
     "acoustic": "acoustic",
@@ -147,7 +147,12 @@ class Example:
 
 @dataclass(frozen=True)
 class Manifest:
-    """The content of `voice.json`. A vocoder alone has nothing about text."""
+    """The content of `voice.json`. A vocoder alone has nothing about text.
+
+    Attributes:
+        other_files: The rest of the export, for other programs: a SavedModel's version folder,
+            or all of a Piper voice.
+    """
 
     runtime: Runtime
     sample_rate: int
@@ -162,8 +167,10 @@ class Manifest:
     text: TextSettings | None = None
     rules: Rules | None = None
     examples: tuple[Example, ...] = ()
+    other_files: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        _require_plain(*self.other_files)
         require(bool(self.encoder) == bool(self.decoder), "a graph is missing. Export again.")
         if self.acoustic or self.encoder:
             complete = self.text and self.symbols and self.speakers
@@ -189,9 +196,10 @@ class Manifest:
     def write(self, folder: Path) -> None:
         """Write `voice.json`."""
         data: dict[str, Any] = {"kind": "export", "format": self.format, **to_dict(self)}
-        for part in PART_ROLES:
-            if data[part] and not data[part]["stages"]:
-                del data[part]["stages"]
+        # What only some formats have is left out of the others.
+        for section, key in ((data, "other_files"), *((data[p], "stages") for p in PART_ROLES)):
+            if section and not section[key]:
+                del section[key]
         write_text(folder / MANIFEST, json.dumps(data, ensure_ascii=False, indent=1) + "\n")
 
     @property
@@ -217,7 +225,7 @@ class Manifest:
         names: list[str | None] = [graph.file for graph in self.graphs.values()]
         if self.rules:
             names += self.rules.lexicon, self.rules.lexicon_license
-        return {MANIFEST, *filter(None, names)}
+        return {MANIFEST, *self.other_files, *filter(None, names)}
 
     def was_made_from(self, role: Role, model: Path) -> bool:
         """Compare with a model folder by content, since file times do not survive zip or git."""

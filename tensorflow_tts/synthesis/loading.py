@@ -139,6 +139,11 @@ def find_sources(path: Path, exports: bool = True) -> list[ModelSource]:
 
 def _exported(folder: Path, manifest: Manifest) -> dict[str, ModelSource]:
     """Return an export's models by their roles."""
+    if manifest.runtime == "piper":
+        raise VoiceError(
+            f"{folder} is an export for Piper and sherpa-onnx. "
+            "Give the voice that it was made from, or an export in another format."
+        )
     if not manifest.graphs:
         raise StoredError(f"{folder / MANIFEST} names no model. Export again.")
     graphs = manifest.graphs.items()

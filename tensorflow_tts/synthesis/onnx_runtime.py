@@ -23,11 +23,17 @@ class OnnxBackend:
         self._session.require_names((each.name for each in loaded.get_outputs()), info.outputs)
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        names = list(self.info.outputs)
-        try:
-            return dict(zip(names, self._session.get().run(names, inputs), strict=True))
-        except Exception as error:  # Its errors have no other common class.
-            raise RuntimeError(str(error)) from error
+        return run_session(self._session.get(), list(self.info.outputs), inputs)
+
+
+def run_session(
+    session: Any, names: list[str], inputs: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """Return the named outputs, or raise `RuntimeError` as LiteRT does."""
+    try:
+        return dict(zip(names, session.run(names, inputs), strict=True))
+    except Exception as error:  # Its errors have no other common class.
+        raise RuntimeError(str(error)) from error
 
 
 def load_session(content: bytes, threads: int) -> Any:

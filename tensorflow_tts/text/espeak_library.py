@@ -50,6 +50,8 @@ class Espeak:
             raise OSError(f"its data in {data_path} cannot be read")
         self._voices, self._names = self._list_voices()
         self._language: str | None = None
+        # The name by which other programs can ask espeak-ng for the selected voice.
+        self.voice = ""
 
     def select(self, language: str) -> None:
         """Choose the voice of a language code. `de-AT` falls back on `de`."""
@@ -67,7 +69,7 @@ class Espeak:
         self._language = None
         if self.library.espeak_SetVoiceByName(voice):
             raise SettingsError(f"espeak-ng cannot load {language!r}. Reinstall espeakng-loader.")
-        self._language = language
+        self._language, self.voice = language, re.split(r"[/\\]", voice.decode())[-1].lower()
 
     def transcribe(self, text: str) -> str:
         """Return IPA with `_` between phonemes, spaces between words, and flags such as `(en)`."""

@@ -9,9 +9,9 @@ import soundfile
 import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
-from support.deploying import example_program
+from support.deploying import example_program, write_rich_voice
 from support.marks import marks_for
-from support.models import lively_model, tiny_spec
+from support.models import FEATURES, lively_model, tiny_spec
 from support.voices import PAIRS, backend, exported_voice
 
 from tensorflow_tts import InputError, Voice
@@ -19,9 +19,13 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import RunError
 from tensorflow_tts.export import export, tflite
 from tensorflow_tts.export.saved_model import write_saved_model
+from tensorflow_tts.layers.randomness import portable_normal
 from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.modeling.folder import save_model
+from tensorflow_tts.synthesis.loading import find_voice
+from tensorflow_tts.synthesis.vocoding import vocode
+from tensorflow_tts.synthesis.voice import open_models
 
 GRAPHS = [
     pytest.param(acoustic, role, architecture, marks=marks_for(acoustic))
@@ -108,6 +112,45 @@ def test_a_saved_model_speaks(saved_model):
     wanted = Voice.load(exported_voice("fastspeech")).synthesize("Hello.").audio
     np.testing.assert_allclose(
         Voice.load(saved_model).synthesize("Hello.").audio, wanted, atol=1e-4
+    )
+
+
+def test_the_version_folder_goes_from_ids_to_audio(saved_model):
+    loaded, inputs = tf.saved_model.load(str(saved_model / "1")), inputs_of("fastspeech", 9)
+    assert list(loaded.signatures) == ["serving_default"]
+    found, frames = loaded.signatures["serving_default"](**inputs), backend("fastspeech")(**inputs)
+    wanted = backend("melgan")(mel=frames["mel"])["audio"]
+    np.testing.assert_allclose(found["audio"], wanted, atol=1e-5)
+    np.testing.assert_array_equal(found["durations"], frames["durations"])
+    assert json.loads((saved_model / "voice.json").read_bytes())["format"] == 1
+
+
+@pytest.mark.slow
+def test_the_version_folder_makes_a_vocoders_noise_and_phase(tmp_path):
+    export(write_rich_voice(tmp_path / "voice"), tmp_path / "out", format="savedmodel")
+    loaded, inputs = tf.saved_model.load(str(tmp_path / "out/1")), inputs_of("fastspeech2", 40)
+    acoustic, vocoder = open_models(*find_voice(tmp_path / "out"))
+    frames = {name: value[0] for name, value in acoustic(**inputs).items()}
+    for seed in np.int32([[0], [7]]):
+        noise = portable_normal(seed, len(frames["mel"]), FEATURES.hop)[0].numpy()
+        wanted = np.concatenate(list(vocode(vocoder, frames | {"noise": noise}, 0, False)))
+        (found,) = loaded.signatures["serving_default"](**inputs, seed=seed)["audio"]
+        np.testing.assert_allclose(found, wanted, atol=0.01 * wanted.std())
+    # The noise is white, also across the edges of frames.
+    correlations = np.fft.irfft(np.abs(np.fft.rfft(noise.ravel())) ** 2) / noise.size
+    assert correlations[0] == pytest.approx(1, abs=0.05) and np.abs(correlations[1:]).max() < 0.05
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("architecture", "output"), [("vits", "audio"), ("glow-tts", "mel"), ("melgan", "audio")]
+)
+def test_a_single_model_gets_a_version_folder_too(architecture, output, tmp_path):
+    save_model(lively_model(architecture), tmp_path / "model")
+    version = export(tmp_path / "model", tmp_path / "out", format="savedmodel").models[-1]
+    loaded = tf.saved_model.load(str(version.path))
+    assert (
+        output in loaded.signatures["serving_default"].structured_outputs and version.error < 1e-4
     )
 
 

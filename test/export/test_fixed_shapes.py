@@ -35,10 +35,11 @@ def export_with_few_sizes(source, out):
         return export(source, out, fixed_shapes=True).path
 
 
-def assert_same_audio(found, wanted):
+def assert_same_audio(found, wanted, source):
     # Pulses move a little, since their phase sums the rounding of the pitch.
-    assert found.shape == wanted.shape
-    assert np.abs(found - wanted).max() < 0.02 * np.abs(wanted).max()
+    vocoder = find_voice(source)[1]
+    limit = 0.02 * np.abs(wanted).max() if vocoder and "phase" in vocoder.inputs else 1e-4
+    np.testing.assert_allclose(found, wanted, atol=limit, rtol=0)
 
 
 def assert_speaks_alike(folder, source):
@@ -46,7 +47,7 @@ def assert_speaks_alike(folder, source):
     for text, speed in SENTENCES:
         options = {"speed": speed, "speaker": free.speakers[-1], "seed": 3}
         streamed = np.concatenate([chunk.audio for chunk in fixed.stream(text, **options)])
-        assert_same_audio(streamed, free.synthesize(text, **options).audio)
+        assert_same_audio(streamed, free.synthesize(text, **options).audio, source)
 
 
 def assert_static(folder):
@@ -63,7 +64,7 @@ def assert_runs_on_compiled_model(folder, source, out, speed):
     subprocess.run([sys.executable, "-c", program, folder, str(speed), out], check=True, timeout=99)
     audio, rate = soundfile.read(out, dtype="float32")
     wanted = Voice.load(source).synthesize("Hello, world.", speed=speed).audio
-    assert_same_audio(next(master([audio], len(audio), rate)), wanted)
+    assert_same_audio(next(master([audio], len(audio), rate)), wanted, source)
 
 
 @pytest.fixture(scope="module")

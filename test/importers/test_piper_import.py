@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from support.marks import absent
 from support.voices import built_once
 
 from tensorflow_tts import InputError, Voice
@@ -28,10 +29,6 @@ PUBLISHED = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 # "Hello, world." as Piper numbers it.
 SYMBOLS = (20, 59, 24, 120, 59, 100, 8, 3, 35, 120, 62, 122, 24, 17, 10)
 IDS = np.array([1, 0, *(each for symbol in SYMBOLS for each in (symbol, 0)), 2])
-
-
-def absent(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def voice_file(name):

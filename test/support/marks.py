@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 _USUAL = ("fastspeech2", "mb-melgan")
@@ -8,6 +10,11 @@ REPRESENTATIVE = (*_USUAL, "tacotron2")
 def only_usual(architectures):
     """Return parameters of which all but one acoustic model and one vocoder need `-m slow`."""
     return [pytest.param(name, marks=marks_for(name)) for name in architectures]
+
+
+def absent(reason):
+    """Skip a test that lacks a download or a program. CI must have them."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def marks_for(architecture):

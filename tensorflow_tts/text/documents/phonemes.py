@@ -39,7 +39,7 @@ def respell(alphabet: str, spelling: str, frontend: str, table: SymbolTable) -> 
         phones = _to_arpabet(ipa)
     else:
         phones = _read_arpabet(spelling)
-        ipa = "".join(map(_to_ipa, phones))
+        ipa = "".join(map(to_ipa, phones))
     if not re.search(r"[^\W\d_ˈˌː]", ipa):
         return None
     if frontend in ("piper", "kokoro"):
@@ -67,7 +67,8 @@ def _with_stress(phones: list[str]) -> list[str]:
     ]
 
 
-def _to_ipa(phone: str) -> str:
+def to_ipa(phone: str) -> str:
+    """Return an ARPAbet phone as espeak-ng writes it."""
     return _STRESS_MARKS.get(phone[-1], "") + _IPA.get(phone, _IPA.get(phone[:2], phone.lower()))
 
 
