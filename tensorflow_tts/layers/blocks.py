@@ -86,13 +86,20 @@ class RelativePositions(Layer):
         return tf.matmul(self._by_distance(weights, gather=True), self.cast(self.values))
 
     def _by_distance(self, values: tf.Tensor, gather: bool) -> tf.Tensor:
-        """Spread a last axis of distances over positions, or gather positions into distances."""
+        """Spread a last axis of distances over positions, or gather positions into distances.
+
+        Reading rows back with one column more or fewer shifts each row by its own index.
+        """
         batch, heads, time, width = tf.unstack(tf.shape(values))
-        steps, distances = tf.range(time), tf.range(-self.window, self.window + 1)
-        meets = self.cast(tf.equal((steps[:, None] + distances)[..., None], steps))
-        rows = tf.transpose(tf.reshape(values, [-1, time, width]), [1, 0, 2])
-        moved = tf.transpose(tf.matmul(rows, meets, transpose_b=gather), [1, 0, 2])
-        return tf.reshape(moved, [batch, heads, time, 2 * self.window + 1 if gather else time])
+        side, distances = self.window, 2 * self.window + 1
+        rows, wide = tf.reshape(values, [-1, time, width]), time + 2 * side
+        if gather:
+            flat = tf.reshape(tf.pad(rows, [[0, 0], [0, 0], [side, side]]), [batch * heads, -1])
+            skewed = tf.reshape(tf.pad(flat, [[0, 0], [0, time]]), [-1, time, wide + 1])
+            return tf.reshape(skewed[..., :distances], [batch, heads, time, distances])
+        flat = tf.reshape(tf.pad(rows, [[0, 0], [0, 0], [0, time]]), [batch * heads, -1])
+        skewed = tf.reshape(flat[:, : time * wide], [-1, time, wide])
+        return tf.reshape(skewed[..., side:-side], [batch, heads, time, time])
 
 
 class SelfAttention(Layer):
