@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         fixed_shapes=args.fixed_shapes,
     )
     print(f"Wrote {result.path}:")
-    for model in result.models:
+    for model in filter(None, (*result.models, result.version)):
         print(
             f"  {model.path.name}: {model.quantize or 'float32'}, {model.size / 1e6:.2f} MB; "
             f"difference {model.error:.1e} at most and {model.relative_error:.2%} of the signal; "

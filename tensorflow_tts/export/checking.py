@@ -1,13 +1,14 @@
 """The self-check: an export, loaded again, against the model that it was made from."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorflow_tts.core.errors import RunError, VoiceError
+from tensorflow_tts.core.errors import RunError, StoredError, VoiceError
 from tensorflow_tts.core.speakers import speaker_inputs
 from tensorflow_tts.synthesis.backend import Backend, ModelInfo, run_one
 
@@ -99,6 +100,15 @@ def check_voice(
     return Check(*(max(values) for values in zip(*map(astuple, checks), strict=True)))
 
 
+@contextmanager
+def loading_again(name: str) -> Iterator[None]:
+    """Count a new file that its runtime cannot load as a failed check, and not as bad input."""
+    try:
+        yield
+    except StoredError as error:
+        raise _failure(name, f"its runtime cannot load it ({error})") from None
+
+
 def _failure(name: str, fault: object, quantize: str | None = None) -> RunError:
     advice = "Try less quantisation." if quantize else "Try another --format."
     return RunError(
@@ -149,7 +159,7 @@ def _measure(
             wanted, found = ({"mel": side["mel"][:count]} for side in (wanted, found))
         elif quantize:
             found = _realigned(wanted, found, source.info)
-        _compare(wanted, found, length, None if quantize else source.model.tolerances)
+        _compare(wanted, found, length, None if quantize else source.definition.tolerances)
         pairs.append((wanted[main], found[main]))
 
     reference, result = (np.concatenate(side) for side in zip(*pairs, strict=True))

@@ -11,7 +11,7 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.registry import EXPORT_FORMATS, FIXED_SHAPES, ExportFormat
-from tensorflow_tts.export.results import Exported, Written
+from tensorflow_tts.export.results import Exported, ExportedModel, Written
 from tensorflow_tts.store.export import earlier_files
 from tensorflow_tts.store.locating import check_not_pretrained
 from tensorflow_tts.store.model import StoredModel
@@ -56,8 +56,12 @@ def export(
         written = _write(chosen, sources, stage, {"quantize": quantize} if quantize else {})
         written.manifest.write(stage)
         install(stage, out, earlier_files(out))
-    models = (replace(each, path=out / each.path.name) for each in written.models)
-    return Exported(out, tuple(models))
+
+    def moved(model: ExportedModel) -> ExportedModel:
+        return replace(model, path=out / model.path.name)
+
+    version = moved(written.version) if written.version else None
+    return Exported(out, tuple(map(moved, written.models)), version)
 
 
 def _choose_format(format: str, quantize: str | None, fixed_shapes: bool) -> ExportFormat:

@@ -100,7 +100,7 @@ def _parts(model: Model) -> list[Part]:
         return parts
     specs = {name: spec for name, spec in parts[1].specs.items() if name != "margins"}
     decoder = Part("decoder", model.infer_audio, specs, model.audio_context)
-    return [replace(parts[0], infer=model.infer_stages), decoder]
+    return [replace(parts[0], infer=model.infer_stages, tolerances=model.frame_tolerances), decoder]
 
 
 def _trace_text(graph: KerasBackend) -> dict[str, _Traced]:

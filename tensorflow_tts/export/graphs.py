@@ -9,7 +9,7 @@ from typing import Any
 
 from tensorflow_tts.core.errors import InputError, RunError
 from tensorflow_tts.core.quiet import silenced_stderr
-from tensorflow_tts.export.checking import LENGTHS, Check, check_export
+from tensorflow_tts.export.checking import LENGTHS, Check, check_export, loading_again
 from tensorflow_tts.export.results import ExportedModel, Written
 from tensorflow_tts.export.text_kit import write_text_kit
 from tensorflow_tts.layers.conv_ops import Purpose
@@ -74,7 +74,9 @@ def write_graphs(
                 controls=graph.info.controls,
                 stages=stages,
             )
-            (written,) = open_backends(exported_graph(folder, manifest, graph.info.role, described))
+            stored = exported_graph(folder, manifest, graph.info.role, described)
+            with loading_again(source.name):
+                (written,) = open_backends(stored)
             encoder = graphs[0] if graph.part == "decoder" else None
             check = check_export(graph, written, precision, encoder, _lengths(stages))
             models.append(report(path, check, precision))

@@ -20,7 +20,9 @@ def join(first: Part, second: Part, features: Features) -> Part:
         values = {name: inputs[name] for name in seed} | frames
         if "noise" in second.specs.keys() - frames.keys():
             count = tf.shape(frames["latent" if "latent" in frames else "mel"])[1]
-            values["noise"] = portable_normal(values["seed"], count, features.hop)
+            values["noise"] = portable_normal(
+                values["seed"], count, second.specs["noise"].shape[-1]
+            )
         if "phase" in second.specs.keys() - frames.keys():
             # Whole turns are dropped before the sum, so that float32 holds a long sentence's.
             turns = frames["f0"] * features.frame_seconds

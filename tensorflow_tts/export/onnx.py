@@ -68,6 +68,7 @@ def convert(function: Any, inputs: list[str], name: str) -> onnx.ModelProto:
         raise _refusal(name, f"it uses {listing(unknown, 20)}, which ONNX does not have")
     for node in nodes:
         _state_padding(node)
+        _unwrap_factors(node)
     return model
 
 
@@ -88,6 +89,13 @@ def _state_padding(node: onnx.NodeProto) -> None:
         reach = (np.array(given["kernel_shape"].ints) - 1) * given["dilations"].ints
         pads = np.concatenate([reach // 2, reach - reach // 2]).tolist()
         given["auto_pad"].CopyFrom(onnx.helper.make_attribute("pads", pads))
+
+
+def _unwrap_factors(node: onnx.NodeProto) -> None:
+    """The converter gives `Gemm` a list for a factor, if that was a constant of shape `[1, 1]`."""
+    for each in node.attribute if node.op_type == "Gemm" else ():
+        if len(each.floats) == 1:
+            each.CopyFrom(onnx.helper.make_attribute(each.name, each.floats[0]))
 
 
 def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:

@@ -1,5 +1,6 @@
 """Piper's format: one ONNX file from Piper's ids to audio, which sherpa-onnx also runs."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from onnx.helper import set_model_props
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.speakers import speaker_inputs
-from tensorflow_tts.export.checking import check_voice
+from tensorflow_tts.export.checking import check_voice, loading_again
 from tensorflow_tts.export.graphs import announced, report
 from tensorflow_tts.export.joining import join
 from tensorflow_tts.export.onnx import convert
@@ -32,11 +33,15 @@ from tensorflow_tts.text.tokens import END, PAD, START
 _NOISE, _DURATION_NOISE = ("noise", "temperature"), ("duration_noise",)
 _PROBE_SYMBOLS = (12, 1, 30, 6)
 
+_log = logging.getLogger(__name__)
+
 
 def write(sources: list[StoredModel], folder: Path) -> Written:
     """Write `voice.onnx`, its config, and the files that sherpa-onnx reads."""
     spec, path = sources[0].spec, folder / GRAPH
     text = PiperText.of(spec)
+    if spec.text.lexicon:
+        _log.warning("Piper pronounces words itself, and will not use the voice's own lexicon.")
     with silenced_stderr(InputError):
         models = [load_model(source.path) for source in sources]
     reader, (first, second) = models[0], (part for each in models for part in Part.all_of(each))
@@ -48,7 +53,8 @@ def write(sources: list[StoredModel], folder: Path) -> Written:
         model = convert(voice.trace("onnx"), list(voice.specs), sources[0].name)
         set_model_props(model, metadata(spec, text))
         path.write_bytes(model.SerializeToString())
-        session = Session(path, load_session).get()
+        with loading_again(sources[0].name):
+            session = Session(path, load_session).get()
         check = check_voice(
             sources[0].name,
             lambda inputs: voice.run_eagerly(**inputs)["output"],

@@ -22,11 +22,17 @@ class Written:
 
     manifest: Manifest
     models: list[ExportedModel]
+    version: ExportedModel | None = None
 
 
 @dataclass(frozen=True)
 class Exported:
-    """An export's folder and its models, in the order in which they run."""
+    """An export's folder and its models, in the order in which they run.
+
+    Attributes:
+        version: A SavedModel export's version folder, which holds all of those models.
+    """
 
     path: Path
     models: tuple[ExportedModel, ...]
+    version: ExportedModel | None = None

@@ -26,7 +26,7 @@ def write(sources: list[StoredModel], folder: Path) -> Written:
     written = write_graphs(sources, graphs, folder, runtime="savedmodel", write=write_saved_model)
     with announced("the version folder"):
         version = _write_version(graphs, folder / VERSION)
-    return Written(replace(written.manifest, other_files=(VERSION,)), [*written.models, version])
+    return Written(replace(written.manifest, other_files=(VERSION,)), written.models, version)
 
 
 def _write_version(graphs: list[KerasBackend], folder: Path) -> ExportedModel:

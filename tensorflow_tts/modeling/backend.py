@@ -1,7 +1,7 @@
 """The back ends that run on TensorFlow: a Keras model, and a SavedModel export."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -45,21 +45,26 @@ class Part:
         infer: The function.
         specs: Its arguments.
         context_frames: For a part that makes audio, as in `Vocoder`.
+        tolerances: As in `Model`.
     """
 
     name: str
     infer: Callable[..., dict[str, tf.Tensor]]
     specs: dict[str, tf.TensorSpec]
     context_frames: int | None = None
+    tolerances: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def all_of(cls, model: Model) -> list["Part"]:
         """Return a model's `infer`, or the two halves of an end-to-end model."""
         if isinstance(model, EndToEndModel):
-            decoder = cls("decoder", model.decode, model.decoder_specs(), model.context_frames)
-            return [cls("encoder", model.encode, model.input_specs()), decoder]
+            specs, context = model.decoder_specs(), model.context_frames
+            return [
+                cls("encoder", model.encode, model.input_specs(), None, model.tolerances),
+                cls("decoder", model.decode, specs, context, model.tolerances),
+            ]
         context = model.context_frames if model.role == "vocoder" else None
-        return [cls(model.role, model.infer, model.input_specs(), context)]
+        return [cls(model.role, model.infer, model.input_specs(), context, model.tolerances)]
 
     def trace(self, purpose: Purpose) -> Any:
         """Return a new graph."""

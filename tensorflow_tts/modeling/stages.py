@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import tensorflow as tf
@@ -41,7 +42,13 @@ class Staged:
 
 
 class StagedEndToEnd(Staged):
-    """An end-to-end model whose frames are the input of a last stage, which is like a vocoder."""
+    """An end-to-end model whose frames are the input of a last stage, which is like a vocoder.
+
+    Attributes:
+        frame_tolerances: A model's `tolerances`, for the results of `infer_frames`.
+    """
+
+    frame_tolerances: Mapping[str, float] = MappingProxyType({})
 
     @property
     def audio_context(self) -> int:

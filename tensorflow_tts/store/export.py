@@ -191,13 +191,23 @@ class Manifest:
             raise StoredError(f"{path} is damaged ({error}). Copy it or export again.") from None
         data = check_format(data if isinstance(data, dict) else {}, path, "export", FORMAT)
         known = {each.name: data[each.name] for each in fields(cls) if each.name in data}
+        checksums = from_dict(
+            dict[str, int], data.get("config_crc32", {}), str(path), "config_crc32"
+        )
+        for part in checksums.keys() & known.keys():
+            if isinstance(known[part], dict):
+                known[part]["config_crc32"] = checksums[part]
         return from_dict(cls, known, str(path))
 
     def write(self, folder: Path) -> None:
         """Write `voice.json`."""
         data: dict[str, Any] = {"kind": "export", "format": self.format, **to_dict(self)}
-        # What only some formats have is left out of the others.
-        for section, key in ((data, "other_files"), *((data[p], "stages") for p in PART_ROLES)):
+        # The first release ignores new keys only at the top, and must still run a plain export.
+        parts = [part for part in PART_ROLES if data[part]]
+        checksums = {part: data[part].pop("config_crc32") for part in parts}
+        data["config_crc32"] = {part: crc for part, crc in checksums.items() if crc is not None}
+        optional = [(data, "other_files"), (data["text"], "symbol_map")]
+        for section, key in (*optional, *((data[part], "stages") for part in parts)):
             if section and not section[key]:
                 del section[key]
         write_text(folder / MANIFEST, json.dumps(data, ensure_ascii=False, indent=1) + "\n")

@@ -1,13 +1,14 @@
 """The bundled voice's export with fixed shapes, run by LiteRT.js in headless Chromium."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 from support.browser import chromium, npm_install, static_site
+from support.voices import bundled_with_fixed_shapes
 
 from tensorflow_tts import Voice
-from tensorflow_tts.export import export
 from tensorflow_tts.store.export import Manifest
 from tensorflow_tts.synthesis.litert import LiteRTFile
 
@@ -67,7 +68,7 @@ def test_litert_js_gives_pythons_values_and_audio(tmp_path, monkeypatch):
 
     with chromium() as browser, static_site(tmp_path) as address:
         npm_install(tmp_path, "@litertjs/core@2.5.3")
-        folder = export("bundled", tmp_path / "voice", fixed_shapes=True).path
+        folder = shutil.copytree(bundled_with_fixed_shapes(), tmp_path / "voice")
         (tmp_path / "index.html").write_text(PAGE)
         page = browser.new_page()
         page.goto(address)

@@ -147,7 +147,7 @@ def test_the_version_folder_makes_a_vocoders_noise_and_phase(tmp_path):
 )
 def test_a_single_model_gets_a_version_folder_too(architecture, output, tmp_path):
     save_model(lively_model(architecture), tmp_path / "model")
-    version = export(tmp_path / "model", tmp_path / "out", format="savedmodel").models[-1]
+    version = export(tmp_path / "model", tmp_path / "out", format="savedmodel").version
     loaded = tf.saved_model.load(str(version.path))
     assert (
         output in loaded.signatures["serving_default"].structured_outputs and version.error < 1e-4
@@ -182,6 +182,13 @@ def test_the_export_carries_examples_and_the_licence():
     first = " ".join(voice["symbols"][index] for index in voice["examples"][0]["ids"])
     assert first == "<start> HH AH0 L OW1 , W ER1 L D . <end>"
     assert "Carnegie Mellon" in (folder / voice["rules"]["lexicon_license"]).read_text()
+
+
+def test_a_plain_export_has_only_the_keys_that_the_first_release_reads():
+    now = json.loads((exported_voice() / "tflite" / "voice.json").read_bytes())
+    assert now["format"] == 1 and "other_files" not in now
+    assert not {"stages", "config_crc32"} & set(now["acoustic"])
+    assert set(now["text"]) == {"frontend", "language", "lexicon"}
 
 
 def test_int8_is_smaller_and_spares_the_vocoder(tmp_path, capfd):

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.deploying import example_program, write_rich_voice
 from support.models import lively_model, tiny_spec
+from support.voices import bundled_with_fixed_shapes
 
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
@@ -159,9 +160,10 @@ def test_every_model_speaks_as_its_source(reader, changes, vocoder, tmp_path):
 
 @pytest.mark.slow
 def test_the_bundled_voice_runs_on_compiled_model_with_one_copy_of_its_weights(tmp_path):
-    result = export("bundled", tmp_path / "out", fixed_shapes=True)
-    assert_static(result.path)
-    assert result.models[0].size < 1.25 * (BUNDLED / "acoustic/model.safetensors").stat().st_size
-    assert_speaks_alike(result.path, "bundled")
+    folder = bundled_with_fixed_shapes()
+    assert_static(folder)
+    weights = (BUNDLED / "acoustic/model.safetensors").stat().st_size
+    assert (folder / "acoustic.tflite").stat().st_size < 1.25 * weights
+    assert_speaks_alike(folder, "bundled")
     for speed in (1, 0.15):
-        assert_runs_on_compiled_model(result.path, "bundled", tmp_path / "a.wav", speed)
+        assert_runs_on_compiled_model(folder, "bundled", tmp_path / "a.wav", speed)

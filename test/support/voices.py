@@ -69,6 +69,11 @@ def write_voice(folder, acoustic, vocoder):
     return folder
 
 
+def bundled_with_fixed_shapes():
+    """Return that export of the bundled voice. Tests must not change it."""
+    return built_once("bundled-fixed", lambda out: export("bundled", out, fixed_shapes=True))
+
+
 def exported_voice(acoustic="fastspeech2"):
     """Return a voice folder with its `tflite/`. Tests must not change it."""
 

@@ -116,8 +116,7 @@ def test_weights_that_are_newer_than_the_export_speak(copy, caplog):
 def test_an_export_follows_the_config_but_not_its_line_ends(copy, has_checksum):
     if not has_checksum:
         manifest = json.loads((copy / "tflite/voice.json").read_text("utf-8"))
-        for role in ("acoustic", "vocoder"):
-            manifest[role].pop("config_crc32", None)
+        del manifest["config_crc32"]
         (copy / "tflite/voice.json").write_text(json.dumps(manifest))
     config = copy / "acoustic/config.yaml"
     config.write_bytes(config.read_bytes().replace(b"\n", b"\r\n"))

@@ -99,6 +99,8 @@ class Vits(EndToEndModel, StagedEndToEnd):
     settings_class = VitsSettings
     text_layers = ("symbols", "encoder")
     samples = True
+    # The flow magnifies the rounding of the prior.
+    frame_tolerances = MappingProxyType({"latent": 0.01})
 
     def __init__(self, settings: VitsSettings, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(settings, spec, **kwargs)
