@@ -31,7 +31,7 @@ def join(first: Part, second: Part, features: Features) -> Part:
         given = {
             name: tf.ensure_shape(values[name], spec.shape) for name, spec in second.specs.items()
         }
-        kept = {name: frames[name] for name in ("durations", "cut") if name in frames}
+        kept = {name: value for name, value in frames.items() if name in ("durations", "cut")}
         return {"audio": second.infer(**given)["audio"], **kept}
 
     return Part("voice", speak, first.specs | seed)

@@ -106,7 +106,9 @@ def _as_piper(voice: Part, model: TextModel, text: PiperText, usual: Scales) -> 
         given = model.with_defaults(ids, {k: v for k, v in wanted.items() if k in model.controls})
         speaker = tf.constant(speakers[:1]) if sid is None else tf.gather(speakers, sid)
         audio = voice.infer(ids=ids, speaker=speaker, **{"seed": tf.zeros(1, tf.int32), **given})
-        return {"output": tf.reshape(tf.clip_by_value(audio["audio"], -1.0, 1.0), [1, 1, 1, -1])}
+        # Piper's own voices stay within 1, so programs do not limit peaks as `Voice` does.
+        peak = tf.maximum(tf.reduce_max(tf.abs(audio["audio"])), 1.0)
+        return {"output": tf.reshape(audio["audio"] / peak, [1, 1, 1, -1])}
 
     kinds: dict[str, Any] = {
         "input": ([1, None], tf.int64),

@@ -17,10 +17,12 @@ from tensorflow_tts import InputError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.export import export, fixed_shapes
 from tensorflow_tts.modeling.folder import save_model
+from tensorflow_tts.store.export import Manifest
 from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.synthesis.loading import find_voice, open_backends
-from tensorflow_tts.synthesis.mastering import master
+from tensorflow_tts.synthesis.vocoding import vocode
+from tensorflow_tts.synthesis.voice import open_models
 from tensorflow_tts.synthesis.windows import windows
 
 # Shorter than the smallest window, usual, and longer than the largest.
@@ -63,9 +65,13 @@ def assert_static(folder):
 def assert_runs_on_compiled_model(folder, source, out, speed):
     program = example_program("fixed-shapes.md")
     subprocess.run([sys.executable, "-c", program, folder, str(speed), out], check=True, timeout=99)
-    audio, rate = soundfile.read(out, dtype="float32")
-    wanted = Voice.load(source).synthesize("Hello, world.", speed=speed).audio
-    assert_same_audio(next(master([audio], len(audio), rate)), wanted, source)
+    first, second = open_models(*find_voice(source))
+    values = {name: control.default for name, control in first.info.controls.items()}
+    values |= {"ids": Manifest.read(folder).examples[0].ids, "speaker": 0, "seed": 0}
+    wanted = np.concatenate(
+        list(vocode(second, run_one(first, values | {"speed": speed}), 0, False))
+    )
+    assert_same_audio(soundfile.read(out)[0], np.clip(wanted, -1, 1), source)
 
 
 @pytest.fixture(scope="module")

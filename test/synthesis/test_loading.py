@@ -173,7 +173,7 @@ def test_a_vocoder_that_needs_more_than_the_model_gives_is_refused_before_loadin
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda data: data.update(format=2), "format 2"),
+        (lambda data: data.update(format=99), "format 99"),
         (lambda data: data.update(speakers=[]), "speakers is missing"),
         (lambda data: data["acoustic"].update(file="../x.tflite"), "beside voice.json"),
         (lambda data: data["acoustic"].update(file="vocoder.tflite"), "not the model"),
