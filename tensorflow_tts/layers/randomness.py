@@ -68,9 +68,10 @@ def portable_normal(
     With a `start`, it is the part of a longer draw that begins at that step.
     """
     state = _scramble(seed[:, None, None], (tf.range(steps) + start)[None, :, None], channels)
-    share = (tf.cast(state, tf.float32) + 0.5) / _PRIME
+    # Both tails come from the integers, since `1 - share` would magnify a runtime's own rounding.
+    share, rest = ((tf.cast(n, tf.float32) + 0.5) / _PRIME for n in (state, _PRIME - 1 - state))
     # Tukey's lambda distribution, whose quantiles here are the normal's to two decimals.
-    return 4.91 * (share**0.14 - (1 - share) ** 0.14)
+    return 4.91 * (share**0.14 - rest**0.14)
 
 
 def _scramble(seed: tf.Tensor, draw: tf.Tensor, channels: int) -> tf.Tensor:
