@@ -17,13 +17,16 @@ model:
   noise_channels: 16
 discriminator: {}
 train:
-  steps: 70000
-  discriminator_start: 45000
+  steps: 20000
+  batch_size: 32
+  batch_frames: 5200
+  optimizer: {name: muon, learning_rate: 3.0e-3, beta_1: 0.95, weight_decay: 0.05}
+  discriminator_start: 13000
   discriminator_optimizer:
     learning_rate: 5.0e-4
     beta_1: 0.8
     schedule: {kind: constant, warmup_steps: 20}
   save_discriminator: true
-  validate_every: 2000
-  checkpoint_every: 1000
+  validate_every: 500
+  checkpoint_every: 250
 loss: {pitch: 0.3, pitch_range: 0.1}

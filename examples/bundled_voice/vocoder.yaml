@@ -7,7 +7,8 @@ loss: {envelope: 3}
 discriminator:
   resolutions: [[1024, 256, 1024], [512, 128, 384], [128, 32, 96]]
 train:
-  steps: 80000
+  steps: 40000
+  optimizer: {name: muon, learning_rate: 2.0e-3, beta_1: 0.9, weight_decay: 0.05}
   mask_missing_band: true
   save_discriminator: true
   validate_every: 2000

@@ -12,6 +12,7 @@ import keras
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require_fraction, require_positive
+from tensorflow_tts.optimizers.muon import is_matrix, orthogonalize
 from tensorflow_tts.optimizers.schedules import Schedule
 
 # RAdam adapts once its average of squared gradients spans more steps than this.
@@ -23,14 +24,15 @@ class OptimizerSettings:
     """An optimiser and its learning rate.
 
     Attributes:
-        name: `adam` and `adamw` are the same, since weight decay is always decoupled.
+        name: `adam` and `adamw` are the same, since weight decay is always decoupled. `muon` is
+            Muon for the large kernels, and Adam for all other weights.
         beta_1: Adam's first decay, or the momentum of SGD and RMSprop.
         beta_2: The decay of the squared gradient.
         weight_decay: Applied to kernels and tables, not to biases and norms.
         clip_norm: The largest global gradient norm; `null` for no clipping.
     """
 
-    name: Literal["adamw", "adam", "radam", "sgd", "rmsprop"] = "adamw"
+    name: Literal["adamw", "adam", "radam", "muon", "sgd", "rmsprop"] = "adamw"
     learning_rate: float = 1e-3
     beta_1: float = 0.9
     beta_2: float = 0.98
@@ -50,7 +52,7 @@ class OptimizerSettings:
 
 
 class Optimizer:
-    """Adam, RAdam, SGD or RMSprop, with the updates of Keras's optimisers.
+    """Adam, SGD or RMSprop with the updates of Keras's optimisers, or RAdam or Muon.
 
     Attributes:
         state: The variables to checkpoint: `iterations`, and `<slot>/<name of its weight>`.
@@ -60,10 +62,16 @@ class Optimizer:
         self.settings, self._weights = settings, weights
         self.iterations = tf.Variable(0, dtype=tf.int64, trainable=False)
         slots = ("momentum",) if settings.name == "sgd" else ("momentum", "velocity")
+        self._matrices = {
+            name
+            for name, weight in weights.items()
+            if settings.name == "muon" and is_matrix(name, weight.shape)
+        }
         self._slots = {
             f"{slot}/{name}": tf.Variable(tf.zeros(weight.shape), trainable=False)
             for slot in slots
             for name, weight in weights.items()
+            if slot == "momentum" or name not in self._matrices
         }
         # Without momentum these two overwrite that slot at each step, so it is not stored.
         unused = (
@@ -94,6 +102,12 @@ class Optimizer:
                 ops.ResourceApplyKerasMomentum(
                     var=var, accum=m, lr=rate, grad=grad, momentum=beta_1
                 )
+                continue
+            if name in self._matrices:
+                summed = beta_1 * momentum + grad
+                ops.AssignVariableOp(resource=m, value=summed)
+                step = orthogonalize(beta_1 * summed + grad)
+                ops.ResourceApplyGradientDescent(var=var, alpha=rate, delta=step)
                 continue
             v = self._slots[f"velocity/{name}"].handle
             if settings.name == "rmsprop":

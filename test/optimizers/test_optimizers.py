@@ -9,7 +9,7 @@ from tensorflow_tts.optimizers.schedules import Schedule
 
 def weights():
     return {
-        "a/kernel": keras.Variable(np.ones((2, 3), "f")),
+        "a/kernel": keras.Variable(np.ones((32, 33), "f")),
         "a/bias": keras.Variable(np.ones(3, "f")),
     }
 
@@ -66,7 +66,33 @@ def test_radam_follows_the_algorithm_of_its_paper():
         np.testing.assert_allclose(ours["a/bias"].numpy(), value, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["adamw", "radam", "sgd", "rmsprop"])
+@pytest.mark.parametrize("shape", [(3, 32, 40), (1, 32, 80)])
+def test_muon_keeps_the_directions_of_the_momentum_and_evens_out_their_sizes(shape):
+    kernel, random = keras.Variable(np.zeros(shape, "f")), np.random.default_rng(0)
+    optimizer = Optimizer(OptimizerSettings("muon", beta_1=0.5), {"kernel": kernel})
+    first, second = (random.normal(size=(2, *shape)) * np.geomspace(1, 30, shape[-1])).astype("f")
+    optimizer.apply({"kernel": tf.constant(first)}, 0.0)
+    optimizer.apply({"kernel": tf.constant(second)}, 1.0)
+    nesterov = (0.25 * first + 1.5 * second).reshape(-1, shape[-1])
+    left, _, right = np.linalg.svd(nesterov, full_matrices=False)
+    step = -kernel.numpy().reshape(nesterov.shape) / (0.2 * max(nesterov.shape) ** 0.5)
+    sizes = left.T @ step @ right.T
+    np.testing.assert_allclose(sizes, np.diag(sizes.diagonal()), atol=1e-3)
+    assert 0.65 < sizes.diagonal().min() <= sizes.diagonal().max() < 1.25
+
+
+def test_muon_leaves_tables_and_narrow_kernels_to_adam():
+    shapes = {"a/rows": (40, 40), "b/kernel": (1, 40, 2), "b/bias": (40,)}
+    random, results = np.random.default_rng(0), []
+    gradients = {name: tf.constant(random.normal(size=s), "float32") for name, s in shapes.items()}
+    for optimizer in ("muon", "adam"):
+        own = {name: keras.Variable(np.ones(shape, "f")) for name, shape in shapes.items()}
+        Optimizer(OptimizerSettings(optimizer), own).apply(gradients, 0.1)
+        results.append({name: weight.numpy() for name, weight in own.items()})
+    np.testing.assert_equal(*results)
+
+
+@pytest.mark.parametrize("name", ["adamw", "radam", "muon", "sgd", "rmsprop"])
 def test_each_of_two_devices_takes_the_steps_of_one(name):
     settings, results = OptimizerSettings(name, weight_decay=0.3), []
     for strategy in (
