@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import tensorflow as tf
 from tf2onnx import optimizer, tf_loader, tfonnx
+from tf2onnx.onnx_opset.math import FloorDiv, FloorMod
 
 from tensorflow_tts.core.errors import RunError, listing
 from tensorflow_tts.export.graphs import load_graphs, write_graphs
@@ -56,7 +57,7 @@ def convert(function: Any, inputs: list[str], name: str) -> onnx.ModelProto:
                 input_names=fed,
                 output_names=list(given),
                 tensors_to_rename=names | given,
-                custom_op_handlers={"Erfc": (_erfc, [])},
+                custom_op_handlers={kind: (each, []) for kind, each in _HANDLERS.items()},
                 continue_on_error=True,
             )
         model = optimizer.optimize_graph(converted, catch_errors=False).make_model("")
@@ -78,6 +79,30 @@ def _erfc(graph: Any, node: Any, name: str, arguments: list[Any]) -> None:
     erf = graph.make_node("Erf", list(node.input))
     node.type = "Sub"
     graph.replace_inputs(node, [one.output[0], erf.output[0]])
+
+
+def _floor_mod(graph: Any, node: Any, name: str, arguments: list[Any]) -> None:
+    """The converter divides integers toward zero, which is wrong for a negative one."""
+    if _takes_integers(graph, node):
+        node.type = "Mod"
+    else:
+        FloorMod.version_7(graph, node)
+
+
+def _floor_div(graph: Any, node: Any, name: str, arguments: list[Any]) -> None:
+    """Take off an integer's remainder first, for the same reason."""
+    if _takes_integers(graph, node):
+        rest = graph.make_node("Mod", list(node.input))
+        whole = graph.make_node("Sub", [node.input[0], rest.output[0]])
+        graph.replace_inputs(node, [whole.output[0], node.input[1]])
+    FloorDiv.version_6(graph, node)
+
+
+def _takes_integers(graph: Any, node: Any) -> bool:
+    return bool(onnx.helper.tensor_dtype_to_np_dtype(graph.get_dtype(node.input[0])).kind == "i")
+
+
+_HANDLERS = {"Erfc": _erfc, "FloorMod": _floor_mod, "FloorDiv": _floor_div}
 
 
 def _state_padding(node: onnx.NodeProto) -> None:

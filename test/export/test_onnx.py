@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 import tensorflow as tf
 from support.models import END_TO_END, SETTINGS, lively_model, tiny_spec
@@ -13,7 +14,7 @@ from support.voices import built_once, exported_voice
 from tensorflow_tts import InputError, Voice
 from tensorflow_tts.core.errors import RunError
 from tensorflow_tts.export import export
-from tensorflow_tts.export.onnx import write_onnx
+from tensorflow_tts.export.onnx import convert, write_onnx
 from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.modeling.folder import save_model
@@ -87,6 +88,15 @@ def test_operations_that_onnx_lacks_are_named(tmp_path):
 
     with pytest.raises(RunError, match="uses Digamma"):
         write_onnx(KerasBackend(Special(None, tiny_spec()), purpose="onnx"), tmp_path / "a.onnx")
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float32"])
+def test_division_rounds_down_for_negative_numbers_too(dtype):
+    divide = tf.function(lambda x: {"whole": x // 3, "rest": x % 3}, autograph=False)
+    model = convert(divide.get_concrete_function(tf.TensorSpec([None], dtype, "x")), ["x"], "it")
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    values = np.arange(-7, 8).astype(dtype)
+    np.testing.assert_array_equal(session.run(["whole", "rest"], {"x": values}), divmod(values, 3))
 
 
 @pytest.mark.slow
