@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tensorflow_tts.audio.denoising import DenoiseSettings
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.levels import LoudnessSettings
 from tensorflow_tts.audio.trimming import TrimSettings
@@ -76,6 +77,7 @@ class PrepareSettings:
     text: TextSettings = field(default_factory=TextSettings)
     corpus: CorpusSettings = field(default_factory=CorpusSettings)
     trim: TrimSettings = field(default_factory=TrimSettings)
+    denoise: DenoiseSettings = field(default_factory=DenoiseSettings)
     loudness: LoudnessSettings = field(default_factory=LoudnessSettings)
     valid_fraction: float = 0.05
     speaker_embeddings: str | None = None

@@ -123,8 +123,8 @@ def _background(snrs: np.ndarray) -> tuple[Grade, str]:
         return "good", f"Quiet: {np.median(snrs):.0f} dB below the speech."
     return "poor" if very_noisy.mean() >= _MANY else "fair", (
         f"{_count(noisy)} have noise or hum, typically only {np.median(snrs[noisy]):.0f} dB below "
-        f"the speech, where {NOISY_DB} or more is advised. The voice will have it too. Record in a "
-        "quieter place, or closer to the microphone."
+        f"the speech, where {NOISY_DB} or more is advised. make-voice removes only part of it. "
+        "Record in a quieter place, or closer to the microphone."
     )
 
 

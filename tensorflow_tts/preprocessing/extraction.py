@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tensorflow_tts.audio.denoising import denoise
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.levels import set_speech_level
 from tensorflow_tts.audio.pitch import track_pitch
@@ -67,8 +68,12 @@ def extract(folder: Path, settings: PrepareSettings, job: ClipJob) -> ExtractedC
         tokens = job.timing.tokens
     audio = np.ascontiguousarray(usable.audio[slice(*bounds)])
     source_crc32 = None
-    if settings.loudness.enabled:
+    if settings.denoise.enabled or settings.loudness.enabled:
         source_crc32 = zlib.crc32(_whole_frames(audio, features).data)
+    if settings.denoise.enabled:
+        # The silence that trimming takes off is where the noise shows best.
+        audio = denoise(usable.audio, features.sample_rate)[slice(*bounds)]
+    if settings.loudness.enabled:
         audio = set_speech_level(audio, features.sample_rate, settings.loudness.level_db)
 
     # The split is not known until every clip is validated, so the files stay where they were.

@@ -43,7 +43,7 @@ class Clip:
     """One row of the manifest. The clip's audio has exactly `frames * hop` samples.
 
     Attributes:
-        source_crc32: If the audio's loudness was changed, the checksum that it had before.
+        source_crc32: If the audio was denoised or scaled, the checksum that it had before.
     """
 
     id: str

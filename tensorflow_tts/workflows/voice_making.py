@@ -83,8 +83,9 @@ def make_voice(
         roots = as_corpora(roots, folder, settings, has_language="text.language" in preparing)
         # Cutting an hour of speech must not use up the time for training.
         end += time.monotonic() - began
-        if settings.loudness.enabled is None:
-            preparing["loudness.enabled"] = True
+        for section in ("denoise", "loudness"):
+            if getattr(settings, section).enabled is None:
+                preparing[f"{section}.enabled"] = True
         progress = stack.enter_context(JobProgress.shown())
         progress.stage("Reading the recordings", end, LEAST_CLOSING_SECONDS)
         dump = preprocess(

@@ -1,4 +1,4 @@
-"""Evening out loudness, and taking clips out of a dump."""
+"""Evening out loudness, removing noise, and taking clips out of a dump."""
 
 import json
 
@@ -38,6 +38,18 @@ def test_clips_get_one_level_and_a_voice_still_knows_them(corpus, tmp_path, padd
     assert np.ptp(levels(even)) < 0.1 and levels(even)[0] == pytest.approx(-24, abs=1.5)
     assert np.ptp([even.load(clip, "energy").mean() for clip in even.clips]) < 0.1
     assert clip_checksums(even) == known
+
+
+def test_denoised_clips_have_quieter_pauses_and_a_voice_still_knows_them(corpus, tmp_path):
+    for path in corpus.glob("wavs/*"):
+        audio = np.pad(soundfile.read(path)[0], 8000)
+        write_audio(path, audio + np.random.default_rng(0).normal(0, audio.std() / 20, len(audio)))
+    settings = {"trim.enabled": False}
+    plain = preprocess(corpus, tmp_path / "a", overrides=settings)
+    clean = preprocess(corpus, tmp_path / "b", overrides=settings | {"denoise.enabled": True})
+    before, after = (dump.load(dump.clips[0], "audio")[:4000].std() for dump in (plain, clean))
+    assert after < before / 4
+    assert clip_checksums(clean) == clip_checksums(plain)
 
 
 def test_a_level_above_full_scale_is_refused(corpus, tmp_path):
