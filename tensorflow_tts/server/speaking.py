@@ -7,7 +7,6 @@ so a client that is slow or gone costs nothing, and a long text does not hold up
 import asyncio
 import contextlib
 import logging
-import os
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 import anyio
 
 from tensorflow_tts.audio.encoding import StreamEncoder
+from tensorflow_tts.core.cores import usable_cores
 from tensorflow_tts.core.errors import InputError, RunError, TextError
 from tensorflow_tts.server import limits
 from tensorflow_tts.server.limits import RequestError
@@ -62,8 +62,7 @@ class SpeechWorkers:
 
     def __init__(self) -> None:
         self.requests = 0
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self._threads = ThreadPoolExecutor(max(2, cores or 1), "speech")
+        self._threads = ThreadPoolExecutor(max(2, usable_cores()), "speech")
         # A step of live text waits for its sentence, which must not keep one of those threads.
         self._live_threads = ThreadPoolExecutor(limits.MAX_REQUESTS, "live-speech")
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from tensorflow_tts.core.cores import usable_cores
 from tensorflow_tts.core.errors import StoredError
 
 # A sentence is too little work to share among more.
@@ -39,7 +40,7 @@ class Session:
         """Return the runtime's object."""
         with self._lock:
             if self._loaded is None:
-                self._loaded = self._load(self._content, min(_cores(), _MAX_THREADS))
+                self._loaded = self._load(self._content, min(usable_cores(), _MAX_THREADS))
             return self._loaded
 
     def require_names(self, found: Iterable[str], described: Iterable[str]) -> None:
@@ -54,10 +55,6 @@ class Session:
         # It is never freed, because its destructor would wait for those threads.
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._loaded))
         self._loaded = None
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _abandon_sessions() -> None:

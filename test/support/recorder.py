@@ -1,30 +1,19 @@
 """Runs `record` in a thread, on a free port of the loopback interface."""
 
 import contextlib
-import http.client
-import json
 import queue
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+from support.loopback import LoopbackClient
 from tensorflow_tts.server import record
 
 
-class Recorder:
+class Recorder(LoopbackClient):
     """A running `record`. `result` is a future of what it returns."""
 
     def __init__(self, address, result):
         self.address, self.port, self.result = address, urlsplit(address).port, result
-
-    def request(self, method, path, body=None, headers=None):
-        """Return the response, with its body, or the JSON in it, as `data`."""
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
-            connection.request(method, path, body, headers or {})
-            response = connection.getresponse()
-            response.data = response.read()
-        if response.getheader("Content-Type") == "application/json":
-            response.data = json.loads(response.data)
-        return response
 
     def state(self):
         return self.request("GET", "/state").data

@@ -1,7 +1,6 @@
 """Runs `serve` in a thread on loopback, with voices in plain NumPy that a test can hold up."""
 
 import contextlib
-import http.client
 import json
 import queue
 import threading
@@ -14,6 +13,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from support.backends import HoldVocoder, IdAcoustic
+from support.loopback import LoopbackClient
 from tensorflow_tts import Voice
 from tensorflow_tts.audio.encoding import to_pcm16
 from tensorflow_tts.server import serve
@@ -52,25 +52,12 @@ def until(condition):
         time.sleep(0.01)
 
 
-class Served:
+class Served(LoopbackClient):
     """The addresses of a running server, and plain requests to it."""
 
     def __init__(self, url, wyoming_url=None, stop=None, result=None):
         self.url, self.wyoming_url, self.stop, self.result = url, wyoming_url, stop, result
         self.port = urlsplit(url).port
-
-    def connect(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
-
-    def request(self, method, path, body=None, headers=None):
-        """Return the response, with its body, or the JSON in it, as `data`."""
-        with contextlib.closing(self.connect()) as connection:
-            connection.request(method, path, body, headers or {})
-            response = connection.getresponse()
-            response.data = response.read()
-        if response.getheader("Content-Type") == "application/json":
-            response.data = json.loads(response.data)
-        return response
 
     def say(self, text, headers=None, **fields):
         body = json.dumps({"input": text, "response_format": "pcm", **fields})
