@@ -8,10 +8,12 @@ import tensorflow as tf
 
 from tensorflow_tts.audio.griffin_lim import griffin_lim
 from tensorflow_tts.core.settings import require
+from tensorflow_tts.layers.durations import Timing
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.text.frontends import frontend_class, make_frontend
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, ModelT, Preview, SettingsT
+from tensorflow_tts.trainers.pictures import draw_alignment, draw_mels, draw_pitch
 
 # An untrained model can stretch a sentence without limit.
 _MAX_SAMPLE_SECONDS = 20
@@ -62,15 +64,23 @@ class AcousticTrainer(BaseTrainer[ModelT, SettingsT]):
         """Run the model in inference mode, with the real clips' frames and timing."""
         raise NotImplementedError
 
+    def predict_pitch(self, batch: Batch, timing: Timing) -> tf.Tensor | None:
+        """Return the `[batch, frames]` Hz that the model predicts for a timing, 0 if unvoiced."""
+        return None
+
     def preview(self, batch: Batch) -> Preview:
-        frames, tokens = int(batch.mel_lengths[0]), int(batch.token_lengths[0])
-        mel, alignment = (values[0, :frames] for values in self.teacher_forced(batch)[:2])
-        plain = self.model.denormalize_mel
+        frames, ids = int(batch.mel_lengths[0]), batch.ids[0, : batch.token_lengths[0]].numpy()
+        mel, paths, _ = self.teacher_forced(batch)
+        mels = {"real": batch.mel[0, :frames], "predicted": mel[0, :frames]}
+        tokens = [self.dump.symbols[index] for index in ids]
         pictures = {
-            "alignment": {"alignment": alignment[:, :tokens].numpy()},
-            "mel": {"real": plain(batch.mel[0, :frames]).numpy(), "predicted": plain(mel).numpy()},
+            "alignment": draw_alignment(paths[0, :frames, : len(ids)].numpy(), tokens),
+            "mel": draw_mels({k: self.model.denormalize_mel(v).numpy() for k, v in mels.items()}),
         }
-        texts = {"held-out": batch.ids[0, :tokens].numpy()}
+        timing = Timing.of(tf.cast(tf.round(tf.reduce_sum(paths, 1)), tf.int32), paths.shape[1])
+        if (f0 := self.predict_pitch(batch, timing)) is not None:
+            pictures["pitch"] = draw_pitch(batch.f0[0, :frames].numpy(), f0[0, :frames].numpy())
+        texts = {"held-out": ids}
         texts |= {f"sentence-{n}": np.array(ids) for n, ids in enumerate(self._sentences, 1)}
         return Preview(pictures, {name: self._say(ids, batch) for name, ids in texts.items()})
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import Any, ClassVar, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
 import keras
 import numpy as np
@@ -15,6 +15,9 @@ from tensorflow_tts.modeling.base import DataSpec, Model
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.store.dump import DumpInfo
 from tensorflow_tts.trainers.settings import RunSettings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # The defaults let a trainer name only its model, or neither type.
 ModelT = TypeVar("ModelT", bound=Model, default=Any)
@@ -68,11 +71,11 @@ class Preview:
     """Things to look at and listen to, by name.
 
     Attributes:
-        pictures: For each picture, its `[time, height]` panels by title.
+        pictures: What the functions of `pictures.py` draw.
         sounds: Waveforms at the features' sample rate.
     """
 
-    pictures: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    pictures: dict[str, "Figure"] = field(default_factory=dict)
     sounds: dict[str, np.ndarray] = field(default_factory=dict)
 
 

@@ -23,7 +23,7 @@ from tensorflow_tts.trainers.checkpoints import CheckpointManager
 from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
 from tensorflow_tts.trainers.guard import LossScaler, NonFiniteGuard
 from tensorflow_tts.trainers.loop import Callback, StopCondition, TrainingLoop
-from tensorflow_tts.trainers.metrics import MetricsLogger, ProgressBar
+from tensorflow_tts.trainers.metrics import ConfigLogger, MetricsLogger, ProgressBar
 from tensorflow_tts.trainers.run_config import RunConfig, new_config, resumed_config
 from tensorflow_tts.trainers.setup import TrainingSetup
 from tensorflow_tts.trainers.start import Start, read_start
@@ -128,6 +128,7 @@ def _train(
                 settings.optimizer.schedule.hold, lambda n: config.with_length(n).write(run)
             ),
             logger,
+            ConfigLogger(logger),
             Previewer(
                 logger=logger,
                 preview=setup.preview,

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import html
 import logging
 import math
 import statistics
@@ -13,6 +14,7 @@ import tensorflow as tf
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.windows_paths import tensorflow_path
+from tensorflow_tts.core.yaml_syntax import dump_yaml
 from tensorflow_tts.store.run import RunFolder
 from tensorflow_tts.trainers.loop import Callback, TrainingLoop
 from tensorflow_tts.trainers.step import StepResult
@@ -98,6 +100,29 @@ class MetricsLogger(Callback):
                 reason = getattr(error, "strerror", None) or getattr(error, "message", error)
                 log.warning("Cannot write the logs in %s: %s", self.run.path, reason)
             self._warned_of_disk = True
+
+
+class ConfigLogger(Callback):
+    """Shows a run's settings in TensorBoard: at each start, and when its length has been fitted."""
+
+    def __init__(self, logger: MetricsLogger) -> None:
+        self._logger = logger
+
+    def on_start(self, loop: TrainingLoop) -> None:
+        self._length = loop.length
+        with self._logger.tensorboard("train"):
+            settings, _ = self._logger.run.read_config()
+            tf.summary.text("config", _verbatim(dump_yaml(settings)), loop.state.step)
+
+    def after_step(self, loop: TrainingLoop, result: StepResult) -> None:
+        if loop.length != self._length:
+            self.on_start(loop)
+
+
+def _verbatim(text: str) -> str:
+    """Keep TensorBoard from reading a text as Markdown or HTML."""
+    # A code fence would not do: with Markdown switched off, TensorBoard still renders HTML.
+    return f"<pre>{html.escape(text)}</pre>"
 
 
 class ProgressBar(Callback):

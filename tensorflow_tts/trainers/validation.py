@@ -18,6 +18,7 @@ from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.base import Preview
 from tensorflow_tts.trainers.loop import Callback, TrainingLoop
 from tensorflow_tts.trainers.metrics import MetricsLogger, mean_metrics
+from tensorflow_tts.trainers.pictures import to_png
 from tensorflow_tts.trainers.step import StepResult
 
 log = logging.getLogger(__name__)
@@ -116,8 +117,8 @@ class Previewer(ValidationCallback):
     def validate(self, state: TrainerState) -> None:
         preview, step, samples = self.preview(), state.step, self.logger.run.path / "samples"
         with self.logger.tensorboard("valid"):
-            for name, panels in preview.pictures.items():
-                png = _draw(panels, step)
+            for name, figure in preview.pictures.items():
+                png = to_png(figure, step)
                 write_bytes(samples / f"{name}.png", png)
                 tf.summary.image(f"samples/{name}", tf.io.decode_png(png)[None], step)
             for name, audio in preview.sounds.items():
@@ -128,20 +129,3 @@ class Previewer(ValidationCallback):
         with self.logger.tensorboard("train"):
             for name, weight in self.histograms.items():
                 tf.summary.histogram(name, weight.numpy(), step)
-
-
-def _draw(panels: Mapping[str, np.ndarray], step: int) -> bytes:
-    """Return a PNG of `[time, height]` panels, one above the other, on the first one's scale."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(11, 1 + 2.5 * len(panels)), dpi=90, layout="constrained")
-    first = next(iter(panels.values()))
-    all_axes = figure.subplots(len(panels), squeeze=False)[:, 0]
-    for axes, (title, values) in zip(all_axes, panels.items(), strict=True):
-        scale = {"vmin": first.min(), "vmax": first.max()}
-        axes.imshow(values.T, origin="lower", aspect="auto", interpolation="nearest", **scale)
-        axes.set_title(f"{title}, step {step}")
-    all_axes[-1].set_xlabel("frame")
-    png = io.BytesIO()
-    figure.savefig(png, format="png")
-    return png.getvalue()

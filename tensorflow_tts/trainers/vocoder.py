@@ -25,6 +25,7 @@ from tensorflow_tts.trainers.adversarial import (
     WaveformTrainSettings,
 )
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Past, Preview
+from tensorflow_tts.trainers.pictures import draw_mels
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
 # The hop for which the presets' segments were chosen.
@@ -185,4 +186,4 @@ class GanTrainer(BaseTrainer[VocoderT, GanRunT]):
             "generated": self._generate(batch, False)["audio"][0, :samples].numpy(),
         }
         mels = {name: log_mel(audio, features) for name, audio in sounds.items()}
-        return Preview({"mel": mels}, sounds)
+        return Preview({"mel": draw_mels(mels)}, sounds)

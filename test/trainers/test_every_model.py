@@ -102,11 +102,13 @@ def test_what_a_person_watches_is_written(trained):
     for split in ("train", "valid"):
         events = EventAccumulator(str(run / "tensorboard" / split)).Reload()
         tags[split] = set(events.Tags()["tensors"])
-    assert set(line) - {"step", "split"} < tags["train"]
+    assert set(line) - {"step", "split"} | {"config"} < tags["train"]
     assert any(tag.endswith("/kernel") for tag in tags["train"])
     shown = {"mel.png", "real.wav", "generated.wav"}
     if architecture not in VOCODERS:
         shown = {"mel.png", "alignment.png", "held-out.wav", "sentence-1.wav"}
+    if architecture in ("fastspeech2", "styletts2"):
+        shown.add("pitch.png")
     assert {path.name for path in (run / "samples").iterdir()} == shown
     assert {f"samples/{name[:-4]}" for name in shown} | {"loss", "mel"} <= tags["valid"]
 

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tensorflow_tts.core.settings import from_dict, require
 from tensorflow_tts.datasets.pipeline import Batches
-from tensorflow_tts.layers.durations import frame_owners
+from tensorflow_tts.layers.durations import Timing, frame_owners
 from tensorflow_tts.losses.masked import (
     masked_deviance,
     masked_huber,
@@ -169,6 +169,15 @@ class FastSpeech2Trainer(FastSpeechTrainer):
         return self.model(
             batch.ids, batch.speaker, durations, batch.f0, batch.energy, training=training
         )
+
+    def predict_pitch(self, batch: Batch, timing: Timing) -> tf.Tensor:
+        model, statistics = self.model, self.model.spec.statistics
+        inputs = {"speaker": batch.speaker, **model.with_defaults(batch.ids, {})}
+        tokens = model.infer_tokens(batch.ids, **inputs)
+        if "token_pitch" in tokens:
+            hertz = tokens["token_pitch"] * statistics.f0_std + statistics.f0_mean
+            return timing.expand(hertz[..., None])[..., 0]
+        return model.infer_frames(timing, **model.frame_arguments(inputs | tokens))["f0"]
 
     def further_losses(
         self, batch: Batch, output: Tensors, frames: tf.Tensor, tokens: tf.Tensor

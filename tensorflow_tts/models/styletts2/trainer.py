@@ -12,7 +12,7 @@ from tensorflow_tts.losses.masked import masked_deviance, masked_huber, masked_l
 from tensorflow_tts.models.styletts2.adain import doubled_mask, regroup
 from tensorflow_tts.models.styletts2.model import Prosody, StyleTTS2, Tensors
 from tensorflow_tts.models.styletts2.nearest import start_from_nearest
-from tensorflow_tts.models.styletts2.predictors import expected_frames
+from tensorflow_tts.models.styletts2.predictors import UNVOICED, expected_frames
 from tensorflow_tts.models.styletts2.settings import StyleTTS2Settings
 from tensorflow_tts.models.styletts2.targets import recorded_curves
 from tensorflow_tts.store.dump import DumpInfo
@@ -119,6 +119,15 @@ class StyleTTS2Trainer(EndToEndTrainer[StyleTTS2, StyleTTS2Run]):
         decoded = self._decode(batch, prosody, self._choose_style(batch, False)[0])
         audio = self.model.decode(**self.model.generator_inputs(*decoded))["audio"]
         return Forced(self.mel_of(audio), prosody.timing.owners, losses["alignment_score"])
+
+    def predict_pitch(self, batch: Batch, timing: Timing) -> tf.Tensor:
+        model, valid = self.model, self.model.token_mask(batch.ids)
+        _, style = tf.split(model.speaker_style(batch.speaker, valid), 2, -1)
+        tokens = model.predictor(model.albert(batch.ids, valid), style, valid)
+        f0, _, voicing = model.predictor.curves(tokens, style, timing, False)
+        voiced = f0 > UNVOICED if voicing is None else voicing > 0
+        # The curves have two steps for each frame.
+        return tf.where(voiced, f0, 0.0)[:, ::2]
 
     def _recorded_prosody(self, batch: Batch) -> tuple[Prosody, Tensors]:
         aligned = self.model.aligner(
