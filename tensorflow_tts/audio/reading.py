@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-import soxr
 
 from tensorflow_tts.audio.decoding import INT16_SCALE, AudioError, Blocks, decode_blocks
-from tensorflow_tts.audio.writing import to_pcm16
+from tensorflow_tts.audio.encoding import to_pcm16
+from tensorflow_tts.audio.resampling import resample
 
 _BLOCK_SIZE = 2**18
 
@@ -77,21 +77,6 @@ class LongRecording:
         samples = np.frombuffer(self._spool.read(2 * (stop - first)), np.int16)
         audio = samples / np.float32(INT16_SCALE)
         return resample(audio, self.sample_rate, sample_rate or self.sample_rate)
-
-
-def resampled_length(samples: int, rate: int, new_rate: int) -> int:
-    """Return the length that `resample` gives."""
-    return (2 * samples * new_rate + rate) // (2 * rate)
-
-
-def resample(samples: np.ndarray, rate: int, new_rate: int) -> np.ndarray:
-    """Change the rate of float32 `[samples]`, staying between -1 and 1 without clipping."""
-    if rate == new_rate:
-        return samples
-    length = resampled_length(len(samples), rate, new_rate)
-    result = soxr.resample(samples, rate, new_rate)[:length]
-    result = np.pad(result, (0, length - len(result)))
-    return result / np.float32(max(1.0, _peak(result)))
 
 
 def _peak(samples: np.ndarray) -> float:

@@ -1,7 +1,22 @@
-"""Changing the sample rate of audio that comes in chunks."""
+"""Changing the sample rate of whole audio, or of audio that comes in chunks."""
 
 import numpy as np
 import soxr
+
+
+def resampled_length(samples: int, rate: int, new_rate: int) -> int:
+    """Return the length that `resample` gives."""
+    return (2 * samples * new_rate + rate) // (2 * rate)
+
+
+def resample(samples: np.ndarray, rate: int, new_rate: int) -> np.ndarray:
+    """Change the rate of float32 `[samples]`, staying between -1 and 1 without clipping."""
+    if rate == new_rate:
+        return samples
+    length = resampled_length(len(samples), rate, new_rate)
+    result = soxr.resample(samples, rate, new_rate)[:length]
+    result = np.pad(result, (0, length - len(result)))
+    return result / np.float32(max(1.0, float(np.abs(result).max(initial=0))))
 
 
 class Resampler:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow_tts.audio.hypotheses import TimedTokens
-from tensorflow_tts.audio.reading import resample
+from tensorflow_tts.audio.resampling import resample
 from tensorflow_tts.core.errors import InputError, suggest
 
 _RATE, _WINDOW_SECONDS, _FRAME_SECONDS = 16_000, 30, 0.02

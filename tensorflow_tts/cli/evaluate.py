@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--corpus", type=Path, metavar="C", help="recordings to compare with, or a dump")
     add("--file", type=Path, metavar="F", help="sentences to say, one per line")
+    add("--encoding", metavar="E", help="the text encoding, such as cp1251 (default: detect)")
     add("--vocoder", metavar="V", help="a vocoder's run, model or export, or griffin-lim")
     add("--speaker", metavar="S", help="the speaker for all sentences (default: each clip's)")
     add("--out-dir", type=Path, metavar="DIR", help="a folder for the audio, as numbered WAVs")
@@ -29,6 +30,7 @@ def run(args: argparse.Namespace) -> None:
         args.voice,
         corpus=args.corpus,
         file=args.file,
+        encoding=args.encoding,
         vocoder=args.vocoder,
         speaker=args.speaker,
         out_dir=args.out_dir,

@@ -9,13 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tensorflow_tts.audio.reading import (
-    AudioError,
-    Recording,
-    read_recording,
-    resample,
-    resampled_length,
-)
+from tensorflow_tts.audio.reading import AudioError, Recording, read_recording
+from tensorflow_tts.audio.resampling import resample, resampled_length
 from tensorflow_tts.audio.trimming import TrimSettings, speech_bounds
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.corpus.overview import describe_symbols

@@ -4,30 +4,29 @@ import contextlib
 import io
 import sys
 import types
-from collections.abc import Iterable
+from collections.abc import Sequence
 from importlib.util import find_spec
 
 import numpy as np
 
-from tensorflow_tts.audio.reading import resample
+from tensorflow_tts.audio.resampling import resample
 
 # Both packages would bring in a CUDA build of PyTorch, so they cannot be part of an extra.
 INSTALL = (
     'pip install "tensorflow-tts[evaluate]" librosa webrtcvad-wheels && '
     "pip install --no-deps distillmos xls-r-sqa resemblyzer"
 )
+_PACKAGES = ("torch", "distillmos", "xls_r_sqa", "resemblyzer", "librosa", "webrtcvad")
 _RATE = 16_000
 
 
-def is_installed(*packages: str) -> bool:
-    """Whether PyTorch and these packages can be imported."""
-    return all(map(find_spec, ("torch", *packages)))
+def is_installed() -> bool:
+    """Whether both models can be imported."""
+    return all(map(find_spec, _PACKAGES))
 
 
-class QualityPredictor:
-    """Distill-MOS, which predicts listeners' mean opinion score, from 1 to 5."""
-
-    packages = ("distillmos", "xls_r_sqa")
+class PerceptualModels:
+    """Distill-MOS and Resemblyzer's speaker encoder, in this process."""
 
     def __init__(self) -> None:
         # The package imports torchaudio only for its own command.
@@ -39,29 +38,21 @@ class QualityPredictor:
         finally:
             if absent:
                 del sys.modules["torchaudio"]
-        with contextlib.redirect_stdout(io.StringIO()):
-            self._model = distillmos.ConvTransformerSQAModel().eval()
+        from resemblyzer import VoiceEncoder
 
-    def score(self, audio: np.ndarray, sample_rate: int) -> float:
-        """Return the score of mono audio."""
+        with contextlib.redirect_stdout(io.StringIO()):
+            self._quality = distillmos.ConvTransformerSQAModel().eval()
+        self._encoder = VoiceEncoder("cpu", verbose=False)
+
+    def quality(self, audio: np.ndarray, sample_rate: int) -> float:
+        """Return the predicted mean opinion score of mono audio, from 1 to 5."""
         import torch
 
         with torch.inference_mode():
-            return float(self._model(torch.from_numpy(_prepare(audio, sample_rate))[None]).item())
+            return float(self._quality(torch.from_numpy(_prepare(audio, sample_rate))[None]).item())
 
-
-class SpeakerEncoder:
-    """Resemblyzer, whose unit vectors are near one another for recordings of one person."""
-
-    packages = ("resemblyzer", "librosa", "webrtcvad")
-
-    def __init__(self) -> None:
-        from resemblyzer import VoiceEncoder
-
-        self._encoder = VoiceEncoder("cpu", verbose=False)
-
-    def embed(self, clips: Iterable[np.ndarray], sample_rate: int) -> np.ndarray:
-        """Return the vector of one speaker's clips."""
+    def embed(self, clips: Sequence[np.ndarray], sample_rate: int) -> np.ndarray:
+        """Return the unit vector of one speaker's clips."""
         from resemblyzer import preprocess_wav
 
         prepared = [preprocess_wav(_prepare(audio, sample_rate)) for audio in clips]

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tensorflow_tts.audio.reading import AudioError, read_audio, resample
+from tensorflow_tts.audio.reading import AudioError, read_audio
+from tensorflow_tts.audio.resampling import resample
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import CorpusError, TextError, listing
 from tensorflow_tts.corpus.reading import read_corpora
-from tensorflow_tts.corpus.settings import PrepareSettings
+from tensorflow_tts.corpus.settings import CorpusSettings, PrepareSettings
 from tensorflow_tts.store.dump import METADATA, Clip, Dump
 from tensorflow_tts.text.settings import TextSettings
 
@@ -34,9 +35,9 @@ class EvaluationItem:
     path: Path | None = None
 
 
-def read_sentences(file: Path) -> list[EvaluationItem]:
+def read_sentences(file: Path, encoding: str | None) -> list[EvaluationItem]:
     """Return each line that is not blank, with its line number as its id."""
-    lines = read_text(file, max_bytes=_MAX_BYTES).split("\n")
+    lines = read_text(file, encoding=encoding, max_bytes=_MAX_BYTES).split("\n")
     items = [
         EvaluationItem(str(n), line.strip()) for n, line in enumerate(lines, 1) if line.strip()
     ]
@@ -51,7 +52,7 @@ def read_sentences(file: Path) -> list[EvaluationItem]:
 
 
 def read_recordings(
-    path: Path, sample_rate: int, *, phonemes: bool = False
+    path: Path, sample_rate: int, encoding: str | None, *, phonemes: bool = False
 ) -> list[EvaluationItem]:
     """Return a dump's held-out clips or a corpus's rows, evenly subsampled if there are many.
 
@@ -60,7 +61,8 @@ def read_recordings(
     if (path / METADATA).is_file():
         return _subsample(_held_out(Dump.open(path), sample_rate))
     # Nothing is pronounced here, and the default front end would refuse other languages.
-    settings = PrepareSettings(text=TextSettings("phonemes" if phonemes else "characters"))
+    text = TextSettings("phonemes" if phonemes else "characters")
+    settings = PrepareSettings(text=text, corpus=CorpusSettings(encoding=encoding))
     rows = read_corpora([path], settings)
     read = functools.partial(
         read_audio, sample_rate=sample_rate, max_seconds=settings.corpus.max_seconds

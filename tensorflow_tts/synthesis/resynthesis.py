@@ -37,14 +37,14 @@ def open_vocoder(path: PathLike) -> Backend:
 
 
 def resynthesize(
-    vocoder: Backend, source: Path, seed: int = 0, *, out: Path | None = None
+    vocoder: Backend, source: PathLike, seed: int = 0, *, out: PathLike | None = None
 ) -> Speech:
     """Make audio of a recording's features, or of a `.npy` file of natural-log mels.
 
     With `out`, the audio is also saved there, unless that would replace a file of the user's.
     """
     check_outputs([out], [source])
-    features = vocoder.info.features
+    source, features = Path(source), vocoder.info.features
     if source.suffix.lower() == ".npy":
         if "f0" in vocoder.info.inputs:
             raise VoiceError(
@@ -54,12 +54,16 @@ def resynthesize(
     else:
         frames = analyse(vocoder, read_audio(source, features.sample_rate))
     check_mel(frames["mel"], features, str(source))
-    audio = np.concatenate(list(vocode(vocoder, frames, seed, low_latency=False)))
-    (mastered,) = master([audio], len(audio), features.sample_rate)
-    speech = Speech(mastered, features.sample_rate)
+    speech = Speech(vocode_whole(vocoder, frames, seed), features.sample_rate)
     if out is not None:
         speech.save(out)
     return speech
+
+
+def vocode_whole(vocoder: Backend, frames: dict[str, np.ndarray], seed: int = 0) -> np.ndarray:
+    """Return the audio of some frames, with the limiter and the fades that a voice applies."""
+    audio = np.concatenate(list(vocode(vocoder, frames, seed, low_latency=False)))
+    return next(master([audio], len(audio), vocoder.info.features.sample_rate))
 
 
 def analyse(vocoder: Backend, audio: np.ndarray) -> dict[str, np.ndarray]:

@@ -15,8 +15,8 @@ from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.progress import JobProgress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge
-from tensorflow_tts.evaluation.evaluating import LoadedModels
 from tensorflow_tts.evaluation.scores import Evaluation
+from tensorflow_tts.evaluation.scoring import LoadedModels
 from tensorflow_tts.export import export
 from tensorflow_tts.preprocessing.dropping import drop_clips
 from tensorflow_tts.preprocessing.screening import find_unaligned

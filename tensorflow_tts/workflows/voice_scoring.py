@@ -15,8 +15,8 @@ import numpy as np
 from tensorflow_tts.audio.writing import html_player
 from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.core.files import write_text
-from tensorflow_tts.evaluation.evaluating import LoadedModels, score_items
 from tensorflow_tts.evaluation.scores import Evaluation
+from tensorflow_tts.evaluation.scoring import LoadedModels, score_items
 from tensorflow_tts.evaluation.test_set import EvaluationItem, dump_items
 from tensorflow_tts.store.dump import Clip, Dump
 from tensorflow_tts.synthesis.loading import find_voice

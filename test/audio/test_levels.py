@@ -5,7 +5,7 @@ import pytest
 from support.corpora import SENTENCES, speech
 
 from tensorflow_tts.audio.levels import measure_acoustics, set_speech_level, speech_level_db
-from tensorflow_tts.audio.reading import resample
+from tensorflow_tts.audio.resampling import resample
 
 
 def noise(samples, rms=0.1):

@@ -6,7 +6,7 @@ import soundfile
 from support.checking import run, write_lines
 from support.corpora import RATE, make_corpus, write_audio
 
-from tensorflow_tts.audio.reading import resample
+from tensorflow_tts.audio.resampling import resample
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import json
 import os
-import subprocess
+import shutil
 import sys
 
 import pytest
@@ -10,9 +10,12 @@ from support.corpora import make_corpus, write_file
 from tensorflow_tts import InputError
 from tensorflow_tts.audio import recognition
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.evaluation import evaluate
+from tensorflow_tts.evaluation import evaluate, perceptual
+from tensorflow_tts.evaluation.scoring import LoadedModels
 from tensorflow_tts.store.locating import BUNDLED
+from tensorflow_tts.store.model import MODEL_FILES
 from tensorflow_tts.synthesis import say
+from tensorflow_tts.synthesis.loading import find_voice
 
 TEXTS = ["The weather will be fine on Sunday.", "I have 3 apples."]
 
@@ -57,7 +60,8 @@ def test_a_vocoder_alone_resynthesises(corpus, tmp_path):
 
 def test_recordings_in_another_language_are_scored_without_word_errors(corpus, monkeypatch, caplog):
     monkeypatch.setattr(recognition, "is_installed", lambda: True)
-    monkeypatch.delattr(recognition.Recognizer, "__init__")
+    monkeypatch.delattr(recognition, "open_recognizer")
+    monkeypatch.setattr(perceptual, "is_installed", lambda: False)
     caplog.set_level("INFO", "tensorflow_tts")
     write_file(corpus / "metadata.csv", "0001|Das Wetter ist heute sehr schön und nicht kalt.\n")
     scores = evaluate(BUNDLED / "vocoder", corpus=corpus)
@@ -66,6 +70,7 @@ def test_recordings_in_another_language_are_scored_without_word_errors(corpus, m
 
 def test_without_the_extra_the_rest_is_scored(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(recognition, "is_installed", lambda: False)
+    monkeypatch.setattr(perceptual, "is_installed", lambda: False)
     lines = write_file(tmp_path / "lines.txt", "Hello.\r\n\r\n...\r\nGoodbye.", "utf-16")
     assert main(["evaluate", "--file", str(lines)]) == 0
     printed = capsys.readouterr()
@@ -95,23 +100,12 @@ def test_the_recogniser_understands_the_bundled_voice_and_lists_the_worst(tmp_pa
     if not recognition.is_installed():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the evaluate extra is absent")
     lines = write_file(tmp_path / "lines.txt", "\n".join([*TEXTS, "Xqzvth plorbniks."]))
-    # In a process of its own, because PyTorch and TensorFlow do not always share one.
-    command = [
-        sys.executable,
-        "-m",
-        "tensorflow_tts",
-        "evaluate",
-        "--file",
-        lines,
-        "--json",
-        "s.json",
-    ]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0, done.stderr
-    sentences = json.loads((tmp_path / "s.json").read_text())["sentences"]
-    assert [each["words"] for each in sentences] == [7, 4, 2]
-    assert sentences[0]["word_errors"] + sentences[1]["word_errors"] <= 1
-    assert "The worst sentences:\n3\n  said:  Xqzvth plorbniks." in done.stdout
+    had_torch = "torch" in sys.modules
+    scores = evaluate(file=lines)
+    assert [each.words for each in scores.sentences] == [7, 4, 2]
+    assert scores.sentences[0].word_errors + scores.sentences[1].word_errors <= 1
+    assert "The worst sentences:\n3\n  said:  Xqzvth plorbniks." in scores.summary()
+    assert ("torch" in sys.modules) == had_torch
 
 
 def test_scores_may_lie_in_the_corpus_but_replace_none_of_it(tmp_path):
@@ -120,3 +114,26 @@ def test_scores_may_lie_in_the_corpus_but_replace_none_of_it(tmp_path):
         evaluate(corpus=corpus, json=corpus / "scores.json", recognize=False)
     with pytest.raises(InputError, match="would overwrite"):
         evaluate(corpus=corpus, json=corpus / "metadata.csv")
+
+
+def test_a_models_size_leaves_out_what_does_not_speak(tmp_path, monkeypatch):
+    monkeypatch.setattr("tensorflow_tts.evaluation.scoring.open_models", lambda *sources: None)
+    model = tmp_path / "vocoder"
+    model.mkdir()
+    files = [shutil.copy(BUNDLED / "vocoder" / name, model) for name in MODEL_FILES]
+    (model / "discriminator.safetensors").write_bytes(bytes(1000))
+    assert LoadedModels(find_voice(model)).size == sum(map(os.path.getsize, files))
+
+
+@pytest.mark.parametrize("option", ["--file", "--corpus"])
+def test_the_encoding_can_be_named(option, tmp_path, monkeypatch):
+    monkeypatch.setattr(recognition, "is_installed", lambda: False)
+    monkeypatch.setattr(perceptual, "is_installed", lambda: False)
+    monkeypatch.chdir(tmp_path)
+    say("A cafe.", out="a.wav")
+    # Detection never chooses a DOS code page.
+    write_file(tmp_path / "metadata.csv", "a|" * (option == "--corpus") + "A café.", "cp850")
+    assert (
+        main(["evaluate", option, "metadata.csv", "--encoding", "cp850", "--json", "s.json"]) == 0
+    )
+    assert json.loads((tmp_path / "s.json").read_text())["sentences"][0]["text"] == "A café."

@@ -7,14 +7,14 @@ from tensorflow_tts.evaluation import evaluate, perceptual
 
 
 def test_without_their_packages_the_scores_are_null(tmp_path, monkeypatch):
-    monkeypatch.setattr(perceptual, "is_installed", lambda *_: False)
+    monkeypatch.setattr(perceptual, "is_installed", lambda: False)
     monkeypatch.setattr("tensorflow_tts.audio.recognition.is_installed", lambda: False)
     scores = evaluate(file=write_file(tmp_path / "text.txt", "Hello."))
     assert scores.quality is None and scores.likeness is None
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not perceptual.is_installed("distillmos"), reason="needs the scoring models")
+@pytest.mark.skipif(not perceptual.is_installed(), reason="needs the scoring models")
 def test_a_recordings_own_resynthesis_is_likest_and_griffin_lim_sounds_worst(
     shared, tmp_path, monkeypatch
 ):

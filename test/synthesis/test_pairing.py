@@ -64,7 +64,7 @@ def test_what_is_no_spectrogram_is_refused(mel, message, tmp_path):
 )
 def test_an_implausible_range_gets_a_warning(mel, odd, tmp_path, caplog):
     np.save(tmp_path / "mel.npy", mel)
-    resynthesize(HoldVocoder(), tmp_path / "mel.npy")
+    resynthesize(HoldVocoder(), str(tmp_path / "mel.npy"))
     assert ("expects natural logarithms" in caplog.text) == odd
 
 

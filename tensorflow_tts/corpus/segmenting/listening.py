@@ -26,7 +26,7 @@ class Listener:
         self, model: str, language: str | None, cache: Path, stack: contextlib.ExitStack
     ) -> None:
         self._model, self._language, self._cache, self._stack = model, language, cache, stack
-        self._recognizer: recognition.RecognizerProcess | None = None
+        self._recognizer: recognition.Recognizer | None = None
 
     def language(self, recording: LongRecording, pauses: Pauses) -> str:
         """Return the language, which is detected once if it is not known."""
@@ -60,7 +60,7 @@ class Listener:
                 np.savez(file, **hypothesis._asdict())
         return path
 
-    def _started(self) -> recognition.RecognizerProcess:
+    def _started(self) -> recognition.Recognizer:
         if self._recognizer is None:
             opened = recognition.open_recognizer(self._language, self._model)
             self._recognizer = self._stack.enter_context(opened)

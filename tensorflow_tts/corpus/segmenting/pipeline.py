@@ -12,8 +12,8 @@ import numpy as np
 import soundfile
 
 from tensorflow_tts.audio import recognition
+from tensorflow_tts.audio.encoding import to_pcm16
 from tensorflow_tts.audio.reading import LongRecording
-from tensorflow_tts.audio.writing import to_pcm16
 from tensorflow_tts.core.errors import CorpusError, listing
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
