@@ -22,10 +22,10 @@ from tensorflow_tts.evaluation.test_set import EvaluationItem
 from tensorflow_tts.evaluation.word_errors import word_errors, words
 from tensorflow_tts.store.export import MANIFEST
 from tensorflow_tts.synthesis.backend import Backend, check_pair
-from tensorflow_tts.synthesis.loading import ModelSource
+from tensorflow_tts.synthesis.loading import ModelSource, open_models
 from tensorflow_tts.synthesis.resynthesis import analyse, vocode_whole
 from tensorflow_tts.synthesis.speech import Speech
-from tensorflow_tts.synthesis.voice import Voice, open_models
+from tensorflow_tts.synthesis.voice import Voice
 from tensorflow_tts.text import normalize
 from tensorflow_tts.text.language import other_language
 

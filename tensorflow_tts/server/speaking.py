@@ -157,25 +157,12 @@ def _stream(job: SpeechJob) -> Iterator[Speech]:
     if job.speed != 1 and not speaker.has_speed:
         message = f"{speaker.model} has no control of speed. Leave out speed."
         raise RequestError(message, field="speed")
-    request = voice.prepare(
-        speaker=speaker.name,
-        speed=job.speed,
-        sample_rate=job.sample_rate,
-        pitch=0.0,
-        seed=0,
-        controls=None,
-        style=None,
-        lexicon=None,
-        strict=False,
-        loudness=None,
-    )
+    request = voice.prepare(speaker=speaker.name, speed=job.speed, sample_rate=job.sample_rate)
     if not isinstance(job.text, str):
         return voice.speak(live_document(job.text, job.input_format), request, live=True)
     document = parse_document(job.text, job.input_format)
-    request.check_speakers(document)
     breaks = sum(each.pause or 0.0 for each in document.segments() if each.is_break)
     limits.check_duration(breaks)
-    if not request.chunker.has_words(document):
-        raise request.chunker.nothing_to_say()
+    request.check_document(document)
     work = speaker.real_time_factor * len(job.text) / (_CHARACTERS_A_SECOND * job.speed)
     return voice.speak(document, request, live=work > _UNNOTICED_SECONDS)

@@ -19,8 +19,8 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.server.limits import RequestError
 from tensorflow_tts.store.locating import BUNDLED_NAME, PLAIN_NAME
 from tensorflow_tts.synthesis.backend import check_pair
-from tensorflow_tts.synthesis.loading import find_voice
-from tensorflow_tts.synthesis.voice import Voice, open_models
+from tensorflow_tts.synthesis.loading import find_voice, open_models
+from tensorflow_tts.synthesis.voice import Voice
 from tensorflow_tts.text.frontends import make_frontend
 
 VoicesLike = PathLike | Iterable[PathLike] | Mapping[str, PathLike]

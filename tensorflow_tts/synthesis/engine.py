@@ -12,7 +12,7 @@ from tensorflow_tts.synthesis.chunking import Utterance
 from tensorflow_tts.synthesis.forking import forking_between
 from tensorflow_tts.synthesis.mastering import gain_for_loudness, master
 from tensorflow_tts.synthesis.prosody import read_frames, volume_curve
-from tensorflow_tts.synthesis.request import Request
+from tensorflow_tts.synthesis.request import SynthesisRequest
 from tensorflow_tts.synthesis.speech import Speech, TimedMark, TimedPhoneme, TimedWord
 from tensorflow_tts.synthesis.vocoding import reconstruct, vocode
 
@@ -31,7 +31,7 @@ class Engine:
         self.features = acoustic.info.features
 
     def speak(
-        self, utterances: Iterable[Utterance], request: Request, *, live: bool
+        self, utterances: Iterable[Utterance], request: SynthesisRequest, *, live: bool
     ) -> Iterator[Speech]:
         """Yield chunks of audio. Nothing is computed before it is asked for.
 
@@ -48,7 +48,7 @@ class Engine:
             yield Speech(rest, new_rate)
 
     def _chunks(
-        self, utterance: Utterance, request: Request, offset: int, live: bool
+        self, utterance: Utterance, request: SynthesisRequest, offset: int, live: bool
     ) -> Iterator[Speech]:
         """Yield the pause before an utterance and its audio, which begin at sample `offset`."""
         rate, is_first = self.features.sample_rate, not offset

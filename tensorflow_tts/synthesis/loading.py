@@ -20,7 +20,7 @@ from tensorflow_tts.store.locating import (
 )
 from tensorflow_tts.store.model import MODEL_FILES, Role, StoredModel
 from tensorflow_tts.synthesis.backend import Backend, ModelInfo, check_pair
-from tensorflow_tts.synthesis.forking import check_tensorflow_process
+from tensorflow_tts.synthesis.forking import ForkGuard, check_tensorflow_process
 
 GRIFFIN_LIM = "griffin-lim"
 
@@ -44,6 +44,17 @@ class ExportedGraph(ModelInfo):
 ModelSource = StoredModel | ExportedGraph
 
 
+def open_models(
+    acoustic: ModelSource, vocoder: ModelSource | None
+) -> tuple[Backend, Backend | None]:
+    """Load a voice's models, and say so if Griffin-Lim stands in for a vocoder."""
+    sources = filter(None, (acoustic, vocoder))
+    first, *others = (backend for source in sources for backend in open_backends(source))
+    if not others and acoustic.role == "acoustic":
+        _log.info("Using Griffin-Lim in place of a trained vocoder.")
+    return first, others[0] if others else None
+
+
 def open_backends(source: ModelSource) -> list[Backend]:
     """Load a model, without the libraries' start-up lines. An end-to-end model gives two."""
     with silenced_stderr(InputError):
@@ -64,8 +75,8 @@ def open_backends(source: ModelSource) -> list[Backend]:
         from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 
         if isinstance(source, ExportedGraph):
-            return [SavedModelBackend(source.path, source)]
-        return [*KerasBackend.load(source.path)]
+            return [ForkGuard(SavedModelBackend(source.path, source))]
+        return [ForkGuard(backend) for backend in KerasBackend.load(source.path)]
 
 
 def require_tensorflow(needed_by: str) -> None:

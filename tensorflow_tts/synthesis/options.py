@@ -1,4 +1,4 @@
-"""The checked options of one request: the speaker, speed, pitch, seed, controls and style."""
+"""The options that a model takes as inputs: the speaker, speed, pitch, seed, controls and style."""
 
 import numbers
 import os
@@ -54,12 +54,12 @@ class SynthesisOptions:
         vocabulary: Vocabulary,
         features: Features,
         *,
-        speaker: SpeakerLike | None,
-        speed: float,
-        pitch: float,
-        seed: int,
-        controls: Mapping[str, float] | None,
-        style: PathLike | None,
+        speaker: SpeakerLike | None = None,
+        speed: float = SPEED.default,
+        pitch: float = PITCH.default,
+        seed: int = 0,
+        controls: Mapping[str, float] | None = None,
+        style: PathLike | None = None,
     ) -> "SynthesisOptions":
         """Check a user's options. With no speaker given, the first one speaks."""
         for name, value in (("speed", speed), ("pitch", pitch)):

@@ -14,14 +14,14 @@ from tensorflow_tts.core.controls import PITCH, SPEED
 from tensorflow_tts.synthesis.backend import Backend, run_one
 from tensorflow_tts.synthesis.chunking import Utterance
 from tensorflow_tts.synthesis.options import SynthesisOptions
-from tensorflow_tts.synthesis.request import Request
+from tensorflow_tts.synthesis.request import SynthesisRequest
 from tensorflow_tts.text.documents.segments import ProsodyChange
 
 _RAMP_SECONDS = 0.01
 
 
 def read_frames(
-    acoustic: Backend, utterance: Utterance, options: SynthesisOptions, request: Request
+    acoustic: Backend, utterance: Utterance, options: SynthesisOptions, request: SynthesisRequest
 ) -> dict[str, np.ndarray]:
     """Return a model's outputs for an utterance, with each word at its own rate and pitch."""
     info = acoustic.info

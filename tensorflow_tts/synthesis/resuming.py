@@ -10,7 +10,7 @@ import numpy as np
 
 from tensorflow_tts import __version__
 from tensorflow_tts.core.outputs import write_output
-from tensorflow_tts.synthesis.request import Request
+from tensorflow_tts.synthesis.request import SynthesisRequest
 from tensorflow_tts.synthesis.tracks import Track
 from tensorflow_tts.text.documents import Document
 
@@ -29,7 +29,7 @@ class ChapterRecord:
     """
 
     def __init__(
-        self, folder: Path, request: Request, lexicon: object, voice_files: Iterable[Path]
+        self, folder: Path, request: SynthesisRequest, lexicon: object, voice_files: Iterable[Path]
     ) -> None:
         self._path = folder / RECORD_NAME
         settings = [__version__, request.sample_rate, request.loudness, lexicon]

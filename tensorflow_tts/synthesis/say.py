@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from typing_extensions import Unpack
+
 from tensorflow_tts.audio.encoding import stored_rate
 from tensorflow_tts.audio.writing import choose_format
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import check_outputs
 from tensorflow_tts.core.progress import progress
-from tensorflow_tts.synthesis.chunking import LexiconLike
-from tensorflow_tts.synthesis.options import SpeakerLike
-from tensorflow_tts.synthesis.request import Request
+from tensorflow_tts.synthesis.request import SynthesisRequest, VoiceOptions
 from tensorflow_tts.synthesis.resuming import RECORD_NAME, ChapterRecord
 from tensorflow_tts.synthesis.speech import Speech
 from tensorflow_tts.synthesis.subtitles import check_subtitles_path
@@ -61,21 +61,12 @@ def say(
     chapter_format: str = "wav",
     voice: PathLike | None = None,
     vocoder: PathLike | None = None,
-    speaker: SpeakerLike | None = None,
-    speed: float = 1.0,
-    pitch: float = 0.0,
-    controls: Mapping[str, float] | None = None,
-    style: PathLike | None = None,
-    seed: int = 0,
-    lexicon: LexiconLike | None = None,
-    strict: bool = False,
-    sample_rate: int | None = None,
-    loudness: float | None = None,
     timings: PathLike | None = None,
     subtitles: PathLike | None = None,
     show_tokens: Callable[[str], object] | None = None,
+    **options: Unpack[VoiceOptions],
 ) -> Said:
-    """Speak text into files. The options not listed here are those of `Voice`.
+    """Speak text into files. `voice` and `vocoder` are what `Voice.load` takes.
 
     Args:
         text: What to say, unless `file` holds it. Fragments are spoken as they arrive.
@@ -89,6 +80,7 @@ def say(
         timings: A JSON file for the times of words and phonemes.
         subtitles: A .srt or .vtt file. With `chapters`, this and `timings` are only extensions.
         show_tokens: Called with each utterance's tokens as text. With it, no output is needed.
+        options: Those of `Voice.synthesize`.
     """
     outputs = [each for each in (out, out_dir, chapters) if each is not None]
     if len(outputs) > 1:
@@ -102,19 +94,10 @@ def say(
     document = _read(text, file, input_format, encoding, once=out is not None and not show_tokens)
 
     loaded = LazyVoice(voice, vocoder)
+    lexicon = options.get("lexicon")
     entries = lexicon if isinstance(lexicon, Mapping | None) else read_lexicon(lexicon, encoding)
-    request = loaded.prepare(
-        speaker=speaker,
-        speed=speed,
-        pitch=pitch,
-        controls=controls,
-        style=style,
-        seed=seed,
-        lexicon=entries,
-        strict=strict,
-        sample_rate=sample_rate,
-        loudness=loudness,
-    )
+    options["lexicon"] = entries
+    request = loaded.prepare(**options)
     request.check_speakers(document)
     chunker, rate = request.chunker, request.sample_rate
     parts: Callable[[], Iterable[Document]]
@@ -139,8 +122,8 @@ def say(
 
     files = tuple(track.path for track in tracks if track.path != STANDARD_OUTPUT)
     stored = stored_rate(choose_format(files[0], rate), rate) if files else rate
-    embedding = None if isinstance(request.options.speaker, int) else speaker
-    inputs = [file, lexicon, style, embedding, *loaded.files()]
+    embedding = None if isinstance(request.options.speaker, int) else options.get("speaker")
+    inputs = [file, lexicon, options.get("style"), embedding, *loaded.files()]
     paths = [path for path in inputs if isinstance(path, str | os.PathLike)]
     check_outputs(named, paths, generated=generated)
 
@@ -168,7 +151,7 @@ def say(
 def _write(
     parts: Iterable[tuple[Track, Document]],
     voice: Voice,
-    request: Request,
+    request: SynthesisRequest,
     *,
     record: ChapterRecord | None,
     timings: Path | None,

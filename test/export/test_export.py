@@ -23,9 +23,8 @@ from tensorflow_tts.layers.randomness import portable_normal
 from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.modeling.folder import save_model
-from tensorflow_tts.synthesis.loading import find_voice
+from tensorflow_tts.synthesis.loading import find_voice, open_models
 from tensorflow_tts.synthesis.vocoding import vocode
-from tensorflow_tts.synthesis.voice import open_models
 
 GRAPHS = [
     pytest.param(acoustic, role, architecture, marks=marks_for(acoustic))

@@ -20,9 +20,8 @@ from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.store.export import Manifest
 from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.synthesis.backend import run_one
-from tensorflow_tts.synthesis.loading import find_voice, open_backends
+from tensorflow_tts.synthesis.loading import find_voice, open_backends, open_models
 from tensorflow_tts.synthesis.vocoding import vocode
-from tensorflow_tts.synthesis.voice import open_models
 from tensorflow_tts.synthesis.windows import windows
 
 # Shorter than the smallest window, usual, and longer than the largest.

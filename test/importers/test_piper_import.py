@@ -20,8 +20,7 @@ from tensorflow_tts.importers.piper import read_piper
 from tensorflow_tts.layers.randomness import portable_normal
 from tensorflow_tts.legacy import import_model
 from tensorflow_tts.synthesis.backend import run_one
-from tensorflow_tts.synthesis.loading import find_voice
-from tensorflow_tts.synthesis.voice import open_models
+from tensorflow_tts.synthesis.loading import find_voice, open_models
 
 pytestmark = pytest.mark.slow
 

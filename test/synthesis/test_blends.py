@@ -14,8 +14,7 @@ SPEAKERS = ("ann", "bob", "Doe, J.", "p:1")
 
 
 def choose(spec, speaker):
-    plain = {"speed": 1, "pitch": 0, "seed": 0, "controls": None, "style": None}
-    return SynthesisOptions.choose(spec, FEATURES, speaker=speaker, **plain)
+    return SynthesisOptions.choose(spec, FEATURES, speaker=speaker)
 
 
 @pytest.mark.parametrize(
