@@ -22,7 +22,8 @@ from tensorflow_tts.audio.encoding import (
 from tensorflow_tts.audio.resampling import Resampler
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import atomic_file
-from tensorflow_tts.core.outputs import AUDIO_TAG, output_file
+from tensorflow_tts.core.outputs import output_file
+from tensorflow_tts.core.ownership import AUDIO_TAG
 
 _SUBTYPES = {
     "WAV": "PCM_16",
@@ -119,6 +120,7 @@ class _Encoder:
     """An open file, tagged as ours. A WAV that outgrows 4 GiB becomes RF64, its 64-bit form."""
 
     def __init__(self, path: Path, sample_rate: int, kind: str) -> None:
+        # A WAV gets the tag after its samples, so that its header stays the plain one of 44 bytes.
         self.path, self._tag_last = path, kind == "WAV"
         self.file = soundfile.SoundFile(
             path,

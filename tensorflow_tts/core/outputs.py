@@ -1,14 +1,12 @@
 """The one rule for outputs: replace only what we wrote, never an input, and follow links.
 
 A command calls `check_outputs` before it starts its work. It then writes each file through
-`output_file`, or several at once through `staging_folder` and `install`. Audio that we write
-carries `AUDIO_TAG` as its comment, which is how a later command tells it from a recording.
-Library calls such as `Speech.save` write where they are told, through `output_file` alone.
+`output_file`, or several at once through `staging_folder` and `install`. Library calls such as
+`Speech.save` write where they are told, through `output_file` alone.
 """
 
 import contextlib
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
@@ -23,22 +21,8 @@ from tensorflow_tts.core.files import (
     is_locked,
     locked,
 )
+from tensorflow_tts.core.ownership import is_replaceable
 
-# An MP3 tag has room for 28 characters. A WAV gets it after the samples, so that the header stays
-# the plain one of 44 bytes; the other formats need it before them.
-AUDIO_TAG = "Synthesised: tensorflow-tts"
-# SRT has no comments, so ours is known by the blank lines at its end, which every reader skips.
-SRT_ENDING = "\n" * 5
-
-_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".opus", ".m4b")
-# How our word timings, WebVTT, chapter lists, corpus reports, scores, voice lists and pages begin.
-_OUR_TEXT = re.compile(
-    rb'\{"words": \[\r?\n(\{"file": |\{"text": |\]\})'
-    rb'|\{\s*("kept": \[|"size": \d+,\s*"real_time_factor"|"kind": "voice list")'
-    rb'|WEBVTT\n\nNOTE Synthesised: tensorflow-tts\n|\{\s*"kind": "chapters"'
-    rb'|<!DOCTYPE html>.*(<title>Corpus report<|name="generator" content="tensorflow-tts")',
-    re.DOTALL,
-)
 _STAGING = ".tensorflow-tts-"
 
 
@@ -78,18 +62,15 @@ def check_outputs(
             raise InputError(
                 f"This would overwrite {path}, an input of the command. Use another name."
             )
-    if foreign := [path for path, is_named in replaced.values() if not _is_free(path, is_named)]:
+    if foreign := [
+        path for path, is_named in replaced.values() if not is_replaceable(path, is_named)
+    ]:
         raise InputError(
             f"This would overwrite {listing(foreign)}, which tensorflow-tts did not write. "
             "Write somewhere else, or delete that first."
         )
     for folder in {target.parent for target in targets}:
         _remove_abandoned(folder)
-
-
-def is_our_audio(path: Path) -> bool:
-    """Tell audio that we synthesised from any other file."""
-    return _audio_comment(path) == AUDIO_TAG
 
 
 @contextlib.contextmanager
@@ -185,45 +166,6 @@ def _is_stream(path: Path) -> bool:
 def _identity(path: PathLike) -> tuple[int, int]:
     status = Path(path).stat()
     return status.st_dev, status.st_ino
-
-
-def _is_free(path: Path, is_named: bool) -> bool:
-    """Whether an existing file is ours, or holds nothing that its name promises."""
-    suffix = path.suffix.lower()
-    with path.open("rb") as file:
-        head = file.read(1000)
-        file.seek(max(0, path.stat().st_size - len(SRT_ENDING)))
-        if suffix == ".srt" and file.read() == SRT_ENDING.encode():
-            return True
-    if not head or _OUR_TEXT.match(head):
-        return True
-    if suffix in _AUDIO_SUFFIXES:
-        comment = _audio_comment(path)
-        return comment == AUDIO_TAG or (is_named and comment is None and len(head) < 1000)
-    return is_named and suffix in (".json", ".html") and not re.search(rb'["<]|\[\s*-?\d', head)
-
-
-def _audio_comment(path: Path) -> str | None:
-    """Return an audio file's comment, or None if it is not audio."""
-    if path.suffix.lower() == ".m4b":
-        return _m4b_comment(path)
-    import soundfile
-
-    try:
-        with path.open("rb") as file, soundfile.SoundFile(file) as audio:
-            return str(audio.comment)
-    except soundfile.LibsndfileError:
-        return None
-
-
-def _m4b_comment(path: Path) -> str | None:
-    import av
-
-    try:
-        with path.open("rb") as file, av.open(file, "r", "mp4", metadata_errors="replace") as book:
-            return book.metadata.get("comment", "")
-    except (av.FFmpegError, OSError):
-        return None
 
 
 @contextlib.contextmanager

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tensorflow_tts.core.errors import StoredError, listing
 from tensorflow_tts.core.files import write_text
-from tensorflow_tts.core.outputs import check_replaceable, is_our_audio
+from tensorflow_tts.core.outputs import check_replaceable
+from tensorflow_tts.core.ownership import is_our_audio
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.store.dump import JOURNAL
 from tensorflow_tts.store.export import earlier_files

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tensorflow_tts.core.errors import InputError
-from tensorflow_tts.core.outputs import AUDIO_TAG, SRT_ENDING, output_file
+from tensorflow_tts.core.outputs import output_file
+from tensorflow_tts.core.ownership import AUDIO_TAG, SRT_ENDING
 from tensorflow_tts.synthesis.speech import TimedWord
 
 # The usual limits of broadcast subtitles: two lines of 42 columns, for at most 7 seconds.

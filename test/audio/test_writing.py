@@ -8,7 +8,7 @@ import soundfile
 from tensorflow_tts.audio import writing
 from tensorflow_tts.audio.writing import audio_writer
 from tensorflow_tts.core.errors import InputError
-from tensorflow_tts.core.outputs import is_our_audio
+from tensorflow_tts.core.ownership import is_our_audio
 from tensorflow_tts.synthesis.speech import Speech
 
 TONE = (0.5 * np.sin(2 * np.pi * 440 * np.arange(44100) / 22050)).astype(np.float32)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 
+import av
 import numpy as np
 import pytest
 from support.corpora import make_corpus, speech, write_audio, write_file
@@ -60,6 +61,19 @@ def test_our_own_timings_are_replaced(tmp_path, words, audio):
     with timings_writer(tmp_path / "words.json") as add:
         add(Speech(np.zeros(0), 8000, words), audio)
     check_outputs([tmp_path / "words.json"])
+
+
+def test_our_m4b_is_told_from_another_with_the_arguments_of_pyav_19(tmp_path, monkeypatch):
+    def open_as_19(file, mode, format, container_options=None, open=av.open):
+        return open(file, mode, format, container_options=container_options)
+
+    monkeypatch.setattr(av, "open", open_as_19)
+    path = tmp_path / "a.m4b"
+    Speech(np.zeros(800, np.float32), 8000).save(path)
+    check_outputs([path])
+    path.write_bytes(path.read_bytes().replace(b"Synthesised", b"Synth\xe9tis\xe9s"))
+    with pytest.raises(InputError, match="did not write"):
+        check_outputs([path])
 
 
 def test_our_own_reports_are_replaced(corpus):

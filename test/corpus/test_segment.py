@@ -13,7 +13,7 @@ from support.dictation import RATE, FakeRecognizer, hear, say
 from tensorflow_tts import InputError
 from tensorflow_tts.audio import recognition
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.core.outputs import is_our_audio
+from tensorflow_tts.core.ownership import is_our_audio
 from tensorflow_tts.corpus import segment
 from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.store.voice import VoiceFolder

@@ -11,7 +11,7 @@ from support.manual import ROOT
 from support.recorder import recording
 
 from tensorflow_tts.cli.main import main
-from tensorflow_tts.core.outputs import is_our_audio
+from tensorflow_tts.core.ownership import is_our_audio
 from tensorflow_tts.corpus import check
 from tensorflow_tts.server.guards import refusal
 from tensorflow_tts.server.prompts import read_prompts
