@@ -1,6 +1,7 @@
 """`tensorflow-tts import`: turn another project's checkpoint into a model folder."""
 
 import argparse
+import shlex
 from pathlib import Path
 
 
@@ -40,7 +41,6 @@ def run(args: argparse.Namespace) -> None:
         f"{features.bands} bands from {features.fmin:g} to {features.fmax:g} Hz."
     )
     print(f"Statistics: {result.statistics_from}.")
-    use = (
-        f"--voice VOICE --vocoder {result.path}" if result.is_vocoder else f"--voice {result.path}"
-    )
+    folder = shlex.quote(str(result.path))
+    use = f"--voice VOICE --vocoder {folder}" if result.is_vocoder else f"--voice {folder}"
     print(f'Try it: tensorflow-tts say "Hello." -o hello.wav {use}')

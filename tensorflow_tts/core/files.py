@@ -1,10 +1,10 @@
-"""Atomic writes and locks, for the files inside the folders that we own."""
+"""Paths, and atomic writes and locks for the files inside the folders that we own."""
 
 import contextlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import filelock
@@ -15,6 +15,18 @@ PathLike = str | os.PathLike[str]
 
 PARTIAL = ".partial"
 LOCK_NAME = ".lock"
+# What a file manager or a file system puts in a folder that its owner sees as empty.
+SYSTEM_LITTER = ("Thumbs.db", "desktop.ini", "lost+found")
+
+
+def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    """Return one path, or several, as a list."""
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
+def visible_names(folder: Path) -> list[str]:
+    """Return what a folder holds, if it exists, without hidden files and system litter."""
+    return sorted(path.name for path in folder.glob("[!.]*") if path.name not in SYSTEM_LITTER)
 
 
 @contextlib.contextmanager

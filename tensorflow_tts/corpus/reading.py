@@ -5,10 +5,9 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from tensorflow_tts.core.errors import CorpusError, listing, suggest
-from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.files import PathLike, as_paths
 from tensorflow_tts.core.speakers import DEFAULT_SPEAKER
 from tensorflow_tts.corpus.discovery import Corpus, TranscriptFile, find_corpus
 from tensorflow_tts.corpus.entries import Notices, TranscriptEntry
@@ -36,8 +35,7 @@ _log = logging.getLogger(__name__)
 
 def read_corpora(paths: PathLike | Sequence[PathLike], settings: PrepareSettings) -> Listing:
     """List the rows of one corpus or several, without opening their audio."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    distinct = {os.path.realpath(path): Path(path) for path in given}
+    distinct = {os.path.realpath(path): path for path in as_paths(paths)}
     if not distinct:
         raise CorpusError("No corpus was given. Name the folder that holds it.")
     notices, corpora = Notices(), []

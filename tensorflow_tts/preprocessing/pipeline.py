@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import logging
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow_tts.audio.spectra import mel_filters
-from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.files import PathLike, as_paths
 from tensorflow_tts.core.parallel import ordered_map
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import require
@@ -70,7 +69,7 @@ def preprocess(
     """
     base = None if like is None else StoredModel.find(like)
     settings = load_settings(config, overrides, base)
-    roots = [Path(corpora)] if isinstance(corpora, str | os.PathLike) else list(map(Path, corpora))
+    roots = as_paths(corpora)
     return prepare(roots, Path(dump), settings, base=base, durations=durations, workers=workers)
 
 

@@ -19,7 +19,7 @@ from tensorflow_tts.audio.reading import AudioError, read_recording
 from tensorflow_tts.audio.trimming import TrimSettings, speech_bounds
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import InputError, StoredError, listing
-from tensorflow_tts.core.files import atomic_file, write_bytes
+from tensorflow_tts.core.files import atomic_file, visible_names, write_bytes
 from tensorflow_tts.corpus.rows import Row, Skip
 from tensorflow_tts.corpus.settings import CorpusSettings, PrepareSettings
 from tensorflow_tts.corpus.suspects import NOISY_DB
@@ -55,7 +55,7 @@ def check_folder(folder: Path) -> None:
     advice = "Name a new or empty folder for the recordings."
     if folder.is_file():
         raise StoredError(f"{folder} is a file. {advice}")
-    names = sorted(path.name for path in folder.glob("*") if not path.name.startswith("."))
+    names = visible_names(folder)
     if names and _read_speaker(folder) is None:
         raise StoredError(
             f"{folder} holds {listing(names)}, and has no {CONSENT} from `record`. {advice}"

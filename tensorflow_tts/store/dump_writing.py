@@ -11,6 +11,7 @@ import numpy as np
 from tensorflow_tts.core.errors import InputError, StoredError, listing
 from tensorflow_tts.core.files import (
     LOCK_NAME,
+    SYSTEM_LITTER,
     is_being_read,
     locked,
     remove_partials,
@@ -32,7 +33,7 @@ from tensorflow_tts.store.metadata import read_metadata, write_metadata
 
 SKIPPED = "skipped.tsv"
 
-_HARMLESS = {LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
+_HARMLESS = {LOCK_NAME, ".DS_Store", ".gitkeep", *SYSTEM_LITTER}
 
 
 def check_destination(folder: Path, inputs: Iterable[Path]) -> None:

@@ -10,7 +10,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.controls import Control
 from tensorflow_tts.core.decoding import read_text
 from tensorflow_tts.core.errors import InputError, StoredError, listing
-from tensorflow_tts.core.files import write_text
+from tensorflow_tts.core.files import visible_names, write_text
 from tensorflow_tts.core.settings import from_dict, require, to_dict
 from tensorflow_tts.core.speakers import Embeddings, check_embeddings
 from tensorflow_tts.store.metadata import check_format
@@ -254,7 +254,7 @@ def earlier_files(out: Path) -> set[str]:
     if blocker := next((path for path in (out, *out.parents) if path.is_file()), None):
         raise StoredError(f"{blocker} is a file, but an export is a folder. Give a new folder.")
     if not (out / MANIFEST).exists():
-        if names := sorted(path.name for path in out.glob("*") if not path.name.startswith(".")):
+        if names := visible_names(out):
             raise StoredError(
                 f"{out} holds {listing(names)}, and is not an earlier export. "
                 "Give a new or empty folder."

@@ -13,7 +13,7 @@ import numpy as np
 import safetensors.numpy
 
 from tensorflow_tts.core.errors import StoredError, listing
-from tensorflow_tts.core.files import LOCK_NAME, write_bytes
+from tensorflow_tts.core.files import visible_names, write_bytes
 from tensorflow_tts.store.locating import CONFIG
 from tensorflow_tts.store.metadata import check_format, read_metadata, write_metadata
 
@@ -61,8 +61,7 @@ class RunFolder:
             raise StoredError(f"{self.path} is a file. Name a folder for the run.")
         if self.config.is_file():
             return True
-        found = [path.name for path in self.path.glob("*") if path.name != LOCK_NAME]
-        if any(not name.startswith(".") for name in found):
+        if found := visible_names(self.path):
             raise StoredError(
                 f"{self.path} is not a run, and holds {listing(found)}. Name a new or empty folder."
             )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tensorflow_tts.core.errors import StoredError, listing
-from tensorflow_tts.core.files import write_text
+from tensorflow_tts.core.files import visible_names, write_text
 from tensorflow_tts.core.outputs import check_replaceable
 from tensorflow_tts.core.ownership import is_our_audio
 from tensorflow_tts.core.settings import from_dict, to_dict
@@ -73,7 +73,7 @@ class VoiceFolder:
             raise StoredError(f"{self.path} cannot be written over. {advice}")
         signs_of_a_job = self.work / _UNFINISHED, self.path / "work" / "dump" / JOURNAL
         is_voice = self.text_model() or any(path.is_file() for path in signs_of_a_job)
-        if not is_voice and (names := _visible(self.path)):
+        if not is_voice and (names := visible_names(self.path)):
             raise StoredError(f"{self.path} holds {listing(names)}, and is not a voice. {advice}")
         for model in filter(None, map(self.model, VOICE_PARTS)):
             if not model.resolve().is_relative_to(self.path.resolve()):
@@ -85,7 +85,7 @@ class VoiceFolder:
         if (self.path / RECORD).is_file():
             check_replaceable(self.path, _SAMPLES, self.own_files())
         is_ours = (self.work / "dump" / JOURNAL).is_file() or _has_note(self.work)
-        if self.work.is_file() or (not is_ours and _visible(self.work)):
+        if self.work.is_file() or (not is_ours and visible_names(self.work)):
             raise StoredError(
                 f"make-voice keeps its working files in {self.work}, but that is in use for "
                 "something else. Move it away, or give the voice another name."
@@ -190,10 +190,6 @@ def read_record(voice: Path) -> VoiceRecord | None:
 def write_record(voice: Path, record: VoiceRecord) -> None:
     """Write `voice.yaml`."""
     write_metadata(voice / RECORD, "voice", FORMAT, to_dict(record))
-
-
-def _visible(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.glob("*") if not path.name.startswith("."))
 
 
 def _has_note(work: Path) -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,7 +74,7 @@ def chapter_tracks(
     """Name each chapter's files by its number and title. The others give only their extension."""
     tracks, digits = [], max(3, len(str(len(titles))))
     for number, title in enumerate(titles, 1):
-        words = re.findall(r"[^\W_]+", title[:_MAX_TITLE].lower())
+        words = _title_words(title)
         path = folder / f"{'-'.join([f'{number:0{digits}}', *words])}{suffix}"
         beside = (each and path.with_suffix(each.suffix) for each in (subtitles, timings))
         tracks.append(Track(path, *beside))
@@ -98,6 +99,12 @@ def write_track(track: Track, document: Document, chunks: Iterable[Speech], rate
                 chapters.append((chapter.name or f"Chapter {len(chapters)}", chapter.time))
             samples += len(chunk.audio)
     return samples
+
+
+def _title_words(title: str) -> list[str]:
+    # In scripts such as Hindi and Thai, vowels are marks, which `\w` does not match.
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in title[:_MAX_TITLE].lower())
+    return [word for word in "".join(kept).split() if any(map(str.isalnum, word))]
 
 
 def _warn_of_others(folder: Path, pattern: str, tracks: list[Track]) -> None:

@@ -17,6 +17,7 @@ from support.books import write_epub
 from tensorflow_tts import Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.synthesis.subtitles import subtitles_writer
+from tensorflow_tts.synthesis.tracks import chapter_tracks
 
 VOICE = Path(__file__).parents[1] / "stored" / "format-1" / "voice" / "tflite"
 
@@ -144,3 +145,8 @@ def test_an_open_pipe_is_spoken_before_it_closes_and_imports_no_parser():
         assert first
         rest, _ = process.communicate(b"...\nA dad.", timeout=120)
     assert rest and process.returncode == 0
+
+
+def test_a_chapters_file_keeps_the_vowel_signs_of_its_title():
+    (track,) = chapter_tracks(["❤️ पहला अध्याय!"], Path("book"), ".wav", None, None)
+    assert track.path.name == "001-पहला-अध्याय.wav"

@@ -15,7 +15,7 @@ from tensorflow_tts.audio import recognition
 from tensorflow_tts.audio.encoding import to_pcm16
 from tensorflow_tts.audio.reading import LongRecording
 from tensorflow_tts.core.errors import CorpusError, listing
-from tensorflow_tts.core.files import PathLike
+from tensorflow_tts.core.files import PathLike, as_paths
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.corpus.naming import safe_name, unique_names
 from tensorflow_tts.corpus.segmenting.anchoring import ScriptIndex
@@ -63,8 +63,7 @@ def segment(
         encoding: That of the text. By default it is detected.
         recognizer: A CTC or Whisper model, as a name on the Hugging Face hub or a folder.
     """
-    given = [recordings] if isinstance(recordings, str | os.PathLike) else recordings
-    sources = find_sources(list(map(Path, given)), text, language, encoding)
+    sources = find_sources(as_paths(recordings), text, language, encoding)
     return Segmenter(sources, Path(corpus), recognizer).run()
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from tensorflow_tts.core.errors import StoredError, escape_controls, listing
-from tensorflow_tts.core.files import write_text
+from tensorflow_tts.core.files import visible_names, write_text
 from tensorflow_tts.store.metadata import check_format
 
 METADATA, REVIEW, RECORD, CACHE = "metadata.csv", "review.txt", "segments.json", ".recognized"
@@ -134,7 +134,7 @@ def earlier_files(corpus: Path, recordings: Sequence[Path] | None) -> list[str]:
     if corpus.is_file():
         raise StoredError(f"{corpus} is a file. {advice}")
     if not (corpus / RECORD).is_file():
-        if names := sorted(path.name for path in corpus.glob("[!.]*")):
+        if names := visible_names(corpus):
             raise StoredError(f"{corpus} already holds {listing(names)}. {advice}")
         return []
     try:

@@ -67,7 +67,7 @@ def spell(text: str) -> str:
 def read_script(path: Path, encoding: str | None) -> str:
     """Return the text of a plain file or of subtitles."""
     text = read_text(path, encoding=encoding, max_bytes=_MAX_BYTES)
-    if re.search(r"(?m)^\s*[\d:]+[.,]\d+ *--> *[\d:]+[.,]\d+", text):
+    if re.search(r"(?m)^[ \t]*[\d:]+[.,]\d+ *--> *[\d:]+[.,]\d+", text):
         text = _subtitle_text(text)
     if not any(map(str.isalpha, text)):
         raise InputError(f"{path} has no words. Put the text that was read in it, or remove it.")
