@@ -1,1 +1,1 @@
-"""Errors, typed settings, safe writes and the metadata of stored folders."""
+"""Errors, typed settings, safe writes, the registries and other parts that all packages use."""

@@ -42,7 +42,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Facts:
-    """What was measured for a clip that is kept. All fields are JSON scalars.
+    """What was measured for a clip that is kept.
 
     Attributes:
         seconds: Length of the file.

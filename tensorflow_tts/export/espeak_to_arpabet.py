@@ -2,7 +2,7 @@
 
 from importlib import resources
 
-from tensorflow_tts.export.rules import Rule
+from tensorflow_tts.export.rules import RewriteRule
 from tensorflow_tts.text.english.dictionary import look_up
 from tensorflow_tts.text.english.nearest import nearest_phones
 from tensorflow_tts.text.marks import PAUSES
@@ -36,20 +36,21 @@ _IN_CONTEXT = (
 )
 
 
-def arpabet_rules() -> list[Rule]:
+def arpabet_rules() -> list[RewriteRule]:
     """Return rules for the commonest words, and then for single sounds."""
     rules = _word_rules()
     rules += [
-        Rule(ipa, phones.split(), before, after) for before, ipa, after, phones in _IN_CONTEXT
+        RewriteRule(ipa, phones.split(), before, after)
+        for before, ipa, after, phones in _IN_CONTEXT
     ]
     for vowel, spellings in _VOWELS.items():
         for mark, stress in _STRESSES.items():
-            rules += [Rule(mark + ipa, [vowel + stress]) for ipa in spellings.split()]
-    rules += [Rule(ipa, phones.split()) for ipa, phones in _CONSONANTS.items()]
-    return rules + [Rule(ipa, nearest_phones(ipa)) for ipa in _PLAIN_CONSONANTS]
+            rules += [RewriteRule(mark + ipa, [vowel + stress]) for ipa in spellings.split()]
+    rules += [RewriteRule(ipa, phones.split()) for ipa, phones in _CONSONANTS.items()]
+    return rules + [RewriteRule(ipa, nearest_phones(ipa)) for ipa in _PLAIN_CONSONANTS]
 
 
-def _word_rules() -> list[Rule]:
+def _word_rules() -> list[RewriteRule]:
     """espeak-ng weakens and joins short words. Our models learn to do that from their full form."""
     table = resources.files(__package__).joinpath("espeak_words.tsv").read_text("utf-8")
     rules = []
@@ -57,5 +58,5 @@ def _word_rules() -> list[Rule]:
         words, _, spellings = line.partition("\t")
         phones = [phone for word in words.split() for phone in (SPACE, *(look_up(word) or ()))]
         # Newer versions end a word with a glide if a vowel follows.
-        rules += [Rule(ipa, phones[1:], _EDGES, _EDGES | {"ʲ"}) for ipa in spellings.split()]
+        rules += [RewriteRule(ipa, phones[1:], _EDGES, _EDGES | {"ʲ"}) for ipa in spellings.split()]
     return rules

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tensorflow_tts.export.espeak_to_arpabet import arpabet_rules
-from tensorflow_tts.export.rules import Rule
+from tensorflow_tts.export.rules import RewriteRule
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.frontends.piper import SPECIAL_NAMES
@@ -40,7 +40,7 @@ class PiperText:
     espeak_voice: str | None
     id_map: dict[str, list[int]]
     number: dict[str, int]
-    passes: tuple[list[Rule], ...] = ()
+    passes: tuple[list[RewriteRule], ...] = ()
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "PiperText":
@@ -57,14 +57,16 @@ class PiperText:
             return cls._with_rules(None, symbols, _letter_rules(sounds, text.language_code))
         with speaking(text.language) as espeak:
             voice = espeak.voice
-        rules = [Rule(unicodedata.normalize("NFD", sound), [sound]) for sound in sounds]
+        rules = [RewriteRule(unicodedata.normalize("NFD", sound), [sound]) for sound in sounds]
         return cls._with_rules(voice, symbols, rules + _dropping(_REFINEMENTS))
 
     @classmethod
     def _with_rules(
-        cls, voice: str | None, symbols: tuple[str, ...], rules: list[Rule]
+        cls, voice: str | None, symbols: tuple[str, ...], rules: list[RewriteRule]
     ) -> "PiperText":
-        rules += [Rule(char, [mark if mark in symbols else SPACE]) for char, mark in PAUSES.items()]
+        rules += [
+            RewriteRule(char, [mark if mark in symbols else SPACE]) for char, mark in PAUSES.items()
+        ]
         chars = dict.fromkeys(char for rule in rules for char in rule.match)
         # A voice may lack a sound, and a code point may be only a part of longer symbols.
         rules = [rule._replace(output=[s for s in rule.output if s in symbols]) for rule in rules]
@@ -97,30 +99,34 @@ def _own_id_map(number: dict[str, int], symbol_map: dict[str, str]) -> dict[str,
     return {symbol: ids for symbol, ids in id_map.items() if symbol and ids}
 
 
-def _letter_rules(letters: list[str], language: str) -> list[Rule]:
+def _letter_rules(letters: list[str], language: str) -> list[RewriteRule]:
     """Piper decomposes letters, sherpa-onnx does not, and neither has all in lower case."""
     is_turkic = language.partition("-")[0] in ("tr", "az")
-    rules = [Rule("I", ["ı"]), Rule("I\u0307", ["i"]), Rule("İ", ["i"])] if is_turkic else []
+    rules = (
+        [RewriteRule("I", ["ı"]), RewriteRule("I\u0307", ["i"]), RewriteRule("İ", ["i"])]
+        if is_turkic
+        else []
+    )
     for letter in letters:
         if letter != "'":
             cases = [letter, *([letter.upper()] if len(letter.upper()) == 1 else [])]
             forms = [form for each in cases for form in (each, unicodedata.normalize("NFD", each))]
-            rules += [Rule(form, [letter]) for form in dict.fromkeys(forms)]
+            rules += [RewriteRule(form, [letter]) for form in dict.fromkeys(forms)]
     inside = {char for rule in rules for char in rule.match}
-    rules += [Rule(char, ["'"], inside, inside) for char in _APOSTROPHES]
-    rules += [Rule(char, [SPACE]) for char in _WORD_BREAKS]
+    rules += [RewriteRule(char, ["'"], inside, inside) for char in _APOSTROPHES]
+    rules += [RewriteRule(char, [SPACE]) for char in _WORD_BREAKS]
     return rules + _dropping(_APOSTROPHES + _SILENT_MARKS)
 
 
-def _pause_rules(pauses: list[str]) -> list[Rule]:
+def _pause_rules(pauses: list[str]) -> list[RewriteRule]:
     """Keep the strongest of several pauses, none before the first word, and no space at the end."""
-    rules = [Rule([SPACE], [], after=[END])]
+    rules = [RewriteRule([SPACE], [], after=[END])]
     for rank, pause in enumerate(pauses):
-        rules.append(Rule([pause], [], before=[START, *pauses[rank:]]))
+        rules.append(RewriteRule([pause], [], before=[START, *pauses[rank:]]))
         if stronger := pauses[rank + 1 :]:
-            rules.append(Rule([pause], [], after=stronger))
+            rules.append(RewriteRule([pause], [], after=stronger))
     return rules
 
 
-def _dropping(chars: Iterable[str]) -> list[Rule]:
-    return [Rule(char, []) for char in chars]
+def _dropping(chars: Iterable[str]) -> list[RewriteRule]:
+    return [RewriteRule(char, []) for char in chars]

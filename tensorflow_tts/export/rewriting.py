@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import tensorflow as tf
 
-from tensorflow_tts.export.rules import Rule
+from tensorflow_tts.export.rules import RewriteRule
 
 # A sequence may have two to this power of symbols, which is far more than a model can speak.
 _DOUBLINGS = 14
 _NOTHING = -1
 
 
-def rewrite(ids: tf.Tensor, rules: Sequence[Rule], number: Mapping[str, int]) -> tf.Tensor:
+def rewrite(ids: tf.Tensor, rules: Sequence[RewriteRule], number: Mapping[str, int]) -> tf.Tensor:
     """Rewrite int32 `[length]` ids, given the number of each symbol. Id 0 must not occur."""
     rules = sorted(rules, key=lambda rule: -len(rule.match))
     matches = _padded([[number[symbol] for symbol in rule.match] for rule in rules])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 
-class Rule(NamedTuple):
+class RewriteRule(NamedTuple):
     """Replaces `match` by `output`. A string stands for its code points.
 
     Rules are applied from left to right. At each place the longest match wins, and of equally

@@ -14,7 +14,7 @@ from tensorflow_tts.synthesis.sentence_reading import SourcedSentence
 from tensorflow_tts.text.documents.segments import Segment
 from tensorflow_tts.text.marks import is_spoken
 
-Span = tuple[int, int]
+_Offsets = tuple[int, int]
 
 _WRITTEN_WORD = re.compile(r"(?:\{[^{}]*\}|(?!--)[^\s—])+")
 _NUMBER_SIGN = re.compile(r"[-#.]\d")
@@ -75,7 +75,9 @@ def find_sources(
     return found
 
 
-def _spans(text: str, words: Sequence[str], say_alone: Callable[[str], list[str]]) -> list[Span]:
+def _spans(
+    text: str, words: Sequence[str], say_alone: Callable[[str], list[str]]
+) -> list[_Offsets]:
     tokens = [_trimmed(text, *match.span()) for match in _WRITTEN_WORD.finditer(text)]
     tokens = [token for token in tokens if token[0] < token[1]] or [(0, len(text))]
     spoken = list(map(_key, words))
@@ -89,7 +91,7 @@ def _spans(text: str, words: Sequence[str], say_alone: Callable[[str], list[str]
         owners += [index] * len(alone)
     if expected != spoken:
         owners = _match(expected, spoken, owners, is_plain)
-    spans: list[Span] = []
+    spans: list[_Offsets] = []
     used = set(owners)
     for owner, group in groupby(owners):
         own = words[len(spans) : len(spans) + len(list(group))]
@@ -119,7 +121,7 @@ def _match(
     return matched
 
 
-def _inside(text: str, start: int, end: int, words: Sequence[str]) -> list[Span]:
+def _inside(text: str, start: int, end: int, words: Sequence[str]) -> list[_Offsets]:
     """Return the places of words that are parts of one written word, as in "well-known"."""
     spans, whole = [], _key(text[start:end])
     if len(words) == 1 or len(whole) != end - start:
@@ -134,7 +136,7 @@ def _inside(text: str, start: int, end: int, words: Sequence[str]) -> list[Span]
     return [] if any(map(is_spoken, whole[done:])) else spans
 
 
-def _trimmed(text: str, start: int, end: int) -> Span:
+def _trimmed(text: str, start: int, end: int) -> _Offsets:
     """Leave out the punctuation around a written word."""
     while start < end and not (
         is_spoken(text[start]) or text[start] == "{" or _NUMBER_SIGN.match(text, start)

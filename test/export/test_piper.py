@@ -24,7 +24,7 @@ from tensorflow_tts.export.piper import voice_ids
 from tensorflow_tts.export.piper_files import lexicon_spelling
 from tensorflow_tts.export.piper_text import PiperText
 from tensorflow_tts.export.rewriting import rewrite
-from tensorflow_tts.export.rules import Rule
+from tensorflow_tts.export.rules import RewriteRule
 from tensorflow_tts.export.text_kit import lexicon_entries
 from tensorflow_tts.legacy import import_model
 from tensorflow_tts.modeling.folder import save_model
@@ -90,7 +90,9 @@ SOME = st.text("abc", max_size=2)
 
 @settings(max_examples=25)
 @given(
-    st.lists(st.builds(Rule, st.text("abc", min_size=1, max_size=3), SOME, SOME, SOME), min_size=1),
+    st.lists(
+        st.builds(RewriteRule, st.text("abc", min_size=1, max_size=3), SOME, SOME, SOME), min_size=1
+    ),
     st.text("abc", min_size=1, max_size=40),
 )
 def test_rules_rewrite_as_a_regular_expression_does(rules, text):
