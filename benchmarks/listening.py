@@ -63,7 +63,7 @@ def main() -> None:
     frontend = make_frontend(TextSettings(language=args.language))
     right = {row.id: compare(row.text, heard[row.id], frontend) for row in rows}
     # A clip that is suspect for its pace or its sound also counts against the right ones.
-    odd = {suspect.id for suspect in report.suspects()}
+    odd = {suspect.id for suspect in report.suspects}
     chance = random.Random(args.seed)
     named, tried = collections.Counter(), collections.Counter()
     for _ in range(args.rounds):

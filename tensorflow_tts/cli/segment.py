@@ -19,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--language", metavar="L", help="the language of the speech, such as fr (default: detect)")
     add("--encoding", metavar="E", help="the text's encoding, such as cp1251 (default: detect)")
-    add("--recognizer", metavar="M", help="a CTC or Whisper model: a name on the hub, or a folder")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -27,12 +26,7 @@ def run(args: argparse.Namespace) -> None:
     from tensorflow_tts.corpus import segment
 
     result = segment(
-        args.recordings,
-        args.corpus,
-        text=args.text,
-        language=args.language,
-        encoding=args.encoding,
-        recognizer=args.recognizer,
+        args.recordings, args.corpus, text=args.text, language=args.language, encoding=args.encoding
     )
     language = "" if result.language == "en" else f" --language {result.language}"
     print(result)

@@ -42,7 +42,7 @@ def _body(report: Report) -> Iterator[str]:
     from tensorflow_tts.corpus import plots  # matplotlib is slow to import.
 
     seconds = [facts.seconds for _, facts in report.clips]
-    speakers, suspects = report.speakers(), report.suspects()
+    speakers, suspects = report.speakers(), report.suspects
     totals = {
         "Audio": duration(sum(seconds)),
         "Clips kept": f"{len(seconds):,}",

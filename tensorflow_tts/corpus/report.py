@@ -79,15 +79,16 @@ class Report:
             lengths[row.speaker].append(facts.seconds)
         return dict(sorted(lengths.items(), key=lambda item: -sum(item[1])))
 
+    @property
     def suspects(self) -> list[Suspect]:
-        """Return the kept clips that are worth listening to, the worst first."""
+        """The kept clips that are worth listening to, the worst first."""
         return find_suspects(self.clips, self.acoustics, self.wrong)
 
     def write_json(self, path: PathLike) -> None:
         """Write the kept rows, the skipped ones and the suspects."""
         keys = ("file", "line", "id", "reason")
         skipped = [{key: getattr(skip, key) for key in keys} for skip in self.skipped]
-        suspects = [{"id": suspect.id, "reason": suspect.reason} for suspect in self.suspects()]
+        suspects = [{"id": suspect.id, "reason": suspect.reason} for suspect in self.suspects]
         kept = [vars(clip) for clip in self.kept]
         data = {"kept": kept, "skipped": skipped, "suspects": suspects}
         write_output(path, printable(json.dumps(data, ensure_ascii=False, indent=1)) + "\n")
@@ -111,7 +112,7 @@ class Report:
             lines.append(f"  and {len(speakers) - _SPEAKERS_SHOWN:,} more")
         if rare := rare_symbols(self.clips):
             lines.append(f"Rare symbols, by number of clips: {describe_symbols(rare, 12)}")
-        if suspects := self.suspects():
+        if suspects := self.suspects:
             lines += self._describe_suspects(suspects)
         if self.skipped:
             lines += ["Skipped:", *describe_skips(self.skipped, examples=5)]

@@ -53,9 +53,8 @@ class SpeechFields(BaseModel):
     response_format: Literal["mp3", "opus", "aac", "flac", "wav", "pcm"] = "mp3"
     speed: float = Field(1.0, ge=0.25, le=4.0)
     stream_format: Literal["audio", "sse"] = "audio"
-    # OpenAI has neither of these.
+    # OpenAI lacks this one.
     sample_rate: int = Field(OPENAI_RATE, ge=MIN_RATE, le=limits.MAX_SAMPLE_RATE)
-    input_format: Literal["text", "markdown", "html", "ssml"] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -84,7 +83,6 @@ class SpeechEndpoint:
                 format=fields.response_format,
                 sample_rate=fields.sample_rate,
                 speed=fields.speed,
-                input_format=fields.input_format,
             )
             reply = _Reply(fields, send)
             try:

@@ -6,16 +6,14 @@ import logging
 import os
 import re
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tensorflow_tts.core.errors import SettingsError
+from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.libraries import import_for
 from tensorflow_tts.server.guards import LOOPBACK_NAMES
-
-if TYPE_CHECKING:
-    from tensorflow_tts.server.voices import VoicesLike
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8000
 TOKEN_VARIABLE = "TENSORFLOW_TTS_TOKEN"
@@ -49,7 +47,7 @@ class RunningServer:
 
 
 def serve(
-    voices: "VoicesLike" = (),
+    voices: PathLike | Iterable[PathLike] = (),
     *,
     host: str = LOOPBACK,
     port: int = DEFAULT_PORT,
@@ -62,8 +60,8 @@ def serve(
     If `TENSORFLOW_TTS_TOKEN` is set, HTTP requests need that token.
 
     Args:
-        voices: What `Voice.load` takes, or several of those, or a dict of them by name. The first
-            is the default. With none, it is the bundled voice.
+        voices: What `Voice.load` takes, or several of those. `NAME=` before one renames it. The
+            first is the default. With none, it is the bundled voice.
         host: The address for HTTP. Any but a loopback address needs a token.
         port: The port for HTTP. With 0, a free one is chosen.
         wyoming_port: The port for Wyoming, which is otherwise off.

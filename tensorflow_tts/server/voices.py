@@ -9,7 +9,7 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -22,8 +22,6 @@ from tensorflow_tts.synthesis.backend import check_pair
 from tensorflow_tts.synthesis.loading import find_voice, open_models
 from tensorflow_tts.synthesis.voice import Voice
 from tensorflow_tts.text.frontends import make_frontend
-
-VoicesLike = PathLike | Iterable[PathLike] | Mapping[str, PathLike]
 
 _OPENAI_VOICES = re.compile(
     "alloy|ash|ballad|cedar|coral|echo|fable|marin|nova|onyx|sage|shimmer|verse", re.I
@@ -64,7 +62,7 @@ class ServedVoices:
         speakers: Those of all voices.
     """
 
-    def __init__(self, voices: VoicesLike) -> None:
+    def __init__(self, voices: PathLike | Iterable[PathLike]) -> None:
         self.models = {name: _load(name, path) for name, path in _named(voices).items()}
         self.speakers = [speaker for speakers in self.models.values() for speaker in speakers]
 
@@ -109,14 +107,10 @@ def _language_tag(code: str) -> str:
     return re.sub(r"^([a-z]+)(-[a-z]{2})\b", lambda found: found[1] + found[2].upper(), tag)
 
 
-def _named(voices: VoicesLike) -> dict[str, PathLike]:
+def _named(voices: PathLike | Iterable[PathLike]) -> dict[str, PathLike]:
     """Give each voice the name that it was given as `NAME=VOICE`, or else that of its folder."""
-    if isinstance(voices, Mapping):
-        pairs = list(voices.items())
-    else:
-        pairs = list(map(_pair, [voices] if isinstance(voices, str | os.PathLike) else voices))
     named: dict[str, PathLike] = {}
-    for name, path in pairs:
+    for name, path in map(_pair, [voices] if isinstance(voices, str | os.PathLike) else voices):
         if name in named:
             raise SettingsError(
                 f"{named[name]} and {path} would both be called {name!r}. "

@@ -79,7 +79,7 @@ def test_page_embeds_a_bounded_number_of_clips(tmp_path):
     make_corpus(tmp_path, ["Yes."] * 25)
     for path in (tmp_path / "wavs").iterdir():
         write_audio(path, (speech("Yes.") * 20).clip(-1, 1))
-    assert len(check(tmp_path, html=tmp_path / "report.html").suspects()) == 25
+    assert len(check(tmp_path, html=tmp_path / "report.html").suspects) == 25
     assert len(Page(tmp_path / "report.html").sources) == 2 * MAX_CLIPS
 
 

@@ -81,7 +81,7 @@ def test_a_wrong_clip_is_in_the_summary_the_json_and_the_page(corpus, monkeypatc
 def test_rows_that_have_all_slipped_do_not_excuse_each_other(corpus, monkeypatch):
     hear(monkeypatch, [*TEXTS[1:], TEXTS[0]])
     report = check(corpus, listen=True)
-    assert len(report.suspects()) == len(TEXTS)
+    assert len(report.suspects) == len(TEXTS)
     assert "slipped" in report.findings[-1].text
 
 
@@ -107,4 +107,4 @@ def test_the_real_recogniser_names_the_spoiled_rows(shared, tmp_path):
     texts[2] = " ".join(texts[2].split()[:-3])
     texts[3] += " And then it rained."
     write_lines(tmp_path, map("|".join, zip(names, texts, strict=True)))
-    assert {suspect.id for suspect in check(tmp_path, listen=True).suspects()} == set(names[:4])
+    assert {suspect.id for suspect in check(tmp_path, listen=True).suspects} == set(names[:4])

@@ -62,12 +62,15 @@ def transcripts(result):
     return [text for _, text in rows]
 
 
-@pytest.mark.parametrize("recognizer", [None, WHISPER])
-def test_what_does_not_match_is_left_out_and_listed_with_its_time(tmp_path, recognizer):
+@pytest.mark.parametrize("recognizer", [recognition.DEFAULT_MODEL, WHISPER])
+def test_what_does_not_match_is_left_out_and_listed_with_its_time(
+    tmp_path, monkeypatch, recognizer
+):
+    monkeypatch.setenv("TENSORFLOW_TTS_RECOGNIZER", recognizer)
     opening, false_start = ["Testing, is this thing working.", 1.0], "Nobody on the upper dock."
     misread = LINES[4].replace("brother", "uncle")
     said = [*opening, LINES[0], false_start, LINES[1], LINES[3], misread, LINES[5]]
-    result = cut(tmp_path, said, " ".join(LINES), recognizer=recognizer)
+    result = cut(tmp_path, said, " ".join(LINES))
     assert transcripts(result) == [LINES[0], LINES[1], LINES[3], LINES[5]]
     assert [each.reason for each in result.left_out] == [
         *("not_in_text", "retake", "not_read", "misread")

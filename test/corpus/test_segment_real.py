@@ -33,9 +33,10 @@ def test_with_its_text_no_clip_is_wrong_or_cut_inside_a_word(memo, tmp_path):
     assert ("torch" in sys.modules) == had_torch
 
 
-def test_without_text_whisper_finds_the_language_and_times_its_words(memo, tmp_path):
+def test_without_text_whisper_finds_the_language_and_times_its_words(memo, tmp_path, monkeypatch):
+    monkeypatch.setenv("TENSORFLOW_TTS_WHISPER", "openai/whisper-tiny")
     (tmp_path / "memo.m4a").write_bytes(memo.read_bytes())
-    result = segment(tmp_path / "memo.m4a", tmp_path / "corpus", recognizer="openai/whisper-tiny")
+    result = segment(tmp_path / "memo.m4a", tmp_path / "corpus")
     takes = json.loads((memo.parent / "truth.json").read_text())
     errors = total = 0
     for clip in result.clips:
@@ -48,5 +49,8 @@ def test_without_text_whisper_finds_the_language_and_times_its_words(memo, tmp_p
 
 
 def test_a_folder_without_a_model_is_named(memo, tmp_path):
-    with pytest.raises(InputError, match="Cannot load the rec"), open_recognizer("en", tmp_path):
+    with (
+        pytest.raises(InputError, match="Cannot load the rec"),
+        open_recognizer("en", str(tmp_path)),
+    ):
         pass

@@ -153,4 +153,4 @@ def test_a_corpus_with_its_own_phonemes(corpus):
 def test_real_recordings_raise_no_alarm(shared):
     report = run(shared / "data/ljspeech_32")
     assert (len(report.kept), report.skipped, report.warnings) == (32, [], [])
-    assert report.suspects() == []
+    assert report.suspects == []

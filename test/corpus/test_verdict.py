@@ -69,7 +69,7 @@ def test_single_faulty_clips_are_named(spoiled):
     changes = {2: hiss, 5: lambda audio, _: audio / 8, 7: lambda audio, _: np.tile(audio, 3)}
     report = spoiled(lambda audio, index: changes.get(index, lambda *_: audio)(audio, index))
     ids = [clip.id for clip in report.kept]
-    found = {ids.index(suspect.id): suspect.reason for suspect in report.suspects()}
+    found = {ids.index(suspect.id): suspect.reason for suspect in report.suspects}
     assert found == {2: "noisy", 5: "odd_level", 7: "odd_pace"}
 
 
@@ -98,4 +98,4 @@ def test_clean_corpora_will_do(shared, name, language):
     report = run(shared / "data" / name, language=language)
     assert report.verdict.startswith("This corpus will do")
     assert set(faults(report)) <= {"Loudness"}
-    assert len(report.suspects()) < 0.02 * len(report.kept)
+    assert len(report.suspects) < 0.02 * len(report.kept)

@@ -113,10 +113,8 @@ def test_speed_has_openais_range(client, speed):
     )
 
 
-def test_a_request_can_give_a_rate_and_markup(client):
-    extra = {"sample_rate": 8000, "input_format": "markdown"}
-    heard = create(client, input="A [link](https://example.com).", extra_body=extra).content
-    assert heard == spoken(FIRST, "A link.")
+def test_a_request_can_give_a_rate_and_ssml(client):
+    assert create(client, extra_body={"sample_rate": 8000}).content == spoken(FIRST, TEXT)
     ssml = '<speak>Hi <break time="1s"/><voice name="bob">there.</voice></speak>'
     assert create(client, input=ssml).content == spoken(FIRST, ssml, sample_rate=24000)
 
@@ -181,7 +179,7 @@ def test_voices_and_models_are_listed(server, client):
         ({"model": "first", "voice": "cy"}, 400, "voice", "first has no speaker 'cy'"),
         ({"model": "whisper-1"}, 404, "model", "first"),
         ({"extra_body": {"sample_rate": 192000}}, 400, "sample_rate", "48000"),
-        ({"extra_body": {"input_format": "epub"}}, 400, "input_format", "markdown"),
+        ({"extra_body": {"sample_rate": 7999}}, 400, "sample_rate", "8000"),
     ],
 )
 def test_a_fault_comes_in_openais_shape(client, fields, status, field, message):

@@ -88,7 +88,7 @@ def serving(acoustics=None, token="", **options):
         with contextlib.ExitStack() as patches:
             patches.enter_context(mock.patch.dict("os.environ", TENSORFLOW_TTS_TOKEN=token))
             if acoustics:
-                options["voices"] = {name: name for name in acoustics}
+                options["voices"] = list(acoustics)
                 loaders = {
                     "find_voice": lambda name, _: (acoustics[name], HoldVocoder()),
                     "open_models": lambda *backends: backends,

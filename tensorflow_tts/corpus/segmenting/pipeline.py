@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -50,7 +49,6 @@ def segment(
     text: PathLike | None = None,
     language: str | None = None,
     encoding: str | None = None,
-    recognizer: PathLike | None = None,
 ) -> Segmentation:
     """Cut recordings into clips with transcripts. Called again, it resumes.
 
@@ -61,10 +59,9 @@ def segment(
             `.txt`, `.srt` or `.vtt` file of its own name, or is transcribed if there is none.
         language: A code such as `fr`. By default it is detected.
         encoding: That of the text. By default it is detected.
-        recognizer: A CTC or Whisper model, as a name on the Hugging Face hub or a folder.
     """
     sources = find_sources(as_paths(recordings), text, language, encoding)
-    return Segmenter(sources, Path(corpus), recognizer).run()
+    return Segmenter(sources, Path(corpus)).run()
 
 
 class Segmenter:
@@ -74,15 +71,8 @@ class Segmenter:
     of other recordings are replaced, and any language but English must have been named.
     """
 
-    def __init__(
-        self,
-        sources: Sources,
-        corpus: Path,
-        model: PathLike | None = None,
-        *,
-        for_training: bool = False,
-    ) -> None:
-        self.sources, self.corpus, self.model = sources, corpus, model
+    def __init__(self, sources: Sources, corpus: Path, *, for_training: bool = False) -> None:
+        self.sources, self.corpus = sources, corpus
         self.for_training, self._language, self._seconds = for_training, sources.language, 0.0
         self._clips: list[CutClip] = []
         self._left_out: list[Omission] = []
@@ -114,7 +104,7 @@ class Segmenter:
 
     def _cut_group(self, text: str | None, paths: list[Path]) -> None:
         """Cut the recordings that share a text, or one that has none."""
-        model = os.fspath(self.model or recognition.default_model(self._language if text else None))
+        model = recognition.default_model(self._language if text else None)
         new = Listener(model, self._language, self.corpus / CACHE, self._stack)
         listener = self._listeners.setdefault(model, new)
         index = ScriptIndex(split_script(text, self._language or "en")) if text else None
