@@ -1,8 +1,9 @@
 """Time and peak memory of speaking EPUBs of growing length, and the start-up time of `say`.
 
 Each book is spoken in a process of its own, to an M4B with subtitles and timings. A book of four
-times the words should take four times as long, in the same memory. With `--fake`, models that cost
-almost nothing stand in for the voice, so that any growth in the rest shows plainly.
+times the words should take four times as long, in the same memory apart from the M4B's index. With
+`--fake`, models that cost almost nothing stand in for the voice and the output is a WAV, so that
+any other growth shows plainly.
 
     python benchmarks/documents.py [--fake] [--words 25000 100000] [--before OLDER_CHECKOUT]
 """
