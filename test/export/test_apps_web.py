@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from support.apps import TEXT, assert_same_audio, python_ids
-from support.browser import chromium, npm_install, static_site
+from support.browser import chromium, new_tab, npm_install, static_site
 from support.manual import ROOT, blocks
 from support.shell import run_block
 
@@ -66,10 +66,7 @@ def address(site):
 
 @pytest.fixture(scope="module")
 def page(browser, address):
-    page, errors, requests = browser.new_page(), [], []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-    page.add_init_script(SPY)
+    page, errors, requests = new_tab(browser, SPY)
     page.goto(address)
     shows(page, "status", "Ready")
     page.evaluate(READER)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 import soundfile
-from support.browser import chromium
+from support.browser import chromium, new_tab
 from support.corpora import write_audio, write_file
 from support.recorder import recording
 
@@ -42,12 +42,9 @@ def spoken(shared):
 @pytest.fixture(scope="module")
 def browser(spoken, tmp_path_factory):
     """Chromium, whose microphone says one sentence again and again."""
-    from playwright.sync_api import expect
-
     sound = write_audio(tmp_path_factory.mktemp("mic") / "mic.wav", np.pad(spoken, RATE // 4), RATE)
     flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
     flags += [f"--use-file-for-fake-audio-capture={sound}"]
-    expect.set_options(timeout=60_000)
     with chromium(*flags) as launched:
         yield launched
 
@@ -61,10 +58,7 @@ class Tab:
     """The page, as a speaker uses it."""
 
     def __init__(self, browser, address):
-        self.page, self.errors = browser.new_page(), []
-        self.page.set_default_timeout(60_000)
-        self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.add_init_script(SPY)
+        self.page, self.errors, _ = new_tab(browser, SPY)
         self.page.goto(address)
 
     def shows(self, name, text):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support.backends import HoldVocoder
-from support.browser import chromium
+from support.browser import chromium, new_tab
 from support.serving import SpeakerAcoustic, serving, spoken, until
 
 from tensorflow_tts import Voice
@@ -36,7 +36,6 @@ AudioBufferSourceNode.prototype.start = function (when, offset) {
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=60_000)
     with chromium() as launched:
         yield launched
 
@@ -50,14 +49,10 @@ def server():
 @pytest.fixture
 def page(browser):
     """A tab, which must end with no script error and with no request to another host."""
-    tab, errors, hosts = browser.new_page(), [], set()
-    tab.set_default_timeout(60_000)
-    tab.on("pageerror", lambda error: errors.append(error))
-    tab.on("request", lambda request: hosts.add(request.url.split("/")[2]))
-    tab.add_init_script(SPY)
+    tab, errors, requests = new_tab(browser, SPY)
     yield tab
     tab.close()
-    assert not errors and len(hosts) == 1
+    assert not errors and len({url.split("/")[2] for url in requests}) == 1
 
 
 def button(page, name):

@@ -10,17 +10,30 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from support.hub import unavailable
 
+_TIMEOUT_MS = 60_000
+
 
 @contextmanager
 def chromium(*flags):
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         unavailable("Chromium is not on the PATH, and CHROMIUM does not name it")
+    expect.set_options(timeout=_TIMEOUT_MS)
     with sync_playwright() as playwright:
         flags = [*flags, "--disable-gpu", "--disable-quic"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+def new_tab(browser, script):
+    """Return a page that runs a script first, and the lists of its errors and its requests."""
+    page, errors, requests = browser.new_page(), [], []
+    page.set_default_timeout(_TIMEOUT_MS)
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    page.add_init_script(script)
+    return page, errors, requests
 
 
 def npm_install(folder, *packages):
