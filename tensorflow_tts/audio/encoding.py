@@ -121,7 +121,7 @@ class FFmpegEncoder:
         self._stream = self._container.add_stream(
             codec, self._rate, dict(_FAST_OPTIONS.get(format, {})), layout="mono"
         )
-        self._stream.bit_rate = min(_BITS_PER_SAMPLE * self._rate, _MAX_BIT_RATE)
+        self._stream.codec_context.bit_rate = min(_BITS_PER_SAMPLE * self._rate, _MAX_BIT_RATE)
 
     def write(self, audio: np.ndarray) -> None:
         """Append float samples."""
