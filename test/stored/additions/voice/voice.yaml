@@ -1,0 +1,6 @@
+kind: voice
+format: 2
+base: scratch
+pretrained: false
+recordings:
+  default: [2906797029, 4118710518]
