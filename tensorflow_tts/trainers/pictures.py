@@ -23,7 +23,7 @@ _WIDTH, _PANEL, _LEFT, _RIGHT, _ABOVE, _BELOW = 1000, 220, 80, 15, 30, 45
 _LABEL_PIXELS, _TALLEST = 16, 4000
 # It comes with Matplotlib, and has IPA, Latin, Greek and Cyrillic.
 _FONT = "DejaVu Sans"
-_HEAT_MAP = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+_HEAT_MAP: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
 
 
 def draw_mels(mels: Mapping[str, np.ndarray]) -> "Figure":
@@ -99,7 +99,8 @@ def _panels(
 
     each = _ABOVE + height + _BELOW
     total, panels = each * len(titles), []
-    figure = Figure(figsize=(_WIDTH / _DPI, total / _DPI), dpi=_DPI, layout="none")
+    figure = Figure(figsize=(_WIDTH / _DPI, total / _DPI), dpi=_DPI)
+    figure.set_layout_engine("none")
     for number, title in enumerate(titles, 1):
         left, bottom = _LEFT / _WIDTH, (total - number * each + _BELOW) / total
         axes = figure.add_axes((left, bottom, 1 - left - _RIGHT / _WIDTH, height / total))
