@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 
 from tensorflow_tts.text.english.arpabet import CONSONANTS, PHONES, VOWELS
+from tensorflow_tts.text.ipa import has_ipa
 from tensorflow_tts.text.tokens import is_pause
 
 # A pair of braces with its content in group 1, or else a brace without a partner.
 _BRACES = re.compile(r"\{([^{}]*)\}|[{}]")
-_IPA = re.compile("[\u0250-\u02af\u02c8\u02cc\u02d0]")
 _STRESSED_VOWEL = re.compile(rf"(?i)\b(?:{'|'.join(VOWELS)})\d\b")
 _MISSPELLED_VOWEL = re.compile(r"\b[A-Z]{2}\d\b")
 _UNSPACED_PHONES = re.compile(rf"(?=\D*\d)(?:{'|'.join(PHONES)}){{2,30}}")
@@ -37,11 +37,6 @@ def strip_braces(text: str, keep: Callable[[str, int], bool]) -> str:
 def is_mostly(items: Sequence[str], is_token: Callable[[str], object]) -> bool:
     """Whether more than half of the items are tokens."""
     return 2 * sum(bool(is_token(item)) for item in items) > len(items)
-
-
-def has_ipa(content: str) -> bool:
-    """Whether some character is one that hardly occurs outside phonetic transcription."""
-    return _IPA.search(content) is not None
 
 
 def resembles_arpabet(content: str) -> bool:

@@ -13,18 +13,16 @@ from typing import NamedTuple
 from tensorflow_tts.text.espeak_library import speaking
 from tensorflow_tts.text.espeak_words import (
     Sounds,
-    divide,
+    align_words,
     readable,
     say_alone,
     split_items,
     split_sounds,
 )
-from tensorflow_tts.text.full_stops import ends_sentence
+from tensorflow_tts.text.full_stops import is_full_stop
+from tensorflow_tts.text.ipa import ALL_VOWELS
 from tensorflow_tts.text.marks import GIVEN, PAUSES, comparison_signs, is_spoken, write_mark
 from tensorflow_tts.text.tokens import TokenWriter
-
-# The capitals are Kokoro's diphthongs.
-VOWELS = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻᵊAIOQWY"
 
 # A clause is cut after this many sounds, since espeak-ng drops what overruns its buffers.
 _LONGEST_CLAUSE = 300
@@ -74,7 +72,7 @@ def read_words(
             inside = []
             while items and items[0].start < end:
                 inside.append(items.popleft())
-            words = _share_out(ipa, inside, language, writer)
+            words = _align_clause(ipa, inside, language, writer)
             if words:
                 words[-1] = words[-1]._replace(mark=_last_mark(part, start, end), joined=False)
             yield from words
@@ -90,7 +88,7 @@ def _parts(
         if item == GIVEN:
             written, tokens = next(given)
             # A stand-in keeps the clause whole, so that "a" before it is still an article.
-            read = "Otto" if "".join(tokens).lstrip("ˈˌ")[:1] in VOWELS else "Toto"
+            read = "Otto" if "".join(tokens).lstrip("ˈˌ")[:1] in ALL_VOWELS else "Toto"
         elif is_word or item in _READ_ALOUD:
             read = written = readable(item, language, writer.unknown)
             tokens = ()
@@ -113,27 +111,23 @@ def _parts(
     yield part, items
 
 
-def _is_full_stop(text: str, index: int) -> bool:
-    """Whether the dot at an index ends a sentence. For espeak-ng, any before a capital does."""
-    return ends_sentence(text[max(0, index - 40) : index], text[index + 1 : index + 40])
-
-
 def _keep_ordinal(match: re.Match[str]) -> str:
     """Put "am 3. Mai" as "am 3. mai", in which espeak-ng reads the number as an ordinal."""
-    return match[0] if _is_full_stop(match.string, match.start() - 2) else match[0].lower()[0]
+    return match[0] if is_full_stop(match.string, match.start() - 2) else match[0].lower()[0]
 
 
 def _last_mark(text: str, start: int, end: int) -> str:
     """Return the punctuation at which a clause ends, unless it is an abbreviation's dot."""
     found = _LAST_MARKS.search(text[start:end].rstrip()[-40:])
     marks = found[0].replace("...", "…") if found else ""
-    if marks == "." and not _is_full_stop(text, text.rindex(".", start, end)):
+    # espeak-ng ends a clause at any dot before a capital.
+    if marks == "." and not is_full_stop(text, text.rindex(".", start, end)):
         return ""
     # Of several, such as "?!", espeak-ng takes the first.
     return marks[:1]
 
 
-def _share_out(
+def _align_clause(
     ipa: str, items: Sequence[_Item], language: str, writer: TokenWriter
 ) -> list[SpokenWord]:
     """Give each word of a clause its sounds."""
@@ -144,21 +138,21 @@ def _share_out(
     if 2 * sum(map(len, groups)) < sum(map(len, of_letters)):
         # espeak-ng has skipped words, as it does in a long run of one letter.
         groups = [word for word in alone if word]
-    shares = [group for group in groups if group]
+    aligned = [group for group in groups if group]
     # espeak-ng joins some short words and splits numbers. Otherwise its words are the text's.
-    if len(shares) != len(items) or not all(item.read.isalpha() for item in items):
-        shares = divide(groups, alone)
+    if len(aligned) != len(items) or not all(item.read.isalpha() for item in items):
+        aligned = align_words(groups, alone)
     # How many spaces come before each sound. A clause may open with one, or have two in a row.
     spaces, done = Counter(accumulate(map(len, groups[:-1]))), 0
     words: list[SpokenWord] = []
-    for item, share, expected in zip(items, shares, alone, strict=True):
+    for item, own, expected in zip(items, aligned, alone, strict=True):
         sounds: list[str] = []
-        for sound in share:
+        for sound in own:
             sounds += [*" " * spaces[done], sound]
             done += 1
-        joined = bool(share) and not spaces[done]
+        joined = bool(own) and not spaces[done]
         # The first of the spaces after a word is the ordinary one between two words.
-        spaces[done] -= bool(share) and not joined
+        spaces[done] -= bool(own) and not joined
         if item.given:
             words.append(SpokenWord(item.text, item.given, given=True))
         elif sounds or expected:

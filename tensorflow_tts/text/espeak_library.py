@@ -155,3 +155,9 @@ def speaking(language: str) -> Iterator[Espeak]:
         espeak = _load()
         espeak.select(language)
         yield espeak
+
+
+def check_language(language: str) -> None:
+    """Raise `SettingsError` if the library is absent or lacks the language."""
+    with speaking(language):
+        pass

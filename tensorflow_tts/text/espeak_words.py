@@ -1,4 +1,4 @@
-"""Finding the words of a text, and the share that each has in espeak-ng's transcription."""
+"""Finding the words of a text, and aligning them with espeak-ng's transcription."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, filterfalse, pairwise
 
 from tensorflow_tts.text.espeak_library import speaking
-from tensorflow_tts.text.full_stops import ends_sentence
+from tensorflow_tts.text.full_stops import is_full_stop
 from tensorflow_tts.text.marks import is_spoken
 from tensorflow_tts.text.tokens import is_pause
 
@@ -47,7 +47,7 @@ def _in_word(text: str, index: int, begun: bool) -> bool:
     if char in ",:/":
         return following.isdigit() and text[index - 1].isdigit()
     if char == "." and following == " ":
-        return not ends_sentence(text[max(0, index - 40) : index], text[index + 1 : index + 40])
+        return not is_full_stop(text, index)
     return char in ".'-·" and following.isalnum()
 
 
@@ -88,7 +88,7 @@ def _contains(sounds: Sounds, part: Sounds) -> bool:
     return re.sub("[ˈˌ]", "", "".join(part)) in re.sub("[ˈˌ]", "", "".join(sounds))
 
 
-def divide(groups: list[Sounds], alone: list[Sounds]) -> list[Sounds]:
+def align_words(groups: list[Sounds], alone: list[Sounds]) -> list[Sounds]:
     """Divide a clause's tokens among its words, by matching them with each word said alone."""
     spoken = tuple(token for group in groups for token in group)
     expected = [token for word in alone for token in word]

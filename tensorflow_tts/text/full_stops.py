@@ -70,6 +70,11 @@ def ends_sentence(before: str, after: str) -> bool:
     return True
 
 
+def is_full_stop(text: str, index: int) -> bool:
+    """Whether the dot at an index of a text ends a sentence."""
+    return ends_sentence(text[max(0, index - 40) : index], text[index + 1 : index + 40])
+
+
 def follows_name(before: str) -> bool:
     """Whether text ends in a word, such as "Willow" or "5th", that could name a street."""
     match = re.search(r"\b([A-Z][\w'’]*|\d+(?:st|nd|rd|th)) $", before[-40:])

@@ -1,4 +1,4 @@
-"""Punctuation and symbols in any script: which are pauses, which are spoken, which are silent."""
+"""Characters in any script: their plain forms, and which are pauses, spoken or silent."""
 
 import re
 import unicodedata

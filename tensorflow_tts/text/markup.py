@@ -40,14 +40,14 @@ def strip_markup(text: str) -> str:
     A heading's Roman numeral becomes digits, since only its place on a line shows that it is one.
     """
     # Most sentences have none of these characters, and so never compile the patterns.
-    for clues, pattern, replace in (
+    for triggers, pattern, replace in (
         ("\u00ad\ufffe\x02", _SOFT_BREAK, lambda _: ""),
         ("IVXL", _ROMAN_HEADING, _heading),
         ("[", _LINK, lambda match: match[1] or match[2] or ""),
         ("<", _TAG, _tag),
         ("&", _ENTITY, _entity),
     ):
-        if any(clue in text for clue in clues):
+        if any(char in text for char in triggers):
             text = re.sub(pattern, replace, text)
     return text
 

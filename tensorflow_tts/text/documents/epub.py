@@ -139,7 +139,7 @@ def _opened(path: Path, encoding: str | None) -> Iterator[_Book]:
 
 
 def _reading_order(package: Element, package_file: str) -> list[str]:
-    """Return the pages of the spine, without the table of contents and what is out of line."""
+    """Return the pages of the spine, without the table of contents and the non-linear items."""
     items = {item.get("id"): item for item in package.iter("item")}
     files = []
     for reference in package.iter("itemref"):

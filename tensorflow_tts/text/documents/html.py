@@ -73,7 +73,7 @@ class HtmlPage:
             attributes = node.attributes if event == "open" else {}
             if (line := _whole_number(attributes.get(LINE_ATTRIBUTE))) is not None:
                 locator.go_to_line(line)
-            # A code block is not read, but it still parts what is around it.
+            # A code block is not read, but it still separates what is around it.
             if node.tag in PAUSES and (node.tag == "pre" or not silent) and not after_number:
                 yield replace(locator.here(), pause=PAUSES[node.tag])
             anchor = attributes.get("id") or attributes.get("name")

@@ -5,7 +5,7 @@ import unicodedata
 
 from tensorflow_tts.text.english.arpabet import CONSONANTS, PHONES, VOWELS
 from tensorflow_tts.text.english.nearest import nearest_phones
-from tensorflow_tts.text.espeak_clauses import VOWELS as IPA_VOWELS
+from tensorflow_tts.text.ipa import ALL_VOWELS, STRESS_MARKS, standard_ipa, stress_before_vowel
 from tensorflow_tts.text.symbols import SymbolTable
 
 # As espeak-ng writes American English. The consonants not listed are their own letter.
@@ -15,14 +15,8 @@ _IPA = {
     "UH": "ʊ", "UW": "uː", "CH": "tʃ", "DH": "ð", "G": "ɡ", "HH": "h", "JH": "dʒ", "NG": "ŋ",
     "R": "ɹ", "SH": "ʃ", "TH": "θ", "Y": "j", "ZH": "ʒ",
 }  # fmt: skip
-_STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
-_TYPED = str.maketrans(
-    {"'": "ˈ", ":": "ː", "g": "ɡ", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz"}
-    | dict.fromkeys("/[](){}‿-\u035c\u0361", "")
-)
 # English has one phone for each of the pairs. Any other sound is one letter.
-_SOUND = re.compile(rf"[aɑɔe]ɪ|[aɑʌoə]ʊ|tʃ|dʒ|ɜː?[rɹ]|ə[rɹ](?![{IPA_VOWELS}ˈˌ])|eː|.")
-_STRESSED_ONSET = re.compile(f"([ˈˌ])([^{IPA_VOWELS}ˈˌ ]+)(?=[{IPA_VOWELS}])")
+_SOUND = re.compile(rf"[aɑɔe]ɪ|[aɑʌoə]ʊ|tʃ|dʒ|ɜː?[rɹ]|ə[rɹ](?![{ALL_VOWELS}ˈˌ])|eː|.")
 
 
 def respell(alphabet: str, spelling: str, frontend: str, table: SymbolTable) -> str | None:
@@ -35,7 +29,7 @@ def respell(alphabet: str, spelling: str, frontend: str, table: SymbolTable) -> 
         table: The voice's symbols.
     """
     if alphabet == "ipa":
-        ipa = " ".join(spelling.translate(_TYPED).split())
+        ipa = " ".join(re.sub("[{}-]", "", standard_ipa(spelling)).split())
         phones = _to_arpabet(ipa)
     else:
         phones = _read_arpabet(spelling)
@@ -69,7 +63,7 @@ def _with_stress(phones: list[str]) -> list[str]:
 
 def to_ipa(phone: str) -> str:
     """Return an ARPAbet phone as espeak-ng writes it."""
-    return _STRESS_MARKS.get(phone[-1], "") + _IPA.get(phone, _IPA.get(phone[:2], phone.lower()))
+    return STRESS_MARKS.get(phone[-1], "") + _IPA.get(phone, _IPA.get(phone[:2], phone.lower()))
 
 
 def _to_arpabet(ipa: str) -> list[str]:
@@ -96,10 +90,10 @@ def _nearest(sound: str) -> str:
 
 def _to_symbols(ipa: str, table: SymbolTable) -> list[str]:
     """Take the longest symbol at each place, or else one that is near the same English phone."""
-    ipa = _STRESSED_ONSET.sub(r"\2\1", re.sub(r"[\s,.!?]", "", ipa))
-    sounds = [symbol for symbol in table.symbols if not symbol.startswith("<")]
-    by_phone = {_nearest(each): each for each in sorted(sounds, key=len, reverse=True)}
-    known = "|".join(map(re.escape, sorted(sounds, key=len, reverse=True)))
+    ipa = stress_before_vowel(re.sub(r"[\s,.!?]", "", ipa))
+    sounds = sorted((s for s in table.symbols if not s.startswith("<")), key=len, reverse=True)
+    by_phone = {_nearest(each): each for each in sounds}
+    known = "|".join(map(re.escape, sounds))
     tokens = []
     for symbol in re.findall(f"{known}|.", ipa):
         if symbol in table:

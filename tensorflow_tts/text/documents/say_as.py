@@ -7,14 +7,11 @@ from dataclasses import replace
 from tensorflow_tts.text.documents.segments import Segment
 from tensorflow_tts.text.english.words import say_letters
 from tensorflow_tts.text.normalization import numbers
-from tensorflow_tts.text.tables import word_list
+from tensorflow_tts.text.normalization.dates import MONTHS
 
 _SPELLED = ("characters", "spell-out", "verbatim", "letters")
 # Front ends read these rightly with no help.
 _PLAIN = ("time", "currency", "unit", "address", "name", "duration")
-_MONTHS = word_list(
-    "January February March April May June July August September October November December"
-)
 _MARK_NAMES = {
     ".": "dot", ",": "comma", "-": "dash", "_": "underscore", "/": "slash", ":": "colon",
     "#": "hash", "*": "star", "!": "exclamation mark", "?": "question mark",
@@ -104,6 +101,6 @@ def _date(text: str, format: str) -> str | None:
     date = dict(zip(order, fields, strict=True))
     if not (1 <= int(date.get("m", 1)) <= 12 and 1 <= int(date.get("d", 1)) <= 31):
         return None
-    words = [_MONTHS[int(date["m"]) - 1]] if "m" in date else []
+    words = [MONTHS[int(date["m"]) - 1]] if "m" in date else []
     words += [numbers.ordinal(date["d"]) + "," * ("y" in date)] if "d" in date else []
     return " ".join([*words, numbers.year(date["y"])] if "y" in date else words)

@@ -9,7 +9,7 @@ CLAUSE_PAUSE, SENTENCE_PAUSE, ITEM_PAUSE, PARAGRAPH_PAUSE = 0.1, 0.3, 0.5, 0.7
 
 @dataclass(frozen=True)
 class ProsodyChange:
-    """Changes to a request's own options: a factor of speed, semitones, and one of amplitude."""
+    """Changes to a request's own options: a speed factor, semitones and an amplitude factor."""
 
     rate: float = 1.0
     pitch: float = 0.0

@@ -52,11 +52,9 @@ class _SsmlReader:
         self._open = [_OpenElement("", {}, Segment(), 0)]
         # XML allows nothing before its declaration.
         body = text.lstrip(" \t\r\n\ufeff")
-        self._data, self._offset, self._byte = (
-            body.encode(errors="replace"),
-            len(text) - len(body),
-            0,
-        )
+        self._data = body.encode(errors="replace")
+        # The parser's last place, as a character of the text and as a byte of the data.
+        self._offset, self._byte = len(text) - len(body), 0
         self._first_line = 1 + text.count("\n", 0, self._offset)
         self._parser = parser = expat.ParserCreate("utf-8")
         parser.StartElementHandler = self._start

@@ -42,6 +42,7 @@ class Frontend(ABC):
         symbols_per_sound: About how many of its symbols write one sound. Synthesis allows an
             utterance that many times more.
         writes_padding: Whether `PAD` is also a token of its sentences, as Piper's blank is.
+        strips_markup: Whether tags, link targets and entities are taken out of its text.
     """
 
     symbols: tuple[str, ...] | None = None
@@ -50,8 +51,8 @@ class Frontend(ABC):
     blank: tuple[str, ...] = ()
     symbols_per_sound = 1.0
     writes_padding = False
-    _keeps_quotes = False
     strips_markup = True
+    _keeps_quotes = False
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
@@ -176,7 +177,7 @@ class Frontend(ABC):
 
     def _reads_language(self) -> bool:
         """Whether the input is ordinary text in the language of the settings."""
-        return self.settings.frontend != "phonemes"
+        return True
 
     def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
         """Whether the content of braces is meant as tokens, and not as ordinary text."""

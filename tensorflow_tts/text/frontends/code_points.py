@@ -6,24 +6,17 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from tensorflow_tts.core.errors import TextError
-from tensorflow_tts.text.braces import has_ipa, is_mostly, resembles_arpabet
+from tensorflow_tts.text.braces import is_mostly, resembles_arpabet
 from tensorflow_tts.text.english.arpabet import PHONES
-from tensorflow_tts.text.espeak_clauses import VOWELS, SpokenWord, read_words
+from tensorflow_tts.text.espeak_clauses import SpokenWord, read_words
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.frontends.phonemes import has_ipa_words
+from tensorflow_tts.text.ipa import has_ipa, standard_ipa, stress_before_vowel
 from tensorflow_tts.text.marks import GIVEN
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.text.tokens import SPACE, SPECIALS, Pronunciation, TokenWriter, Word
 
-_TYPED = str.maketrans(
-    {
-        **{"'": "ˈ", "’": "ˈ", ":": "ː", "g": "ɡ", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz"},
-        **dict.fromkeys("/[]()‿\u035c\u0361"),
-    }
-)
 _WRAPPED = re.compile(r"/[^/]+/")
-# Dictionaries put stress before the syllable, and espeak-ng directly before its vowel.
-_STRESSED_ONSET = re.compile(f"([ˈˌ])([^{VOWELS}ˈˌ \u0329]+)(?=[{VOWELS}])")
 # espeak-ng marks a retroflex sound with a dot in these languages. Elsewhere it divides syllables.
 _DOTTED_LANGUAGES = re.compile("cmn|hi|ur|mr|ne|bn|pa|gu")
 
@@ -55,7 +48,7 @@ class CodePointFrontend(Frontend):
 
     def _read_ipa(self, spelling: str, where: str) -> str:
         """Return IPA as espeak-ng would write it, with spaces only between words."""
-        ipa = spelling.translate(_TYPED)
+        ipa = standard_ipa(spelling)
         ipa = (" " if has_ipa_words(ipa) else "").join(ipa.split())
         if not _DOTTED_LANGUAGES.match(self.settings.language):
             ipa = ipa.replace(".", "")
@@ -63,7 +56,7 @@ class CodePointFrontend(Frontend):
             ipa = ipa.replace("r", "ɹ").replace("ɝ", "ɜɹ").replace("ɫ", "l")
         if all(map(self.is_optional, ipa)):
             raise TextError(f"{where} has no sounds. Write it in IPA, as in {{həˈləʊ}}.")
-        return _STRESSED_ONSET.sub(r"\2\1", unicodedata.normalize("NFD", ipa))
+        return stress_before_vowel(unicodedata.normalize("NFD", ipa))
 
     def _read_words(
         self, text: str, given: Iterator[Given], writer: TokenWriter

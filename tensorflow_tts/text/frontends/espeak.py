@@ -3,11 +3,18 @@
 import re
 from collections.abc import Container, Iterator
 
-from tensorflow_tts.text.braces import has_ipa, is_mostly
-from tensorflow_tts.text.espeak_library import speaking
-from tensorflow_tts.text.espeak_words import divide, readable, say_alone, split_items, transcribe
+from tensorflow_tts.text.braces import is_mostly
+from tensorflow_tts.text.espeak_library import check_language
+from tensorflow_tts.text.espeak_words import (
+    align_words,
+    readable,
+    say_alone,
+    split_items,
+    transcribe,
+)
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.frontends.espeak_text import normalize_for_espeak
+from tensorflow_tts.text.ipa import has_ipa
 from tensorflow_tts.text.marks import (
     GIVEN,
     PAUSES,
@@ -30,14 +37,12 @@ class EspeakFrontend(Frontend):
 
     def __init__(self, settings: TextSettings) -> None:
         super().__init__(settings)
-        # An absent library or an unknown language is refused now, before any work is done.
-        with speaking(settings.language):
-            self._language = settings.language
+        check_language(settings.language)
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         clause: list[str] = []
         size = 0
-        letter_a = say_alone("A", self._language)
+        letter_a = say_alone("A", self.settings.language)
         text, given = normalize_for_espeak(text, given, self.settings, writer.removed, letter_a)
         writer.unknown += comparison_signs(text)
         for item, is_word in split_items(plain_dashes(text)):
@@ -48,7 +53,7 @@ class EspeakFrontend(Frontend):
                 writer.word(*next(given))
             elif not is_word:
                 write_mark(item, writer)
-            elif word := readable(item, self._language, writer.unknown):
+            elif word := readable(item, self.settings.language, writer.unknown):
                 clause.append(word)
                 size += len(word) + 1
         self._write_clause(clause, writer)
@@ -62,9 +67,9 @@ class EspeakFrontend(Frontend):
     def _write_clause(self, words: list[str], writer: TokenWriter) -> None:
         if not words:
             return
-        groups = transcribe(" ".join(words), self._language)
-        alone = [say_alone(word, self._language) for word in words]
-        for word, sounds, expected in zip(words, divide(groups, alone), alone, strict=True):
+        groups = transcribe(" ".join(words), self.settings.language)
+        alone = [say_alone(word, self.settings.language) for word in words]
+        for word, sounds, expected in zip(words, align_words(groups, alone), alone, strict=True):
             writer.word(word, sounds or expected)
             if not sounds and not expected:
                 writer.unknown += filter(is_spoken, word)

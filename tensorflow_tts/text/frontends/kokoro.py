@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tensorflow_tts.core.errors import StoredError, VoiceError
-from tensorflow_tts.text.espeak_library import speaking
+from tensorflow_tts.text.espeak_library import check_language
 from tensorflow_tts.text.frontends.base import Frontend, Given
 from tensorflow_tts.text.frontends.code_points import CodePointFrontend, is_arpabet
 from tensorflow_tts.text.frontends.english import EnglishFrontend
@@ -55,9 +55,7 @@ class KokoroFrontend(CodePointFrontend, EnglishFrontend):
     def __init__(self, settings: TextSettings) -> None:
         self._is_american = settings.is_american
         if not self._is_american:
-            # An absent library or an unknown language is refused now, before any work is done.
-            with speaking(settings.language):
-                pass
+            check_language(settings.language)
         Frontend.__init__(self, settings)
 
     def for_speaker(self, name: str) -> Frontend:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from tensorflow_tts.text.english.arpabet import CONSONANTS, PHONES
-from tensorflow_tts.text.espeak_clauses import VOWELS
+from tensorflow_tts.text.ipa import ALL_VOWELS, STRESS_MARKS
 from tensorflow_tts.text.tokens import Word
 
 # The consonants not listed are their own letter.
@@ -18,7 +18,6 @@ _SYMBOLS = {
     "SH": "ʃ", "TH": "θ", "Y": "j", "ZH": "ʒ",
 }  # fmt: skip
 _CONSONANTS = {_SYMBOLS.get(phone, phone.lower()): phone for phone in CONSONANTS}
-_STRESS = {"1": "ˈ", "2": "ˌ"}
 # CMUdict stresses these words as if they stood alone. In a sentence they have none, or little.
 _UNSTRESSED = re.compile(
     "am|are|as|at|be|been|by|can|could|do|does|for|from|had|has|have|he|her|his|if|in|is|it|its"
@@ -102,8 +101,9 @@ def spell_sentence(words: Sequence[Word]) -> list[str]:
 def _spell_phone(phone: str) -> str:
     if phone.startswith(_LITERAL):
         return phone[1:]
-    return _STRESS.get(phone[-1], "") + _SYMBOLS.get(phone, _SYMBOLS.get(phone[:2], phone.lower()))
+    stress = STRESS_MARKS.get(phone[-1], "")
+    return stress + _SYMBOLS.get(phone, _SYMBOLS.get(phone[:2], phone.lower()))
 
 
 def _is_vowel(phone: str) -> bool:
-    return re.match(f"[ˈˌ]?[{VOWELS}]", _spell_phone(phone)) is not None
+    return re.match(f"[ˈˌ]?[{ALL_VOWELS}]", _spell_phone(phone)) is not None

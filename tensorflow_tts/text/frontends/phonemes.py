@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.ipa import VOWELS
 from tensorflow_tts.text.marks import GIVEN, PAUSES, write_mark
 from tensorflow_tts.text.tokens import SPACE, SPECIALS, TokenWriter
 
@@ -16,11 +17,10 @@ _MARKERS = frozenset(("sil", "pau", "<sil>", "<unk>", *SPECIALS))
 # The letters and marks that were made for IPA, and those that it took from European alphabets.
 _IPA_ONLY = "\u0250-\u02ba\u02bd-\u02ff\u1d00-\u1d7f"
 _IPA = re.compile(f"[{_IPA_ONLY}æðθŋøœβχ]")
-_VOWELS = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ"
-_CONSONANT = rf"[^\W\d_ˈˌ{_VOWELS}]"
+_CONSONANT = rf"[^\W\d_ˈˌ{VOWELS}]"
 # No single phoneme has a consonant before its vowel, except for a glide, as in `ju`.
-_ONSET = re.compile(rf"(?![jwɥ]){_CONSONANT}[{_VOWELS}]|\w[ˈˌ]\w")
-_SYLLABLE = re.compile(rf"{_CONSONANT}[{_VOWELS}]|[{_VOWELS}]{_CONSONANT}")
+_ONSET = re.compile(rf"(?![jwɥ]){_CONSONANT}[{VOWELS}]|\w[ˈˌ]\w")
+_SYLLABLE = re.compile(rf"{_CONSONANT}[{VOWELS}]|[{VOWELS}]{_CONSONANT}")
 _MODIFIERS = "\u02b0-\u02b8ːˑ˞ˠ-ˤ\u0300-\u035b\u035d-\u0360"
 # A stress mark, a tone, or a letter with its modifiers and with what a tie bar joins to it.
 _SYMBOL = re.compile(
@@ -56,6 +56,9 @@ class PhonemesFrontend(Frontend):
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         write = self._write_ipa_words if has_ipa_words(text) else self._write_symbols
         write(text, given, writer)
+
+    def _reads_language(self) -> bool:
+        return False
 
     def _parse(self, spelling: str, where: str) -> tuple[str, ...]:
         return tuple(_SYMBOL.findall(spelling) if has_ipa_words(spelling) else spelling.split())

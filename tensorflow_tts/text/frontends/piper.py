@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterator
 
 from tensorflow_tts.core.errors import TextError
-from tensorflow_tts.text.espeak_library import speaking
+from tensorflow_tts.text.espeak_library import check_language
 from tensorflow_tts.text.frontends.base import Given
 from tensorflow_tts.text.frontends.code_points import CodePointFrontend, is_arpabet
 from tensorflow_tts.text.frontends.espeak_text import mend_minus
@@ -27,7 +27,7 @@ _TERMINATORS = {
 }
 # With `w` for a letter and `.` for a mark: a word, and the marks before and after it.
 _MARKED_WORD = re.compile(r"([. ]*)(w(?:\.*w)*)((?:[. ]*(?= |$))?)|[. ]+")
-_MOST_MARKS = 6
+_MAX_MARKS = 6
 
 
 class PiperLayout(CodePointFrontend):
@@ -56,9 +56,8 @@ class PiperFrontend(PiperLayout):
     """The code points of espeak-ng's IPA, with the punctuation that ends each clause."""
 
     def __init__(self, settings: TextSettings) -> None:
-        # An absent library or an unknown language is refused now, before any work is done.
-        with speaking(settings.language):
-            super().__init__(settings)
+        check_language(settings.language)
+        super().__init__(settings)
         # espeak-ng writes a soft Russian r as "rɪ^", and Piper's voices learned that "^" as START.
         self._map["^"] = (START,)
 
@@ -101,14 +100,12 @@ class PiperTextFrontend(PiperLayout):
             if not match[2]:
                 continue
             before, letters, after = (text[slice(*match.span(group))] for group in (1, 2, 3))
-            name, phonemes = "", self._tokens(before.lstrip()[-_MOST_MARKS:])
+            name, phonemes = "", self._tokens(before.lstrip()[-_MAX_MARKS:])
             for index, part in enumerate(letters.split(GIVEN)):
                 written, tokens = next(given) if index else ("", ())
                 name, phonemes = name + written + part, phonemes + tokens + self._tokens(part)
             if phonemes:
-                writer.words.append(
-                    Word(name, phonemes, self._tokens(after.rstrip()[:_MOST_MARKS]))
-                )
+                writer.words.append(Word(name, phonemes, self._tokens(after.rstrip()[:_MAX_MARKS])))
 
     def _is_pronunciation(self, content: str, table: Container[str] | None) -> bool:
         letters = re.sub(r"[\s'-]", "", content)

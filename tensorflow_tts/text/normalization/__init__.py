@@ -24,8 +24,8 @@ from tensorflow_tts.text.normalization import (
 from tensorflow_tts.text.normalization.characters import simplify
 from tensorflow_tts.text.settings import TextSettings
 
-# More specific rules run first. A stage is skipped if the text has no match for its clue, so that
-# most sentences never have to compile its patterns.
+# More specific rules run first. A stage runs only if the text matches the trigger beside it, so
+# that most sentences never have to compile its patterns.
 _STAGES = (
     (web.RULES, r"[.@#]\w|://"),
     (prose.RULES, "-|[A-Z]{2}"),
@@ -33,8 +33,8 @@ _STAGES = (
     (signs.EARLY_RULES, "[<>!*^#~/]"),
     (dates.NAME_RULES + abbreviations.EARLY_RULES + roman.RULES, ""),
     (numerals.FIRST_RULES + codes.EARLY_RULES + numerals.SIGN_RULES, r"\d"),
-    (numerals.DIMENSION_RULES + amounts.EARLY_RULES + dates.RULES, r"\d"),
-    (amounts.RULES + codes.RULES + numerals.RULES + numerals.LAST_RULES, r"\d"),
+    (amounts.EARLY_RULES + dates.RULES, r"\d"),
+    (amounts.RULES + codes.RULES + numerals.RULES, r"\d"),
     (dates.LATE_RULES + amounts.LATE_RULES + abbreviations.RULES, ""),
     (signs.RULES, f"[^A-Za-z .,;:!?'\"(){SPELLED}-]"),
 )
@@ -83,8 +83,8 @@ def expand(
     is_british = re.search(r"\d", text) and not _AMERICAN.fullmatch(settings.language_code)
     if is_british:
         text = british.day_first.apply(text)
-    for rules, clue in _STAGES:
-        if re.search(clue, text):
+    for rules, trigger in _STAGES:
+        if re.search(trigger, text):
             for rule in rules:
                 text = rule.apply(text)
     return signs.clean_up(british.add_and(text) if is_british else text, removed)

@@ -266,7 +266,7 @@ def _is_year(written: str, match: Match, *, lenient: bool = False) -> bool:
 
 # These look at the characters around a number, so they run before any number becomes words.
 FIRST_RULES = (_very_long_number, _grouped)
-SIGN_RULES = (_arithmetic, _subtraction, _sign)
+SIGN_RULES = (_arithmetic, _subtraction, _sign, _times)
 RULES = (
     _version,
     _fraction,
@@ -276,6 +276,6 @@ RULES = (
     _ratio,
     _suffixed,
     _alphanumeric,
+    _power,
+    _number,
 )
-DIMENSION_RULES = (_times,)
-LAST_RULES = (_power, _number)

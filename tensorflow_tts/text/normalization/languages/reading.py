@@ -194,8 +194,8 @@ class TableRules:
         name = noun.split("/")[0 if is_one else -1]
         if whole.endswith("000000") and not part:
             return f"{self._count(whole)} {self._after_millions(noun)}"
-        is_share = name.startswith(("por ", "pour "))
-        form = "" if is_share else self._gender(name.partition(" ")[0])
+        is_percentage = name.startswith(("por ", "pour "))
+        form = "" if is_percentage else self._gender(name.partition(" ")[0])
         return f"{self._say(written, form)} {name}"
 
     def _gender(self, noun: str) -> str:

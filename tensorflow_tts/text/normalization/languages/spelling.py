@@ -18,7 +18,7 @@ _DECIMAL_WORDS = table("ru=запятая, kk=үтір, ky=үтүр, ja=点")
 _FAULTY = ("lo", "zu")
 # It also fails on larger numbers than these, which are then said digit by digit.
 _LARGEST = {"sl": 2999, "ga": 19_999, "lt": 99_999, "km": 10**12 - 1, "su": 10**12 - 1}
-_MOST_DIGITS = 15
+_MAX_DIGITS = 15
 # espeak-ng cuts off a longer word.
 _LONGEST_WORD = 36
 
@@ -37,7 +37,7 @@ class Speller:
         """Say a whole number in one of CLDR's forms, such as `ordinal`, or else as in counting."""
         from unicode_rbnf import FormatOptions
 
-        if len(str(written)) > _MOST_DIGITS or int(written) > _LARGEST.get(self.language, inf):
+        if len(str(written)) > _MAX_DIGITS or int(written) > _LARGEST.get(self.language, inf):
             return self.digits(str(written))
         value, names = int(written), [f"spellout-{form}"] if form else None
         if not form and self.language != "ko" and "spellout-numbering" in self._engine.rulesets:
