@@ -26,6 +26,11 @@ def standard_ipa(typed: str) -> str:
     return typed.translate(_TYPED)
 
 
+def s_ending(sound: str) -> str:
+    """Return the ending of an English plural or possessive after a sound."""
+    return "ɪz" if sound[-1] in "szʃʒʧʤ" else "s" if sound[-1] in "ptkfθ" else "z"
+
+
 def stress_before_vowel(ipa: str) -> str:
     """Move stress marks from before the syllable, as in dictionaries, to before its vowel."""
     return _STRESSED_ONSET.sub(r"\2\1", ipa)

@@ -92,7 +92,7 @@ class Lexicon:
 
     def __init__(self, entries: Mapping[str, tuple[str, ...]]) -> None:
         self._exact = {" ".join(tidy(word, []).split()): tokens for word, tokens in entries.items()}
-        self._folded = {word.lower(): tokens for word, tokens in self._exact.items()}
+        self._folded = {word.lower(): tokens for word, tokens in reversed(self._exact.items())}
         self._folded.update({word: self._exact[word] for word in self._exact if word.islower()})
         self._lengths = sorted({len(word) for word in self._exact if word}, reverse=True)
 

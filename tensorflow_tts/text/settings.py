@@ -35,6 +35,11 @@ class TextSettings:
         return self.language.strip().lower().replace("_", "-")
 
     @property
+    def base_language(self) -> str:
+        """The language in lower case, without its region."""
+        return self.language_code.partition("-")[0]
+
+    @property
     def is_american(self) -> bool:
         """Whether the language is the English of CMUdict."""
         return self.language_code in ("en", "en-us")
@@ -42,7 +47,7 @@ class TextSettings:
     @property
     def is_english(self) -> bool:
         """Whether the language is any kind of English."""
-        return self.language_code.partition("-")[0] == "en"
+        return self.base_language == "en"
 
     def resolved(self) -> "TextSettings":
         """Return these settings with `auto` replaced by the front end that it stands for."""

@@ -129,6 +129,10 @@ def test_the_same_case_comes_first():
     assert say("US us Us", us="AH1 S", US="Y UW1") == "Y UW1 | AH1 S | AH1 S"
 
 
+def test_a_word_in_neither_entrys_case_takes_the_first():
+    assert say("zorb", Zorb="Z", ZORB="B") == "Z"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [("{HH AH L}", "AH1"), ("{HH AH0 LL OW1}", "not an ARPAbet"), ("{K , T}", "pause")],

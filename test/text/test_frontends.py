@@ -120,6 +120,28 @@ def test_a_lexicon_in_a_script_without_spaces():
     assert by_word("characters", "ja", "東京へ", 東京="と う") == {"東京": "とう", "へ": "へ"}
 
 
+@pytest.mark.parametrize(
+    ("name", "tokens", "wanted"),
+    [
+        ("espeak", "b ˈ ɒ b", "bˈɒbz"),
+        ("espeak", "k ˈ a t", "kˈats"),
+        ("espeak", "m ˈ ɪ tʃ", "mˈɪtʃɪz"),
+        ("characters", "b o b", "bob's"),
+    ],
+)
+def test_an_english_possessive_joins_a_word_whose_tokens_are_given(name, tokens, wanted):
+    assert by_word(name, "en-GB", "Zorb's", zorb=tokens) == {"Zorb's": wanted}
+    assert list(by_word(name, "en-GB", f"{{{tokens}}}'s").values()) == [wanted]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("ſec. 3", "ſec three"), ("FİG. 2", "FİG two"), ("Auguſt-14", "Auguſt fourteen")],
+)
+def test_letters_that_only_resemble_an_abbreviation_or_a_month_stay(text, words):
+    assert " ".join(by_word("characters", "en", text)) == words
+
+
 def test_phonemes_keep_case_and_length_marks():
     tokens = frontend("phonemes", "en").pronounce("a: N | t S, e").tokens
     assert tokens == (START, "a:", "N", SPACE, "t", "S", ",", "e", END)

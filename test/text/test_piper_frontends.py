@@ -92,6 +92,11 @@ def test_ipa_may_be_written_in_any_usual_way(ipa):
     assert read(f"A {{{ipa}}}'s skin.") == read("A fruit's skin.", fruit=ipa) == wanted
 
 
+@pytest.mark.parametrize(("language", "wanted"), [("pa", "r.a"), ("HI", "r.a"), ("pap", "ra")])
+def test_a_dot_in_ipa_is_kept_only_where_it_marks_a_retroflex_sound(language, wanted):
+    assert read("{/r.a/}", language) == f"^{wanted}$"
+
+
 def test_other_braces_are_text_and_arpabet_is_explained():
     assert read("{name} {1, 2}") == read("name 1, 2")
     with pytest.raises(TextError, match="is in ARPAbet"):

@@ -17,6 +17,7 @@ from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.text.tokens import END, SPACE, START, Pronunciation, TokenWriter, Word, is_pause
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
+_POSSESSIVE = re.compile(rf"{GIVEN}('[sS]\b)?")
 
 
 class Given(NamedTuple):
@@ -24,6 +25,23 @@ class Given(NamedTuple):
 
     text: str
     tokens: tuple[str, ...]
+
+
+def attach_possessives(
+    text: str, given: Iterator[Given], ending: Callable[[str], str]
+) -> tuple[str, Iterator[Given]]:
+    """Move each English 's that follows a `GIVEN` from the text into that word.
+
+    Args:
+        text: Tidied text.
+        given: The word for each `GIVEN` in it.
+        ending: Takes a word's last token. Each character that it returns is a token to add.
+    """
+    words = (
+        Given(written + s, (*tokens, *(ending(tokens[-1]) if s and tokens else "")))
+        for (written, tokens), s in zip(given, _POSSESSIVE.findall(text), strict=True)
+    )
+    return _POSSESSIVE.sub(GIVEN, text), words
 
 
 class Frontend(ABC):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterator
 from itertools import groupby
 
-from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.frontends.base import Frontend, Given, attach_possessives
 from tensorflow_tts.text.marks import (
     GIVEN,
     SPELLED,
@@ -31,6 +31,8 @@ class CharactersFrontend(Frontend):
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
         text = expand(text, writer.removed, language=self.settings.language, keep_accents=True)
         text = text.replace(SPELLED, "")
+        if self.settings.is_english:
+            text, given = attach_possessives(text, given, lambda _: "'s")
         writer.unknown += comparison_signs(text)
         for in_word, group in groupby(plain_dashes(text), lambda c: is_letter(c) or c == "'"):
             run = "".join(group)
@@ -57,7 +59,7 @@ class CharactersFrontend(Frontend):
 
     def _letters(self, word: str) -> str:
         word = _VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)
-        if re.match(r"(tr|az)([-_]|$)", self.settings.language.lower()):
+        if self.settings.base_language in ("tr", "az"):
             word = word.translate(_DOTLESS)
         word = compose(word.lower().replace(" ", ""))
         return _HANGUL.sub(lambda match: unicodedata.normalize("NFD", match[0]), word)

@@ -9,16 +9,15 @@ from tensorflow_tts.core.errors import TextError
 from tensorflow_tts.text.braces import is_mostly, resembles_arpabet
 from tensorflow_tts.text.english.arpabet import PHONES
 from tensorflow_tts.text.espeak_clauses import SpokenWord, read_words
-from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.frontends.base import Frontend, Given, attach_possessives
 from tensorflow_tts.text.frontends.phonemes import has_ipa_words
-from tensorflow_tts.text.ipa import has_ipa, standard_ipa, stress_before_vowel
-from tensorflow_tts.text.marks import GIVEN
+from tensorflow_tts.text.ipa import has_ipa, s_ending, standard_ipa, stress_before_vowel
 from tensorflow_tts.text.symbols import SymbolTable
 from tensorflow_tts.text.tokens import SPACE, SPECIALS, Pronunciation, TokenWriter, Word
 
 _WRAPPED = re.compile(r"/[^/]+/")
 # espeak-ng marks a retroflex sound with a dot in these languages. Elsewhere it divides syllables.
-_DOTTED_LANGUAGES = re.compile("cmn|hi|ur|mr|ne|bn|pa|gu")
+_DOTTED_LANGUAGES = ("cmn", "hi", "ur", "mr", "ne", "bn", "pa", "gu")
 
 
 class CodePointFrontend(Frontend):
@@ -42,7 +41,7 @@ class CodePointFrontend(Frontend):
         return is_spelled or is_ipa or resembles_arpabet(content) or has_ipa_words(content)
 
     def _checked(self, spelling: str, where: str) -> tuple[str, ...]:
-        if _DOTTED_LANGUAGES.match(self.settings.language):
+        if self.settings.base_language in _DOTTED_LANGUAGES:
             spelling = spelling.replace(" .", ".")
         return super()._checked(spelling, where)
 
@@ -50,7 +49,7 @@ class CodePointFrontend(Frontend):
         """Return IPA as espeak-ng would write it, with spaces only between words."""
         ipa = standard_ipa(spelling)
         ipa = (" " if has_ipa_words(ipa) else "").join(ipa.split())
-        if not _DOTTED_LANGUAGES.match(self.settings.language):
+        if self.settings.base_language not in _DOTTED_LANGUAGES:
             ipa = ipa.replace(".", "")
         if self.settings.is_english:
             ipa = ipa.replace("r", "ɹ").replace("ɝ", "ɜɹ").replace("ɫ", "l")
@@ -63,9 +62,7 @@ class CodePointFrontend(Frontend):
     ) -> Iterator[SpokenWord]:
         """Yield the words as espeak-ng says them, or as the user gave them."""
         if self.settings.is_english:
-            endings = re.findall(f"{GIVEN}('[sS]\\b)?", text)
-            given = map(_with_ending, given, endings)
-            text = re.sub(f"{GIVEN}'[sS]\\b", GIVEN, text)
+            text, given = attach_possessives(text, given, s_ending)
         return read_words(text, given, self.settings.language, writer)
 
 
@@ -73,14 +70,6 @@ def is_arpabet(spelling: str) -> bool:
     """Whether a pronunciation is meant as ARPAbet and not as IPA, even if it has mistakes."""
     has_stress = any(item in PHONES and item[-1].isdigit() for item in spelling.upper().split())
     return spelling.isascii() and (spelling.isupper() or has_stress)
-
-
-def _with_ending(word: Given, possessive: str) -> Given:
-    if not possessive:
-        return word
-    last = word.tokens[-1]
-    ending = "ɪz" if last in "szʃʒʧʤ" else "s" if last in "ptkfθ" else "z"
-    return Given(word.text + possessive, (*word.tokens, *ending))
 
 
 def _without_spaces(word: Word) -> Word:

@@ -12,9 +12,9 @@ from tensorflow_tts.text.espeak_words import (
     split_items,
     transcribe,
 )
-from tensorflow_tts.text.frontends.base import Frontend, Given
+from tensorflow_tts.text.frontends.base import Frontend, Given, attach_possessives
 from tensorflow_tts.text.frontends.espeak_text import normalize_for_espeak
-from tensorflow_tts.text.ipa import has_ipa
+from tensorflow_tts.text.ipa import has_ipa, s_ending
 from tensorflow_tts.text.marks import (
     GIVEN,
     PAUSES,
@@ -40,11 +40,13 @@ class EspeakFrontend(Frontend):
         check_language(settings.language)
 
     def _write(self, text: str, given: Iterator[Given], writer: TokenWriter) -> None:
-        clause: list[str] = []
-        size = 0
         letter_a = say_alone("A", self.settings.language)
         text, given = normalize_for_espeak(text, given, self.settings, writer.removed, letter_a)
+        if self.settings.is_english:
+            text, given = attach_possessives(text, given, s_ending)
         writer.unknown += comparison_signs(text)
+        clause: list[str] = []
+        size = 0
         for item, is_word in split_items(plain_dashes(text)):
             if item == GIVEN or item in PAUSES or size + len(item) > _LONGEST_CLAUSE:
                 self._write_clause(clause, writer)

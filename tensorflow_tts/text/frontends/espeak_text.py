@@ -37,7 +37,7 @@ def normalize_for_espeak(
     if has_table(code):
         return expand(text, removed, language=code), given
     # Elsewhere espeak-ng's numbers have more grammar than CLDR's, and it cannot read kanji.
-    return mend_minus(text, settings, with_number=not code.startswith("ja")), given
+    return mend_minus(text, settings, with_number=settings.base_language != "ja"), given
 
 
 def mend_minus(text: str, settings: TextSettings, with_number: bool = False) -> str:

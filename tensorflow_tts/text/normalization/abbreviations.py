@@ -96,7 +96,7 @@ def _title_or_street(match: Match) -> str | None:
 
 
 @rule(
-    rf"(?<![\w.'])(?<!\d )((?i:{any_of(_BEFORE_NUMBER)}))(\.?) ?"
+    rf"(?<![\w.'])(?<!\d )((?ai:{any_of(_BEFORE_NUMBER)}))(\.?) ?"
     r"(?=#?\d|(?!I\b)[IVX]{1,5}\b)"
 )
 def _before_number(match: Match) -> str | None:

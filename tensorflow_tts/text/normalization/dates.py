@@ -38,7 +38,8 @@ _YEAR = rf"(?:(?P<comma>,?) (?P<year>[12]\d{{3}}){FINISH})?"
 _MERIDIEM = r"[AaPp](?:\. ?[Mm]\b\.?|[Mm]\b)"
 _CLOCK = rf"\d{{1,2}}(?:[:.]\d\d)?(?: ?{_MERIDIEM})?"
 _PARTS_OF_DAY = ("morning", "afternoon", "evening", "night")
-_ANY_MONTH = rf"(?i:{any_of([name for name in _NAMES if name.istitle()])})"
+# Without the ASCII flag "ſ" would match "s", and the month would not be in the table.
+_ANY_MONTH = rf"(?ai:{any_of([name for name in _NAMES if name.istitle()])})"
 # What comes before a date, and what may come before a fraction or a verb as well.
 _DATE_CUE = (
     r"(?i)\b(?:(?:on|due|until|till|since|dated|born|died|expires|starts|starting|ends|effective)|"

@@ -55,6 +55,8 @@ class TableRules:
         amount += rf"(?: ?(?P<scale>{any_of(words.scales)})(?![^\W\d]))?"
         rate = r"(?:/(?P<per>[^\W\d]{1,12}[²³]?))?"
         symbols, currencies = any_of(words.currencies), any_of(self._currencies)
+        # French writes only the first of a month as an ordinal: "1er janv."
+        first = rf"(?:(?<=\b1){any_of(words.ordinals)})?" if words.first_day else ""
         clock = rf"{BEGIN}(?P<hour>2[0-4]|[01]?\d)"
         return [
             Rule(r"\d{41,}", lambda match: self._speller.digits(match[0])),
@@ -68,7 +70,7 @@ class TableRules:
             Rule(r"(?<=[\d%€]) [-−] (?=\d[^=]{0,20}=)|(?<=\d) − (?=\d)", self._subtraction),
             Rule(_RANGE, self._range),
             Rule(
-                rf"{BEGIN}{_DAY}(?P<dot>\.?) ?(?:de )?(?P<month>{names})"
+                rf"{BEGIN}{_DAY}{first}(?P<dot>\.?) ?(?:de )?(?P<month>{names})"
                 rf"(?: (?:de )?(?P<year>\d{{4}}){FINISH})?",
                 self._date,
             ),
@@ -100,8 +102,8 @@ class TableRules:
             return None
         if written.isdigit():
             month = words.months[int(written) - 1]
-        else:
-            month = self._months[written.lower().rstrip(".")]
+        elif not (month := self._months.get(written.casefold().rstrip("."), "")):
+            return None  # Ignoring case lets a Turkish "ı" or "İ" match "i".
         if words.dotted_ordinals:
             day = self._speller.number(match["day"], self._ordinal_form(match) or "ordinal-r")
         else:
