@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import texts
-from teacher import SAMPLE_RATE, Teacher
+from teacher import Teacher
 
 from tensorflow_tts.text.frontends import make_frontend
 from tensorflow_tts.text.settings import TextSettings
@@ -35,14 +35,13 @@ def read_aloud(
     for number, text in enumerate(sentences):
         if seconds >= 60 * minutes:
             break
-        pronunciation = frontend.pronounce(text)
-        checksum = zlib.crc32(" ".join(pronunciation.tokens).encode())
+        checksum = zlib.crc32(" ".join(frontend.pronounce(text).tokens).encode())
         path = Path(f"{prefix}-{number:04}-{checksum:08x}.flac")
         if not path.exists():
-            audio = teacher.speak(pronunciation, voice)
+            audio = teacher.speak(text, voice)
             partial = path.with_suffix(".partial")
             audio /= max(1.0, np.abs(audio).max() / 0.99)
-            soundfile.write(partial, audio, SAMPLE_RATE, format="FLAC")
+            soundfile.write(partial, audio, teacher.sample_rate, format="FLAC")
             partial.replace(path)
         seconds += soundfile.info(path).duration
         rows.append(f"{path.stem}|{text}\n")
@@ -53,8 +52,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcripts", type=Path, help="LJ Speech's text, as id|text rows")
     parser.add_argument("homographs", type=Path, help="Wikipedia Homograph Data, as one table")
-    parser.add_argument("voices", type=Path, help="the folder of Kokoro's NAME.bin files")
+    parser.add_argument("kokoro", type=Path, help="Kokoro's TFLite export")
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("--speakers", nargs="+", choices=SPEAKERS, default=SPEAKERS)
     args = parser.parse_args()
 
     books, encyclopedia = texts.books(args.transcripts), texts.encyclopedia(args.homographs)
@@ -64,8 +64,9 @@ def main() -> None:
         "fragments": texts.fragments(books + encyclopedia),
         "everyday": texts.everyday(),
     }
-    teacher = Teacher(args.voices)
-    for speaker, (voice, minutes) in SPEAKERS.items():
+    teacher = Teacher(args.kokoro)
+    for speaker in args.speakers:
+        voice, minutes = SPEAKERS[speaker]
         folder, rows = args.corpus / speaker, []
         (folder / "wavs").mkdir(parents=True, exist_ok=True)
         for kind, share in SHARES.items():

@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # Trains the bundled voice. Every stage resumes, so the script can be stopped and run again.
-# Usage: make_voice.sh TRANSCRIPTS HOMOGRAPHS KOKORO_VOICES RECORDINGS [WORK]
+# Usage: [WORK=FOLDER] make_voice.sh TRANSCRIPTS HOMOGRAPHS KOKORO RECORDINGS...
 set -euo pipefail
 transcripts=${1:?Give the LJ Speech transcripts, as id|text rows.}
 homographs=${2:?Give the sentences of Wikipedia Homograph Data, as one table.}
-voices=${3:?Give the folder of the NAME.bin files of Kokoro.}
-recordings=${4:?Give a folder of FLAC recordings of many people.}
-work=${5:-work/bundled}
+kokoro=${3:?Give the TFLite export of Kokoro.}
+: "${4:?Give one or more folders of recordings of real people.}"
+recordings=("${@:4}")
+work=${WORK:-work/bundled}
 here=$(dirname "$0")
 
-# Runs a stage that cannot resume by itself, unless it has already finished.
+# Runs a stage, unless it has already finished.
 once() {
     local done=$work/$1.done
     shift
@@ -17,12 +18,19 @@ once() {
 }
 
 mkdir -p "$work"
-once corpus python "$here/make_corpus.py" "$transcripts" "$homographs" "$voices" "$work/corpus"
-once people python "$here/real_speakers.py" "$recordings" "$work/people"
+once corpus python "$here/make_corpus.py" "$transcripts" "$homographs" "$kokoro" "$work/corpus"
 once dump tensorflow-tts preprocess "$work"/corpus/* "$work/dump" --set valid_fraction=0.015
-once mixed-dump tensorflow-tts preprocess "$work"/corpus/* "$work/people" "$work/mixed-dump"
+once acoustic tensorflow-tts train fastspeech2-mobile "$work/dump" "$work/acoustic"
 
-tensorflow-tts train "$here/acoustic.yaml" "$work/dump" "$work/acoustic"
-tensorflow-tts train "$here/vocoder.yaml" "$work/mixed-dump" "$work/vocoder"
+once mixed python "$here/vocoder_corpus.py" "$work/corpus" "$work/mixed" "${recordings[@]}"
+once mixed-dump tensorflow-tts preprocess "$work"/mixed/* "$work/mixed-dump" \
+    --set valid_fraction=0.02
+# This run stops before its learning rate begins to fall. The next one brings it down.
+once vocoder tensorflow-tts train source-filter "$work/mixed-dump" "$work/vocoder" \
+    --set train.steps=40000 --steps 16000
+once mels python "$here/predict_mels.py" "$work/acoustic/model" "$work/mixed-dump"
+once tuned tensorflow-tts train "$work/vocoder/model" "$work/mixed-dump" "$work/tuned" \
+    --set train.predicted_mels=true --set train.steps=10000 \
+    --set train.optimizer.learning_rate=0.0012
 
-python "$here/bundle.py" "$work/acoustic/model" "$work/vocoder/model"
+python "$here/bundle.py" "$work/acoustic/model" "$work/tuned/model"

@@ -1,4 +1,4 @@
-# 2.1 M weights, so that the voice's TFLite export stays under 15 MB with its lexicon.
+# The bundled voice's acoustic model: as large as a TFLite export of 15 MB allows, with its lexicon.
 preset: fastspeech2-small
 model:
   encoder:
@@ -17,11 +17,11 @@ model:
   noise_channels: 16
 discriminator: {}
 train:
-  steps: 20000
+  steps: 12000
   batch_size: 32
   batch_frames: 5200
   optimizer: {name: muon, learning_rate: 3.0e-3, beta_1: 0.95, weight_decay: 0.05}
-  discriminator_start: 13000
+  discriminator_start: 7000
   discriminator_optimizer:
     learning_rate: 5.0e-4
     beta_1: 0.8
