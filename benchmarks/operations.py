@@ -10,11 +10,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from presets import build, usual_inputs
-from training import make_job, timed_step
+from training import make_setup, timed_step
 
 from tensorflow_tts.core.yaml_files import parse_assignments
 from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.synthesis.backend import run_one
 from tensorflow_tts.trainers.devices import quick_tracing
 
@@ -54,10 +55,10 @@ def main() -> None:
         inputs = usual_inputs(backend)
         profile(lambda: run_one(backend, inputs))
         return
-    job = make_job(args.preset, args.dump, parse_assignments(args.set))
-    element = next(job.elements(0, 0))
-    with quick_tracing(job.trainer.recurrent):
-        profile(lambda: timed_step(job, element, 0))
+    setup = make_setup(args.preset, args.dump, parse_assignments(args.set))
+    element = next(setup.training_batches(TrainerState()))
+    with quick_tracing(setup.trainer.recurrent):
+        profile(lambda: timed_step(setup, element, 0))
 
 
 if __name__ == "__main__":

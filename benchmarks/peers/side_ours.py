@@ -8,6 +8,8 @@ from old_models import TACOTRON_FRAMES, is_vocoder
 from turns import listen, serve
 
 from tensorflow_tts import Voice
+from tensorflow_tts.core.quiet import silencing_enabled
+from tensorflow_tts.core.startup import import_tensorflow
 
 # The old project's published sizes, where the presets differ. Its discriminators do not run on a
 # CPU, so vocoders are compared in the phase before theirs joins.
@@ -67,6 +69,9 @@ def matmul() -> Any:
 
 
 def trainer(name: str, dump: str, batch_size: str) -> Any:
+    # As the `train` command does.
+    with silencing_enabled():
+        import_tensorflow()
     from tensorflow_tts.store.dump import Dump
     from tensorflow_tts.store.run import TrainerState
     from tensorflow_tts.trainers.devices import choose_devices, quick_tracing

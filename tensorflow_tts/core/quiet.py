@@ -26,6 +26,11 @@ def silencing_enabled() -> Iterator[None]:
         _ENABLED.reset(token)
 
 
+def in_command() -> bool:
+    """Whether this thread runs a command, so that the process is ours and no other program's."""
+    return _ENABLED.get()
+
+
 @contextlib.contextmanager
 def silenced_stderr(*explained: type[BaseException]) -> Iterator[None]:
     """In a command, hold back standard error, and replay it only if the block raises.

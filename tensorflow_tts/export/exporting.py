@@ -11,6 +11,7 @@ from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.registry import EXPORT_FORMATS, FIXED_SHAPES, ExportFormat
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.export.results import Exported, ExportedModel, Written
 from tensorflow_tts.store.export import earlier_files
 from tensorflow_tts.store.locating import check_not_pretrained
@@ -92,7 +93,8 @@ def _write(
     check_tensorflow_process("Exporting")
     # This imports TensorFlow, which a mistake in the arguments should not have to wait for.
     with silenced_stderr():
-        from tensorflow_tts.layers.conv_ops import on_cpu
+        import_tensorflow()
+        from tensorflow_tts.layers.purpose import on_cpu
 
         write = pkgutil.resolve_name(chosen.writer)
     # Recent GPUs round a product's inputs to TF32, which is far more than the self-check allows.

@@ -20,7 +20,7 @@ from tensorflow_tts.export.graphs import write_graphs
 from tensorflow_tts.export.results import Written
 from tensorflow_tts.layers.durations import Timing
 from tensorflow_tts.layers.fixed_window import real_frames
-from tensorflow_tts.modeling.backend import KerasBackend, Part, describe_tensors
+from tensorflow_tts.modeling.backend import KerasBackend, ModelFunction, describe_tensors
 from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.modeling.folder import load_model
 from tensorflow_tts.modeling.stages import Staged, StagedEndToEnd, Tensors
@@ -93,13 +93,13 @@ def write_stages(graph: KerasBackend, path: Path, quantize: str | None) -> dict[
     return {name: each.stage for name, each in traced.items()}
 
 
-def _parts(model: Model) -> list[Part]:
+def _parts(model: Model) -> list[ModelFunction]:
     """Return a model's parts, an end-to-end model's cut where its audio stage begins."""
-    parts = Part.all_of(model)
+    parts = ModelFunction.all_of(model)
     if not isinstance(model, StagedEndToEnd):
         return parts
     specs = {name: spec for name, spec in parts[1].specs.items() if name != "margins"}
-    decoder = Part("decoder", model.infer_audio, specs, model.audio_context)
+    decoder = ModelFunction("decoder", model.infer_audio, specs, model.audio_context)
     return [replace(parts[0], infer=model.infer_stages, tolerances=model.frame_tolerances), decoder]
 
 
@@ -149,6 +149,6 @@ def _trace(
             name: tf.TensorSpec([each or size for each in tensor.shape], tensor.dtype, name)
             for name, tensor in inputs.items()
         }
-        functions[size] = Part("stage", partial(function, size), specs).trace("tflite")
+        functions[size] = ModelFunction("stage", partial(function, size), specs).trace("tflite")
     outputs = outputs or describe_tensors(functions[sizes[-1]].structured_outputs)
     return _Traced(Stage(tuple(sizes), inputs, outputs, context), functions)

@@ -12,7 +12,7 @@ from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.export.checking import LENGTHS, Check, check_export, loading_again
 from tensorflow_tts.export.results import ExportedModel, Written
 from tensorflow_tts.export.text_kit import write_text_kit
-from tensorflow_tts.layers.conv_ops import Purpose
+from tensorflow_tts.layers.purpose import Purpose
 from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.store.export import SIGNATURE, Graph, Manifest, Runtime, Stage
 from tensorflow_tts.store.model import StoredModel, config_crc32, weights_crc32

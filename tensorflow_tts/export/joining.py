@@ -4,10 +4,10 @@ import tensorflow as tf
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.layers.randomness import portable_normal
-from tensorflow_tts.modeling.backend import Part
+from tensorflow_tts.modeling.backend import ModelFunction
 
 
-def join(first: Part, second: Part, features: Features) -> Part:
+def join(first: ModelFunction, second: ModelFunction, features: Features) -> ModelFunction:
     """Return a part that takes the first one's inputs, and gives `audio` and `durations`.
 
     It makes a vocoder's `phase` and `noise` itself, and for the noise it takes a `seed`.
@@ -34,4 +34,4 @@ def join(first: Part, second: Part, features: Features) -> Part:
         kept = {name: value for name, value in frames.items() if name in ("durations", "cut")}
         return {"audio": second.infer(**given)["audio"], **kept}
 
-    return Part("voice", speak, first.specs | seed)
+    return ModelFunction("voice", speak, first.specs | seed)

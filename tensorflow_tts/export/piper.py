@@ -20,7 +20,7 @@ from tensorflow_tts.export.piper_files import GRAPH, Scales, metadata, write_des
 from tensorflow_tts.export.piper_text import PiperText
 from tensorflow_tts.export.results import Written
 from tensorflow_tts.export.rewriting import rewrite, select
-from tensorflow_tts.modeling.backend import Part
+from tensorflow_tts.modeling.backend import ModelFunction
 from tensorflow_tts.modeling.base import TextModel
 from tensorflow_tts.modeling.folder import load_model
 from tensorflow_tts.store.export import Manifest
@@ -44,7 +44,10 @@ def write(sources: list[StoredModel], folder: Path) -> Written:
         _log.warning("Piper pronounces words itself, and will not use the voice's own lexicon.")
     with silenced_stderr(InputError):
         models = [load_model(source.path) for source in sources]
-    reader, (first, second) = models[0], (part for each in models for part in Part.all_of(each))
+    reader, (first, second) = (
+        models[0],
+        (part for each in models for part in ModelFunction.all_of(each)),
+    )
     assert isinstance(reader, TextModel)
     scales = _default_scales(reader)
     voice = _as_piper(join(first, second, spec.features), reader, text, scales)
@@ -89,7 +92,9 @@ def _default_scales(model: TextModel) -> Scales:
     return Scales(default(_NOISE), length, default(_DURATION_NOISE))
 
 
-def _as_piper(voice: Part, model: TextModel, text: PiperText, usual: Scales) -> Part:
+def _as_piper(
+    voice: ModelFunction, model: TextModel, text: PiperText, usual: Scales
+) -> ModelFunction:
     """Give a voice the inputs and the output of Piper's own."""
     spec = model.spec
     speakers = np.array(speaker_inputs(spec.speakers, spec.speaker_embeddings))
@@ -116,7 +121,9 @@ def _as_piper(voice: Part, model: TextModel, text: PiperText, usual: Scales) -> 
         "scales": ([3], tf.float32),
         **({"sid": ([1], tf.int64)} if len(speakers) > 1 else {}),
     }
-    return Part("voice", speak, {name: tf.TensorSpec(*kind, name) for name, kind in kinds.items()})
+    return ModelFunction(
+        "voice", speak, {name: tf.TensorSpec(*kind, name) for name, kind in kinds.items()}
+    )
 
 
 def _probes(text: PiperText, scales: Scales, speakers: int) -> Iterator[dict[str, np.ndarray]]:

@@ -58,7 +58,7 @@ def _write_version(graphs: list[KerasBackend], folder: Path) -> ExportedModel:
 def write_saved_model(source: KerasBackend, folder: Path, quantize: str | None = None) -> None:
     """Write one graph."""
     folder.mkdir(exist_ok=True)
-    save_signatures({SIGNATURE: source.function}, tensorflow_path(folder))
+    save_signatures({SIGNATURE: source.trace("inference")}, tensorflow_path(folder))
 
 
 def save_signatures(signatures: dict[str, Any], folder: str) -> None:

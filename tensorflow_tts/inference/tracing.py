@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.errors import VoiceError
-from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
+from tensorflow_tts.layers.purpose import Purpose, tracing_for
 
 Specs = Mapping[str, tf.TensorSpec]
 Check = Callable[[dict[str, np.ndarray]], None]

@@ -1,12 +1,26 @@
 """What all our layers share."""
 
-from collections.abc import Callable
+import contextlib
+import contextvars
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import keras
 import tensorflow as tf
 
 Activation = Literal["identity", "tanh", "relu", "relu6", "swish", "mish", "gelu", "gelu_new"]
+
+_blank = contextvars.ContextVar("blank", default=False)
+
+
+@contextlib.contextmanager
+def blank_weights() -> Iterator[None]:
+    """Start weights at zero, for a model that is about to be loaded: random draws take seconds."""
+    token = _blank.set(True)
+    try:
+        yield
+    finally:
+        _blank.reset(token)
 
 
 def softplus(values: tf.Tensor) -> tf.Tensor:
@@ -41,6 +55,7 @@ class Layer(keras.layers.Layer):
         self, name: str, shape: tuple[int, ...], initializer: Any, trainable: bool = True
     ) -> keras.Variable:
         """Add a weight that is always read as float32."""
+        initializer = "zeros" if _blank.get() else initializer
         return self.add_weight(
             name=name, shape=shape, initializer=initializer, trainable=trainable, autocast=False
         )

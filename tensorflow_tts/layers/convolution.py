@@ -3,13 +3,14 @@
 import math
 from typing import Any, Literal
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.layers.conv_ops import convolve, uses_gpu
+from tensorflow_tts.layers.conv_ops import convolve
 from tensorflow_tts.layers.fixed_window import clear_past_end, steps_past_end
+from tensorflow_tts.layers.gradients import with_gradient
+from tensorflow_tts.layers.purpose import uses_gpu
 
 Padding = Literal["zeros", "reflect", "symmetric"]
 
@@ -18,16 +19,36 @@ def pad_time(values: tf.Tensor, left: int, right: int, mode: Padding) -> tf.Tens
     """Pad the time axis. Unlike `tf.pad`, mirroring accepts input shorter than the padding."""
     if mode == "zeros":
         return tf.pad(clear_past_end(values), [[0, 0], [left, right], [0, 0]])
-    last = tf.shape(values)[1] - 1
     edge = 1 if mode == "symmetric" else 0
     if (past := steps_past_end(values)) is None:
-        index = tf.range(-left, last + 1 + right)
-    else:
-        inside, after = past - past[0], tf.range(last + 1, last + 1 + right)
-        index, last = tf.concat([tf.range(-left, 0), inside, after], 0), -past[0] - 1
+        padded = _mirror(values, left, right, edge=edge)[0]
+        padded.set_shape([values.shape[0], None, values.shape[2]])
+        return padded
+    steps = tf.shape(values)[1]
+    index = tf.concat([tf.range(-left, 0), past - past[0], tf.range(steps, steps + right)], 0)
+    return tf.gather(values, _fold(index, -past[0] - 1, edge), axis=1)
+
+
+def _fold(index: tf.Tensor, last: tf.Tensor, edge: int) -> tf.Tensor:
+    """Reflect the positions that lie before 0 or after `last`."""
     index = tf.maximum(index, -index - edge)
-    index = tf.maximum(tf.minimum(index, 2 * last + edge - index), 0)
-    return tf.gather(values, index, axis=1)
+    return tf.maximum(tf.minimum(index, 2 * last + edge - index), 0)
+
+
+def _mirror_gradients(upstream: tf.Tensor, *tensors: tf.Tensor, edge: int) -> tuple[Any, ...]:
+    _, left, right, index = tensors
+    batch, padded, channels = tf.unstack(tf.shape(upstream))
+    steps = padded - left - right
+    rows = tf.range(batch)[:, None] * steps + index
+    summed = tf.math.unsorted_segment_sum(upstream, rows, batch * steps)
+    return tf.reshape(summed, [batch, steps, channels]), None, None
+
+
+@with_gradient(_mirror_gradients)
+def _mirror(values: tf.Tensor, left: Any, right: Any, *, edge: int) -> tuple[tf.Tensor, tf.Tensor]:
+    steps = tf.shape(values)[1]
+    index = _fold(tf.range(-left, steps + right), steps - 1, edge)
+    return tf.gather(values, index, axis=1), index
 
 
 class _Filter(Layer):
@@ -43,15 +64,15 @@ class _Filter(Layer):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        first = keras.initializers.get(initializer)(shape)
-        self.kernel = self.weight("kernel", shape, first)
-        self.gain = self.weight("gain", shape[-1:], _norm(first)) if weight_norm else None
+        self.kernel = self.weight("kernel", shape, initializer)
+        self.gain = self.weight("gain", shape[-1:], _norm(self.kernel)) if weight_norm else None
         self.bias = self.weight("bias", shape[-1:], "zeros") if bias else None
 
     def effective_kernel(self) -> tf.Tensor:
         kernel = tf.convert_to_tensor(self.kernel)
         if self.gain is not None:
-            kernel *= tf.convert_to_tensor(self.gain) / _norm(kernel)
+            kernel = _with_norm(kernel, tf.convert_to_tensor(self.gain))[0]
+            kernel.set_shape(self.kernel.shape)
         return self.cast(kernel)
 
     def add_bias(self, values: tf.Tensor) -> tf.Tensor:
@@ -60,6 +81,20 @@ class _Filter(Layer):
 
 def _norm(kernel: tf.Tensor) -> tf.Tensor:
     return tf.sqrt(tf.maximum(tf.reduce_sum(tf.square(kernel), [0, 1]), 1e-12))
+
+
+def _with_norm_gradients(
+    upstream: tf.Tensor, kernel: tf.Tensor, gain: tf.Tensor, norm: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    by_gain = tf.reduce_sum(upstream * kernel, [0, 1]) / norm
+    return (upstream - kernel * (by_gain / norm)) * (gain / norm), by_gain
+
+
+@with_gradient(_with_norm_gradients)
+def _with_norm(kernel: tf.Tensor, gain: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Scale each output's weights to the norm `gain`. Also return the norms that they had."""
+    norm = _norm(kernel)
+    return kernel * (gain / norm), norm
 
 
 class Conv(_Filter):

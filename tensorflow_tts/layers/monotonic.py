@@ -60,7 +60,8 @@ def align(scores: tf.Tensor, token_lengths: tf.Tensor, frame_lengths: tf.Tensor)
     # Just under a half, because flat scores tie at exactly a half and rounding would decide.
     ends = tf.reduce_sum(tf.cast(ended < 0.4999, tf.int32), -1)
     durations = ends - tf.pad(ends[:, :-1], [[0, 0], [1, 0]])
-    return Alignment(tf.maximum(begun - ended, 0.0), durations)
+    # Stopping only the input's gradient would still leave both loops' gradients in the graph.
+    return Alignment(tf.stop_gradient(tf.maximum(begun - ended, 0.0)), durations)
 
 
 def search(scores: tf.Tensor, token_lengths: tf.Tensor, frame_lengths: tf.Tensor) -> tf.Tensor:

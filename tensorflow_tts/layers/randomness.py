@@ -3,9 +3,12 @@
 import contextlib
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import tensorflow as tf
+
+from tensorflow_tts.layers.gradients import with_gradient
 
 # Replicas are traced on threads of their own.
 _local = threading.local()
@@ -17,14 +20,20 @@ def derive_seed(seed: tf.Tensor, index: tf.Tensor | int) -> tf.Tensor:
 
     The generators are counter-based, so seeds need only differ, not look random.
     """
-    return tf.stack([seed[0], (seed[1] * 1_000_003 + tf.cast(index, tf.int64)) % (2**41 - 21)])
+    return _deriving(seed)(tf.cast(index, tf.int64))
+
+
+def _deriving(seed: tf.Tensor) -> Callable[[tf.Tensor | int], tf.Tensor]:
+    key, counter = tf.unstack(seed, 2)
+    counter *= 1_000_003
+    return lambda index: tf.stack([key, (counter + index) % (2**41 - 21)])
 
 
 @contextlib.contextmanager
 def seeded(seed: tf.Tensor) -> Iterator[None]:
     """Make every `next_seed` in the block a function of this int64 `[2]` seed."""
     outer = getattr(_local, "seeds", None)
-    _local.seeds = (derive_seed(seed, index) for index in itertools.count())
+    _local.seeds = map(_deriving(seed), itertools.count())
     try:
         yield
     finally:
@@ -41,7 +50,22 @@ def dropout(values: tf.Tensor, rate: float, training: bool) -> tf.Tensor:
     """Zero a share of the values while training, and scale up the rest."""
     if not training or rate == 0:
         return values
-    kept = tf.random.stateless_uniform(tf.shape(values), next_seed()) >= rate
+    result = _dropout(values, next_seed(), rate=rate)[0]
+    result.set_shape(values.shape)
+    return result
+
+
+def _dropout_gradients(upstream: tf.Tensor, *tensors: tf.Tensor, rate: float) -> tuple[Any, None]:
+    return _thin(upstream, tensors[-1], rate), None
+
+
+@with_gradient(_dropout_gradients)
+def _dropout(values: tf.Tensor, seed: tf.Tensor, *, rate: float) -> tuple[tf.Tensor, tf.Tensor]:
+    kept = tf.random.stateless_uniform(tf.shape(values), seed) >= rate
+    return _thin(values, kept, rate), kept
+
+
+def _thin(values: tf.Tensor, kept: tf.Tensor, rate: float) -> tf.Tensor:
     return values * (tf.cast(kept, values.dtype) / (1 - rate))
 
 
@@ -57,7 +81,7 @@ def portable_dropout(values: tf.Tensor, rate: float, seed: tf.Tensor, draw: tf.T
     if rate == 0:
         return values
     kept = _scramble(seed[:, None], draw, values.shape[-1]) >= round(rate * _PRIME)
-    return values * (tf.cast(kept, values.dtype) / (1 - rate))
+    return _thin(values, kept, rate)
 
 
 def portable_normal(

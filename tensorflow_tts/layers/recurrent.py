@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.cells import Cell, GRUCell, LSTMCell, Pair
-from tensorflow_tts.layers.conv_ops import is_for_conversion, uses_cudnn_rnn
+from tensorflow_tts.layers.purpose import is_for_conversion, uses_cudnn_rnn
 
 
 class LoopProduct:

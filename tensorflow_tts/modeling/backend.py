@@ -13,8 +13,9 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
 from tensorflow_tts.core.errors import StoredError, listing
+from tensorflow_tts.core.startup import collector_paused
 from tensorflow_tts.core.windows_paths import tensorflow_path
-from tensorflow_tts.layers.conv_ops import Purpose, tracing_for
+from tensorflow_tts.layers.purpose import CONVERSIONS, Purpose, tracing_for
 from tensorflow_tts.modeling.base import EndToEndModel, Model
 from tensorflow_tts.modeling.folder import load_model
 from tensorflow_tts.store.export import PART_ROLES, SIGNATURE, Tensor
@@ -37,7 +38,7 @@ _HARMLESS = (
 
 
 @dataclass(frozen=True)
-class Part:
+class ModelFunction:
     """A function of a model that runs as one graph.
 
     Attributes:
@@ -46,6 +47,7 @@ class Part:
         specs: Its arguments.
         context_frames: For a part that makes audio, as in `Vocoder`.
         tolerances: As in `Model`.
+        autoregressive: As in `Model`.
     """
 
     name: str
@@ -53,23 +55,24 @@ class Part:
     specs: dict[str, tf.TensorSpec]
     context_frames: int | None = None
     tolerances: Mapping[str, float] = field(default_factory=dict)
+    autoregressive: bool = False
 
     @classmethod
-    def all_of(cls, model: Model) -> list["Part"]:
+    def all_of(cls, model: Model) -> list["ModelFunction"]:
         """Return a model's `infer`, or the two halves of an end-to-end model."""
+        shared = model.tolerances, model.autoregressive
         if isinstance(model, EndToEndModel):
-            specs, context = model.decoder_specs(), model.context_frames
             return [
-                cls("encoder", model.encode, model.input_specs(), None, model.tolerances),
-                cls("decoder", model.decode, specs, context, model.tolerances),
+                cls("encoder", model.encode, model.input_specs(), None, *shared),
+                cls("decoder", model.decode, model.decoder_specs(), model.context_frames, *shared),
             ]
         context = model.context_frames if model.role == "vocoder" else None
-        return [cls(model.role, model.infer, model.input_specs(), context, model.tolerances)]
+        return [cls(model.role, model.infer, model.input_specs(), context, *shared)]
 
     def trace(self, purpose: Purpose) -> Any:
         """Return a new graph."""
         function = tf.function(lambda **inputs: self.infer(**inputs), autograph=False)
-        with tracing_for(purpose):
+        with tracing_for(purpose), collector_paused():
             return function.get_concrete_function(**self.specs)
 
     def run_eagerly(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
@@ -101,10 +104,10 @@ class KerasBackend:
         model: Model,
         name: str | None = None,
         *,
-        part: Part | None = None,
-        purpose: Purpose = "inference",
+        part: ModelFunction | None = None,
+        purpose: Purpose = "synthesis",
     ) -> None:
-        self.definition, self._purpose = part or Part.all_of(model)[0], purpose
+        self.definition, self._purpose = part or ModelFunction.all_of(model)[0], purpose
         self.model, self.part = model, self.definition.name
         self.trace = cache(self.definition.trace)
         role = PART_ROLES[self.part]
@@ -120,19 +123,22 @@ class KerasBackend:
         )
 
     @classmethod
-    def load(cls, folder: Path, purpose: Purpose = "inference") -> list["KerasBackend"]:
+    def load(cls, folder: Path, purpose: Purpose = "synthesis") -> list["KerasBackend"]:
         """Build the model that a model folder holds, and return its one or two back ends."""
         model = load_model(folder)
-        return [cls(model, str(folder), part=part, purpose=purpose) for part in Part.all_of(model)]
+        return [
+            cls(model, str(folder), part=part, purpose=purpose)
+            for part in ModelFunction.all_of(model)
+        ]
 
     @property
     def function(self) -> Any:
-        """The graph for TensorFlow itself, which is also what a SavedModel export holds."""
-        return self.trace("inference")
+        """The graph for TensorFlow itself."""
+        return self.trace("synthesis" if self._purpose == "synthesis" else "inference")
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
         # A decoder that loops over its frames is the exception: eagerly it is slower than a trace.
-        if self._purpose != "inference" and "cut" not in self.info.outputs:
+        if self._purpose in CONVERSIONS and not self.definition.autoregressive:
             return self.definition.run_eagerly(**inputs)
         return _run(self.function, inputs)
 

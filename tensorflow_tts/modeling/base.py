@@ -29,6 +29,7 @@ class Model(Layer):
         text_layers: The layers that read the text, which `train.freeze=[text]` holds.
         tolerances: Outputs that rounding moves further than usual, each with the difference that
             an export's self-check allows in it.
+        autoregressive: Whether `infer` loops over frames, and makes each from those before it.
     """
 
     architecture: ClassVar[str]
@@ -37,6 +38,7 @@ class Model(Layer):
     settings_class: ClassVar[type]
     text_layers: ClassVar[tuple[str, ...]] = ()
     tolerances: Mapping[str, float] = MappingProxyType({})
+    autoregressive = False
 
     def __init__(self, settings: Any, spec: DataSpec, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -7,6 +7,7 @@ from types import MappingProxyType
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require, require_fraction, require_positive
+from tensorflow_tts.layers.activations import leaky_relu
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv, pad_time
 
@@ -68,14 +69,6 @@ class MultiPeriodSettings:
 
 
 @dataclass(frozen=True)
-class HiFiGANDiscriminatorSettings:
-    """The two discriminators of HiFi-GAN."""
-
-    multi_period: MultiPeriodSettings = MultiPeriodSettings()
-    multi_scale: MultiScaleSettings = MultiScaleSettings(slope=0.1)
-
-
-@dataclass(frozen=True)
 class DilatedSettings:
     """Parallel WaveGAN's discriminator. `layers` includes the output layer."""
 
@@ -105,7 +98,7 @@ class _ConvDiscriminator(Layer):
         """Return every layer's output for `[batch, samples, 1]`."""
         outputs = []
         for conv in self.convs:
-            values = tf.nn.leaky_relu(conv(values), self.slope)
+            values = leaky_relu(conv(values), self.slope)
             outputs.append(values)
         return [*outputs, self.score_head(values)]
 
@@ -167,21 +160,6 @@ class PeriodDiscriminator(_ConvDiscriminator):
         phases = tf.transpose(tf.reshape(values, [batch, -1, period]), [0, 2, 1])
         outputs = super().call(tf.reshape(phases, [batch * period, -1, 1]))
         return [tf.reshape(output, [batch, -1, output.shape[-1]]) for output in outputs]
-
-
-class HiFiGANDiscriminator(Layer):
-    """Scores audio by several periods and at several sample rates."""
-
-    def __init__(self, settings: HiFiGANDiscriminatorSettings) -> None:
-        super().__init__()
-        periodic = settings.multi_period
-        self.periods = [PeriodDiscriminator(periodic, period) for period in periodic.periods]
-        self.multi_scale = MultiScaleDiscriminator(settings.multi_scale)
-
-    def call(self, audio: tf.Tensor) -> DiscriminatorOutputs:
-        """Score `[batch, samples]`."""
-        values = tf.expand_dims(audio, -1)
-        return [*(period(values) for period in self.periods), *self.multi_scale(audio)]
 
 
 class DilatedDiscriminator(_ConvDiscriminator):

@@ -6,6 +6,7 @@ from types import MappingProxyType
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require, require_positive
+from tensorflow_tts.layers.activations import leaky_relu
 from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.losses.spectral import Resolution, magnitudes
@@ -75,7 +76,7 @@ class StripDiscriminator(Layer):
             values = conv(values)
             if not outputs:
                 values += self.cast(tf.tile(self.places, [batch, 1, 1]))
-            values = tf.nn.leaky_relu(values, _SLOPE)
+            values = leaky_relu(values, _SLOPE)
             outputs.append(values)
         outputs.append(self.score_head(values))
         return [tf.reshape(output, [batch, -1, output.shape[-1]]) for output in outputs]

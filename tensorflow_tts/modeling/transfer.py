@@ -158,10 +158,16 @@ def _exchange_parts(base: StoredModel, model: Model, values: Values) -> Values:
 def _silent_term(term: SpeakerTerm, name: str) -> Values:
     """Return weights with which a new speaker term changes nothing, for any speaker."""
     values = read_weights(named_weights(term, f"{name}/"))
-    values[f"{name}/table/rows"] *= _NEW_ROW_SCALE
-    values[f"{name}/projection/kernel"].fill(0)
-    values[f"{name}/projection/bias"].fill(_SILENT_BIAS)
-    return values
+    rows, kernel, bias = (
+        f"{name}/table/rows",
+        f"{name}/projection/kernel",
+        f"{name}/projection/bias",
+    )
+    return values | {
+        rows: values[rows] * _NEW_ROW_SCALE,
+        kernel: np.zeros_like(values[kernel]),
+        bias: np.full_like(values[bias], _SILENT_BIAS),
+    }
 
 
 def _reindex(rows: np.ndarray, old: Sequence[str], new: Sequence[str], sounds: bool) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import Any
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 from tensorflow_tts.core.errors import StoredError, listing
 
@@ -53,8 +54,9 @@ def named_weights(layer: keras.layers.Layer, prefix: str = "") -> dict[str, kera
 
 
 def read_weights(weights: Mapping[str, keras.Variable]) -> dict[str, np.ndarray]:
-    """Copy the weights' values."""
-    return {name: np.array(weight.numpy(), order="C") for name, weight in weights.items()}
+    """Return the weights' present values, read-only. They take no memory until a weight changes."""
+    tensors = {name: tf.convert_to_tensor(weight) for name, weight in weights.items()}
+    return {name: np.asarray(memoryview(tensor)) for name, tensor in tensors.items()}
 
 
 def assign_weights(

@@ -3,8 +3,9 @@
 Keras's own spend some forty ops on each weight, which is half of the time taken to trace a step.
 """
 
+import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -67,8 +68,10 @@ class Optimizer:
             for name, weight in weights.items()
             if settings.name == "muon" and is_matrix(name, weight.shape)
         }
+        # Variables share a tensor until they change, so state that never trains takes little room.
+        zeros = functools.cache(tf.zeros)
         self._slots = {
-            f"{slot}/{name}": tf.Variable(tf.zeros(weight.shape), trainable=False)
+            f"{slot}/{name}": tf.Variable(zeros(tuple(weight.shape)), trainable=False)
             for slot in slots
             for name, weight in weights.items()
             if slot == "momentum" or name not in self._matrices
@@ -79,6 +82,12 @@ class Optimizer:
         )
         stored = {name: slot for name, slot in self._slots.items() if not name.startswith(unused)}
         self.state = {"iterations": self.iterations, **stored}
+
+    def allocate(self, names: Container[str]) -> None:
+        """Give the state of these weights its memory now, and not at their first update."""
+        for key, slot in self._slots.items():
+            if key.partition("/")[2] in names:
+                slot.assign(slot * 1)
 
     def apply(self, gradients: Mapping[str, tf.Tensor], rate: tf.Tensor | float) -> None:
         """Update the named weights. Each replica calls this, with gradients summed over all."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from tensorflow_tts.core.errors import InputError, StoredError, VoiceError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.core.quiet import silenced_stderr
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.store.export import MANIFEST, Graph, Manifest, Runtime, Stage
 from tensorflow_tts.store.locating import (
     BUNDLED,
@@ -72,6 +73,7 @@ def open_backends(source: ModelSource) -> list[Backend]:
             return [OnnxBackend(source.path, source)]
         require_tensorflow(str(source.path))
         check_tensorflow_process(str(source.path))
+        import_tensorflow()
         from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
 
         if isinstance(source, ExportedGraph):

@@ -8,6 +8,7 @@ from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.files import PathLike, reading
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.registry import legacy_training
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.store.dump import Dump, is_old_dump
 
 if TYPE_CHECKING:
@@ -50,5 +51,6 @@ def train(
         data = Dump.open(dump)
         # TensorFlow's slow import comes after all that can be refused without it.
         with silenced_stderr(InputError):
+            import_tensorflow()
             from tensorflow_tts.trainers.launch import launch
         return launch(start, data, run, overrides=overrides or {}, **options)

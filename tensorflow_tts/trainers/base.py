@@ -90,7 +90,7 @@ class BaseTrainer(Generic[ModelT, SettingsT]):
         segments: Whether to train on random pieces of clips instead of whole ones.
         score: The validation metric by which the best model is chosen; lower is better.
         first_check: A step at which to validate early, so that `check_metrics` can warn in time.
-        recurrent: Whether the step has long loops, which TensorFlow's graph optimiser speeds up.
+        recurrent: Whether the step has long loops, which need the graph optimiser and a pool.
         speaker_learning_rate: What to advise for training the speakers' own weights alone.
         new_speakers: In fine-tuning, those that the base lacks. It is set before `initialize`.
     """

@@ -20,7 +20,7 @@ from tensorflow_tts.store.dump import Clip, Dump
 from tensorflow_tts.store.model import DISCRIMINATOR
 from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Preview
-from tensorflow_tts.trainers.devices import Devices
+from tensorflow_tts.trainers.devices import Devices, pool_small_tensors
 from tensorflow_tts.trainers.run_config import RunConfig
 from tensorflow_tts.trainers.saved_parts import part_path, save_part
 from tensorflow_tts.trainers.step import TrainStep
@@ -43,6 +43,8 @@ class TrainingSetup:
         self.dump = dump = replace(dump, info=self.spec.relabel(dump.info))
         self.settings, self.devices = settings, devices
         architecture = find_architecture(settings.architecture, "the run")
+        if architecture.trainer_class().recurrent:
+            pool_small_tensors()
         keras.utils.set_random_seed(train.seed)
         with devices.strategy.scope(), _precision(train.precision):
             self.model = architecture.model_class()(settings.model, self.spec)
@@ -101,6 +103,9 @@ class TrainingSetup:
             size = f"largest batch ({int(element.count)} clips, {int(element.frames)} frames)"
             log.info("Trying the %s. If memory runs out, %s.", size, advice)
             try:
+                for name, weights in self.variables.trainable.items():
+                    if self.variables.parts[name].start <= stretch[-1]:
+                        self.variables.optimizers[name].allocate(weights)
                 self.step(element, TrainerState(step=stretch[-1]), apply=False)
             except tf.errors.ResourceExhaustedError:
                 raise SettingsError(

@@ -14,8 +14,9 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import to_dict
+from tensorflow_tts.core.startup import collector_paused
 from tensorflow_tts.datasets.pipeline import Batches, Element
-from tensorflow_tts.layers.conv_ops import tracing_for
+from tensorflow_tts.layers.purpose import tracing_for
 from tensorflow_tts.layers.randomness import derive_seed, seeded
 from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.base import BaseTrainer, Batch
@@ -137,7 +138,8 @@ class TrainStep:
         function = tf.function(functools.partial(self._step, phase), autograph=False)
         vector, scalar = tf.TensorSpec([None]), tf.TensorSpec([])
         seed, flag = tf.TensorSpec([2], tf.int64), tf.TensorSpec([], tf.bool)
-        return function.get_concrete_function(self._spec, seed, vector, scalar, vector, flag)
+        with collector_paused():
+            return function.get_concrete_function(self._spec, seed, vector, scalar, vector, flag)
 
     def _step(
         self,

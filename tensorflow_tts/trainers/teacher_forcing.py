@@ -11,8 +11,8 @@ from tensorflow_tts.core.errors import SettingsError, StoredError, listing
 from tensorflow_tts.core.registry import find_architecture
 from tensorflow_tts.core.speakers import unpack
 from tensorflow_tts.datasets.selection import verify_clips
-from tensorflow_tts.layers.conv_ops import uses_gpu
 from tensorflow_tts.layers.monotonic import align
+from tensorflow_tts.layers.purpose import uses_gpu
 from tensorflow_tts.layers.randomness import seeded
 from tensorflow_tts.modeling.base import DataSpec
 from tensorflow_tts.modeling.folder import load_model

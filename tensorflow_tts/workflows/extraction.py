@@ -10,6 +10,7 @@ from tensorflow_tts.core.files import PathLike, locked
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import differences
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.store.dump import Dump, array_name
 from tensorflow_tts.store.dump_writing import require_unused, store_array, write_info
 from tensorflow_tts.store.model import StoredModel
@@ -52,6 +53,7 @@ def extract(kind: str, model: PathLike, dump: PathLike) -> Extraction:
             f"Prepare the corpus with `preprocess --like {model}`."
         )
     with silenced_stderr():
+        import_tensorflow()
         from tensorflow_tts.trainers.teacher_forcing import Teacher
 
     with locked(data.path):

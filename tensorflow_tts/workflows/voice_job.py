@@ -15,6 +15,7 @@ from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.progress import JobProgress
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.evaluation.scores import Evaluation
 from tensorflow_tts.evaluation.scoring import LoadedModels
 from tensorflow_tts.export import export
@@ -157,6 +158,7 @@ class VoiceJob:
     def _import_tensorflow(self) -> None:
         began = time.monotonic()
         with silenced_stderr():
+            import_tensorflow()
             importlib.import_module("tensorflow_tts.trainers.launch")
         self.closing = max(self.closing, _CLOSING_IMPORTS * (time.monotonic() - began))
 

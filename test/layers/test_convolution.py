@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tensorflow_tts.layers.conv_ops import tracing_for
 from tensorflow_tts.layers.convolution import Conv, DepthwiseConv, Upsample, pad_time
+from tensorflow_tts.layers.purpose import tracing_for
 from tensorflow_tts.models.melgan.pqmf import Pqmf, PqmfSettings
 
 MODES = {"zeros": "constant", "reflect": "reflect", "symmetric": "symmetric"}
@@ -66,10 +66,12 @@ def test_training_gets_the_gradients_of_tensorflows_own_convolution(width, optio
 )
 def test_only_tflite_gets_the_convolution_that_is_slow_for_one_sentence(purpose, operation):
     layers = [Conv(4, 4, 3), Conv(4, 4, 5, stride=2), Conv(4, 4, 3, groups=2), Upsample(4, 4, 2)]
-    speak = tf.function(lambda x: [Pqmf(4, PqmfSettings()).join(each(x)) for each in layers])
+    join = Pqmf(4, PqmfSettings()).join
+    speak = tf.function(lambda x: [join(each(x)) for each in layers], autograph=False)
     with tracing_for(purpose):
-        graph = speak.get_concrete_function(tf.TensorSpec([1, None, 4])).graph
-    assert {op.type for op in graph.get_operations() if "Conv" in op.type} == {operation}
+        graph = speak.get_concrete_function(tf.TensorSpec([1, None, 4])).graph.as_graph_def()
+    nodes = [*graph.node, *(node for each in graph.library.function for node in each.node_def)]
+    assert {node.op for node in nodes if "Conv" in node.op} == {operation}
 
 
 def test_weight_norm_takes_only_the_direction_from_the_kernel():

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from tensorflow_tts.modeling.weights import read_weights
 from tensorflow_tts.optimizers.optimizer import Optimizer, OptimizerSettings
 from tensorflow_tts.optimizers.schedules import Schedule
 
@@ -125,3 +126,14 @@ def test_each_of_two_devices_takes_the_steps_of_one(name):
 )
 def test_schedules_pass_through_their_landmarks(schedule, factors):
     assert {step: schedule.at(step, 100) for step in factors} == pytest.approx(factors)
+
+
+def test_state_that_shares_its_memory_changes_apart():
+    twins = {name: keras.Variable(np.ones(3, "f")) for name in ("a", "b")}
+    optimizer = Optimizer(OptimizerSettings(), twins)
+    before = read_weights(twins | optimizer.state)
+    optimizer.apply({"a": tf.ones(3)}, 0.1)
+    optimizer.allocate(["a", "b"])
+    after = read_weights(twins | optimizer.state)
+    changed = {name for name in before if (before[name] != after[name]).any()}
+    assert changed == {"a", "iterations", "momentum/a", "velocity/a"}

@@ -143,3 +143,12 @@ def test_a_driver_without_a_usable_gpu_is_pointed_out(monkeypatch, caplog):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [])
     assert devices.choose_devices().strategy.num_replicas_in_sync == 1
     assert "can use no GPU" in caplog.text
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [(None, "true"), ("false", "false")])
+def test_small_tensors_are_pooled_unless_the_user_says_not(chosen, expected, monkeypatch):
+    environment = {"TF_CPU_ALLOCATOR_USE_BFC": chosen} if chosen else {}
+    monkeypatch.setattr(devices.os, "environ", environment)
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [])
+    devices.pool_small_tensors()
+    assert environment == {"TF_CPU_ALLOCATOR_USE_BFC": expected}

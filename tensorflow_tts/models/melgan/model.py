@@ -74,8 +74,8 @@ class ResidualStack(Layer):
         return self.shortcut(values) + self.mix(self.activate(branch))
 
 
-def _identity(shape: tuple[int, ...]) -> tf.Tensor:
-    return tf.constant(np.eye(shape[-1], dtype=np.float32)[None])
+def _identity(shape: tuple[int, ...], dtype: str) -> tf.Tensor:
+    return tf.constant(np.eye(shape[-1])[None], dtype)
 
 
 class MelGANStage(UpsamplingStage):

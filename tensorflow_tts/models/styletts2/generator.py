@@ -11,8 +11,9 @@ import keras
 import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer
-from tensorflow_tts.layers.conv_ops import convolve, is_for_tflite
+from tensorflow_tts.layers.conv_ops import convolve
 from tensorflow_tts.layers.convolution import Conv, Upsample, pad_time
+from tensorflow_tts.layers.purpose import is_for_tflite
 from tensorflow_tts.models.styletts2.adain import AdaIN, regroup
 from tensorflow_tts.models.styletts2.settings import IstftSettings
 from tensorflow_tts.models.styletts2.source import bins_of, inverse_stft

@@ -7,10 +7,10 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.blocks import AttentionBlock, StackSettings
-from tensorflow_tts.layers.conv_ops import is_for_tflite
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.embeddings import Table
 from tensorflow_tts.layers.normalization import LayerNorm
+from tensorflow_tts.layers.purpose import is_for_tflite
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.layers.recurrent import LSTM, Bidirectional
 from tensorflow_tts.models.styletts2.adain import SLOPE

@@ -1,33 +1,15 @@
-"""Wide convolutions with half the multiplications, by Winograd's minimal filtering.
+"""Winograd's minimal filtering for TFLite, in operations that XNNPACK has.
 
-Four outputs of a filter with four taps take 16 products directly. They take 7 if the filter and
-its input are first evaluated as polynomials at 7 points: 0, 1, -1, 2, -2, 1/2 and infinity
-(compare arXiv 1509.09308). A wider filter is cut into parts of four taps. Only the 7 products
-mix channels, so with a hundred channels the transforms cost little beside them.
+Four outputs of a filter with four taps take 7 products in place of 16. A wider filter is cut into
+parts of four taps.
 """
 
 import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.layers.convolution import pad_time
+from tensorflow_tts.layers.winograd import TILE, transforms
 from tensorflow_tts.models.styletts2.adain import regroup
-
-TILE = 4
-_POINTS = np.array([0, 1, -1, 2, -2, 0.5])
-
-
-def _transforms() -> tuple[np.ndarray, np.ndarray]:
-    """Return the `[7, 8]` transform of two tiles of input, and the `[7, 4]` one of a filter.
-
-    The divisions are all on the filter's side, so that float16 holds the first exactly.
-    """
-    inputs, taps = np.zeros((len(_POINTS) + 1, 2 * TILE)), np.zeros((len(_POINTS) + 1, TILE))
-    for row, point in enumerate(_POINTS):
-        others = np.delete(_POINTS, row)
-        inputs[row, : len(_POINTS)] = np.poly(others)[::-1]
-        taps[row] = point ** np.arange(TILE) / np.prod(point - others)
-    inputs[-1, :-1], taps[-1, -1] = np.poly(_POINTS)[::-1], 1
-    return inputs, taps
 
 
 def winograd_convolve(values: tf.Tensor, kernel: np.ndarray, dilation: int, fill: int) -> tf.Tensor:
@@ -36,7 +18,9 @@ def winograd_convolve(values: tf.Tensor, kernel: np.ndarray, dilation: int, fill
     The length plus `fill` must be a multiple of `TILE * dilation`. Every padding and shape is then
     a constant, which keeps the whole graph in XNNPACK.
     """
-    (width, inputs, outputs), (of_input, of_taps) = kernel.shape, _transforms()
+    (width, inputs, outputs), (of_input, of_taps, _) = kernel.shape, transforms(TILE)
+    # A window is one step short of two tiles.
+    of_input = np.pad(of_input, [(0, 0), (0, 1)])
     parts, left = -(-width // TILE), (width - 1) * dilation // 2
     kernel = np.pad(kernel, [(0, parts * TILE - width), (0, 0), (0, 0)])
     kernels = np.tensordot(of_taps, kernel.reshape(parts, TILE, 1, inputs, outputs), (1, 1))

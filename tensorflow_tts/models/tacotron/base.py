@@ -46,6 +46,7 @@ class TacotronBase(AcousticModel):
     """
 
     samples = True
+    autoregressive = True
     gives: tuple[str, ...] = ("mel", "durations", "cut")
 
     def __init__(

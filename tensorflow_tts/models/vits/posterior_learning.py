@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.datasets.pipeline import Batches
-from tensorflow_tts.layers.conv_ops import tracing_for
+from tensorflow_tts.layers.purpose import tracing_for
 from tensorflow_tts.layers.randomness import seeded
 from tensorflow_tts.modeling.weights import assign_weights, named_weights, read_weights
 from tensorflow_tts.models.vits.model import Vits, token_mask
