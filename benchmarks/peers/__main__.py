@@ -1,6 +1,6 @@
-"""Measure this package beside TensorFlowTTS 1.8 and Piper, in turn on the same cores, on Linux.
+"""Measure this package beside TensorFlowTTS 1.8, Piper and Kokoro, in turn, on Linux.
 
-    python benchmarks/peers CORPUS OLD_ENVIRONMENT PIPER_ENVIRONMENT [--measure ...] [--models ...]
+    python benchmarks/peers CORPUS OLD_ENVIRONMENT PIPER_ENVIRONMENT KOKORO_VOICES [--measure ...]
 
 CORPUS is in the LJSpeech layout. It prints the tables of docs/performance.md.
 """
@@ -22,6 +22,7 @@ MEASURES = {
     "training": training.compare,
     "models": speaking.compare_models,
     "piper": speaking.compare_with_piper,
+    "kokoro": speaking.compare_with_kokoro,
     "voices": speaking.compare_voices,
 }
 
@@ -31,6 +32,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("old", type=Path, help="an environment that runs TensorFlowTTS 1.8")
     parser.add_argument("piper", type=Path, help="an environment that has piper-tts")
+    parser.add_argument("kokoro_voices", type=Path, help="the folder of Kokoro's NAME.bin files")
     parser.add_argument("--measure", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--models", nargs="+", choices=PARAMETERS, default=list(PARAMETERS))
     parser.add_argument("--cores", type=int, default=2)
@@ -38,10 +40,11 @@ def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: args.cores])
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 
-    pythons = {"ours": Path(sys.executable)}
+    pythons = dict.fromkeys(("ours", "kokoro"), Path(sys.executable))
     pythons |= {side: getattr(args, side).resolve() / "bin/python" for side in ("old", "piper")}
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(pythons, args.corpus.resolve(), Path(scratch), args.models)
+        inputs = args.corpus.resolve(), args.kokoro_voices.resolve()
+        bench = Bench(pythons, *inputs, Path(scratch), args.models)
         for name in args.measure:
             MEASURES[name](bench)
 

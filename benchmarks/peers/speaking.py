@@ -5,10 +5,12 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+from huggingface_hub import hf_hub_download
 from old_models import FRAMES_A_TOKEN, TACOTRON_FRAMES, is_vocoder
 from turns import Bench, Side, print_header, print_row, total
 
 SENTENCES = Path(__file__).parents[1] / "sentences.txt"
+_KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 _FRAMES = {"tacotron2": TACOTRON_FRAMES, "hifigan": 100, "parallel-wavegan": 64}
 _USUAL_FRAMES = 400
 _ROUNDS = 5
@@ -62,13 +64,27 @@ def compare_with_piper(bench: Bench) -> None:
     _race(bench, voices)
 
 
+def compare_with_kokoro(bench: Bench) -> None:
+    graph, _ = (hf_hub_download(_KOKORO, name) for name in ("onnx/model.onnx", "tokenizer.json"))
+    model, exported = bench.scratch / "kokoro", bench.scratch / "kokoro-float32"
+    _command(bench, "import", graph, model, "--voices", bench.kokoro_voices)
+    _command(bench, "export", model, exported)
+    voices = {
+        "Kokoro on ONNX Runtime": ("kokoro", "voice", graph, bench.kokoro_voices, exported),
+        "The same voice, imported": ("ours", "voice", exported),
+    }
+    for kind in ("float16", "int8"):
+        _command(bench, "export", model, bench.scratch / kind, "--quantize", kind)
+        voices[f"Imported, with `--quantize {kind}`"] = ("ours", "voice", bench.scratch / kind)
+    _race(bench, voices | {"Bundled voice": ("ours", "voice", "bundled")})
+
+
 def compare_voices(bench: Bench) -> None:
     pair = [_imported(bench, name) for name in ("fastspeech2", "mb-melgan")]
     acoustic, vocoder = (folder / "imported" for folder in pair)
     exported, quantised = bench.scratch / "exported", bench.scratch / "quantised"
-    export = [bench.pythons["ours"], "-m", "tensorflow_tts", "export", "--vocoder", vocoder]
     for options in ([exported], [quantised, "--quantize", "int8"]):
-        subprocess.run([*export, acoustic, *options], check=True, stdout=subprocess.DEVNULL)
+        _command(bench, "export", "--vocoder", vocoder, acoustic, *options)
     _race(
         bench,
         {
@@ -78,6 +94,11 @@ def compare_voices(bench: Bench) -> None:
             "On LiteRT, with `--quantize int8`": ("ours", "voice", quantised),
         },
     )
+
+
+def _command(bench: Bench, *words: str | Path) -> None:
+    program = [bench.pythons["ours"], "-m", "tensorflow_tts"]
+    subprocess.run([*program, *words], check=True, stdout=subprocess.DEVNULL)
 
 
 def _race(bench: Bench, voices: dict[str, tuple]) -> None:

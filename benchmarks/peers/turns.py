@@ -17,10 +17,11 @@ _FIRST_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Bench:
-    """Each side's interpreter, the recordings, a folder to work in, and the models to measure."""
+    """Each side's interpreter, the inputs, a folder to work in, and the models to measure."""
 
     pythons: dict[str, Path]
     corpus: Path
+    kokoro_voices: Path
     scratch: Path
     models: list[str]
 
