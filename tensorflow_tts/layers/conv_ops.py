@@ -26,6 +26,9 @@ def convolve(
 
     With `same`, which needs a stride of 1, zeros at both ends keep the length.
     """
+    if stride > 1 and dilation > 1:
+        # No route has both at once.
+        return convolve(values, kernel, dilation=dilation)[:, ::stride]
     values, kernel = tf.convert_to_tensor(values), tf.convert_to_tensor(kernel)
     if same:
         values = clear_past_end(values)

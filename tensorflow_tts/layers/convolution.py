@@ -1,7 +1,7 @@
 """Convolutions over time."""
 
 import math
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import tensorflow as tf
@@ -112,6 +112,16 @@ class Conv(_Filter):
         padding: Padding = "zeros",
         **kwargs: Any,
     ) -> None:
+        if padding not in get_args(Padding):
+            raise ValueError(
+                f"Conv has padding={padding!r}. Use one of {', '.join(get_args(Padding))}. "
+                "Each pads both ends, and zeros is Keras's `same`."
+            )
+        if inputs % groups or outputs % groups:
+            raise ValueError(
+                f"Conv has {groups} groups, which must divide both its {inputs} inputs "
+                f"and its {outputs} outputs."
+            )
         super().__init__((width, inputs // groups, outputs), **kwargs)
         self.width, self.dilation, self.stride = width, dilation, stride
         self.groups, self.padding = groups, padding

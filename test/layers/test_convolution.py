@@ -14,6 +14,7 @@ SHAPES = [
     (3, {"dilation": 3, "padding": "reflect"}),
     (7, {"padding": "symmetric"}),
     (9, {"stride": 4}),
+    (3, {"stride": 3, "dilation": 2}),
     (41, {"stride": 4, "groups": 2}),
     (7, {"stride": 3, "groups": 4}),
     (5, {"groups": 8}),
@@ -72,6 +73,15 @@ def test_only_tflite_gets_the_convolution_that_is_slow_for_one_sentence(purpose,
         graph = speak.get_concrete_function(tf.TensorSpec([1, None, 4])).graph.as_graph_def()
     nodes = [*graph.node, *(node for each in graph.library.function for node in each.node_def)]
     assert {node.op for node in nodes if "Conv" in node.op} == {operation}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"padding": "causal"}, "zeros, reflect, symmetric"), ({"groups": 4}, "its 6 outputs")],
+)
+def test_a_convolution_that_cannot_be_built_is_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        Conv(8, 6, 3, **options)
 
 
 def test_weight_norm_takes_only_the_direction_from_the_kernel():

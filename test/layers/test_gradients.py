@@ -1,5 +1,6 @@
 """Hand-written gradients, and Winograd's convolution, against TensorFlow's own in graphs."""
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -28,7 +29,7 @@ def kinds_of_operation(function):
     return {node.op for node in (*graph.node, *subgraphs)}
 
 
-def assert_automatic(function, weights=(), channels=6, lengths=(1, 2, 11)):
+def assert_automatic(function, weights=(), channels=6, lengths=(1, 2, 11), tolerance=1e-4):
     """A graph for a converter has only TensorFlow's own operations and gradients."""
     for weight in weights:
         weight.assign_add(0.02 * noise(*weight.shape))
@@ -42,7 +43,8 @@ def assert_automatic(function, weights=(), channels=6, lengths=(1, 2, 11)):
     for length in lengths:
         values = noise(3, length, channels)
         for found, wanted in zip(ours(values), theirs(values), strict=True):
-            np.testing.assert_allclose(found, wanted, atol=1e-4 * max(np.abs(wanted).max(), 1))
+            scale = max(np.abs(wanted).max(), 1)
+            np.testing.assert_allclose(found, wanted, atol=tolerance * scale)
     return ours
 
 
@@ -100,6 +102,48 @@ def test_batch_norm_with_padding():
 )
 def test_functions(function):
     assert_automatic(function)
+
+
+def block_of(layers):
+    """Return a function that passes through every kind of hand-written gradient."""
+    conv, dilated, layer_norm, batch_norm = layers
+
+    def block(values):
+        steps = tf.shape(values)[1]
+        values = layer_norm(dropout(leaky_relu(conv(values), 0.2), 0.3, True))
+        valid = tf.sequence_mask([steps, steps // 2, 1], steps)
+        return tf.cast(batch_norm(dilated(values), valid, training=True), tf.float32)
+
+    return block
+
+
+def layers_of(width, dilation=2, **options):
+    keras.utils.set_random_seed(0)
+    return [
+        Conv(width, width, 3, weight_norm=True, **options),
+        Conv(width, 6, 3, dilation=dilation, padding="reflect", bias=False, **options),
+        LayerNorm(width, **options),
+        BatchNorm(6, **options),
+    ]
+
+
+@pytest.mark.parametrize("precision", ["mixed_float16", "mixed_bfloat16"])
+def test_mixed_precision(precision):
+    # TensorFlow's own dilated convolution has no 16-bit gradient on some CPUs.
+    layers = layers_of(8, dilation=1, dtype=precision)
+    weights = [weight for layer in layers for weight in layer.trainable_weights]
+    assert_automatic(block_of(layers), weights, 8, lengths=(11,), tolerance=0.05)
+
+
+@pytest.mark.parametrize("width", [8, 256])
+def test_a_gradient_penalty_differentiates_the_gradients_again(width):
+    layers = layers_of(width)
+    block = block_of(layers)
+
+    def gradient(values):
+        return tf.gradients(tf.sin(block(values)), values)[0]
+
+    assert_automatic(gradient, layers[0].weights, width, lengths=(11,), tolerance=1e-3)
 
 
 def test_the_windows_of_kernel_gradients_are_not_all_in_memory_together():
