@@ -94,6 +94,9 @@ def fill_missing_band(fake: tf.Tensor, real: tf.Tensor, sample_rate: int) -> tf.
 
     No loss or discriminator can then tell the two apart in the band that the recording lacks.
     """
+    if sample_rate <= 2 * _EMPTY_HZ:
+        # There is no band to lack, and every recording would seem to lack it.
+        return fake
     samples = tf.shape(real)[1]
     hertz = tf.cast(tf.range(samples // 2 + 1) / samples * sample_rate, tf.float32)
     power = tf.square(tf.abs(tf.signal.rfft(real * tf.signal.hann_window(samples))))

@@ -86,6 +86,11 @@ def test_the_gan_losses_are_least_squares_averaged_over_sub_networks():
     assert feature_matching_loss(fake, real) == [1.5]
 
 
+def test_a_model_of_16_khz_learns_its_whole_band():
+    fake, real = np.random.default_rng(0).normal(0, 0.1, (2, 1, 4096)).astype(np.float32)
+    np.testing.assert_array_equal(fill_missing_band(tf.constant(fake), real, 16000), fake)
+
+
 def test_only_the_band_that_a_16_khz_recording_lacks_is_taken_from_it():
     fake, wide, source = np.random.default_rng(0).normal(0, 0.1, (3, 8192)).astype(np.float32)
     narrow = soxr.resample(source, 16000, 22050)[1000:9192]
