@@ -4,7 +4,6 @@ Keras's own spend some forty ops on each weight, which is half of the time taken
 """
 
 import functools
-import math
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -29,7 +28,8 @@ class OptimizerSettings:
             Muon for the large kernels, and Adam for all other weights.
         beta_1: Adam's first decay, or the momentum of SGD and RMSprop.
         beta_2: The decay of the squared gradient.
-        weight_decay: Applied to kernels and tables, not to biases and norms.
+        weight_decay: Applied to kernels and tables, not to biases and norms. Fine-tuning also
+            leaves out the tables of symbols and speakers.
         clip_norm: The largest global gradient norm; `null` for no clipping.
     """
 
@@ -51,16 +51,28 @@ class OptimizerSettings:
         """Return the learning rate at a step of a run that plans `length` steps."""
         return self.learning_rate * self.schedule.at(step, length)
 
+    def clip_factor(self, norm: tf.Tensor) -> tf.Tensor | float:
+        """Return the factor that clips gradients of this global norm."""
+        return 1.0 if self.clip_norm is None else self.clip_norm / tf.maximum(norm, self.clip_norm)
+
 
 class Optimizer:
     """Adam, SGD or RMSprop with the updates of Keras's optimisers, or RAdam or Muon.
+
+    Args:
+        undecayed: The names of further weights that take no weight decay.
 
     Attributes:
         state: The variables to checkpoint: `iterations`, and `<slot>/<name of its weight>`.
     """
 
-    def __init__(self, settings: OptimizerSettings, weights: Mapping[str, keras.Variable]) -> None:
-        self.settings, self._weights = settings, weights
+    def __init__(
+        self,
+        settings: OptimizerSettings,
+        weights: Mapping[str, keras.Variable],
+        undecayed: Container[str] = (),
+    ) -> None:
+        self.settings, self._weights, self._undecayed = settings, weights, undecayed
         self.iterations = tf.Variable(0, dtype=tf.int64, trainable=False)
         slots = ("momentum",) if settings.name == "sgd" else ("momentum", "velocity")
         self._matrices = {
@@ -105,7 +117,7 @@ class Optimizer:
         for name, grad in gradients.items():
             weight, momentum = self._weights[name].value, self._slots[f"momentum/{name}"]
             var, m = weight.handle, momentum.handle
-            if settings.weight_decay and weight.shape.rank > 1:
+            if settings.weight_decay and weight.shape.rank > 1 and name not in self._undecayed:
                 ops.ResourceApplyGradientDescent(var=var, alpha=decay, delta=weight)
             if settings.name == "sgd":
                 ops.ResourceApplyKerasMomentum(
@@ -139,8 +151,9 @@ class Optimizer:
         """Take one clipped step on one device. A gradient that is not finite counts as zero."""
         gradients = tape.gradient(loss, [weight.value for weight in self._weights.values()])
         dense = list(map(tf.convert_to_tensor, gradients))
-        clipped, norm = tf.clip_by_global_norm(dense, self.settings.clip_norm or math.inf)
-        safe = [tf.where(tf.math.is_finite(norm), each, 0.0) for each in clipped]
+        norm = tf.linalg.global_norm(dense)
+        factor = self.settings.clip_factor(norm)
+        safe = [tf.where(tf.math.is_finite(norm), each * factor, 0.0) for each in dense]
         self.apply(dict(zip(self._weights, safe, strict=True)), rate)
 
     def _radam_shares(self) -> tuple[tf.Tensor, tf.Tensor]:

@@ -131,20 +131,20 @@ class TrainingLoop:
         for callback in self.callbacks:
             callback.on_start(self)
         batches = self.batches(self.state)
-        while not self.stopping:
-            result = self._take_step(batches)
-            for callback in self.callbacks:
-                callback.after_step(self, result)
+        try:
+            while not self.stopping:
+                result = self._take_step(batches)
+                for callback in self.callbacks:
+                    callback.after_step(self, result)
+        except StoredError as error:
+            # The training or held-out data is at fault, so the weights are worth saving.
+            self._end()
+            raise StoredError(f"{error} The run is saved at step {self.state.step}.") from None
         self._end()
 
     def _take_step(self, batches: Iterator[Any]) -> StepResult:
         began = self.clock()
-        try:
-            batch = next(batches)
-        except StoredError:
-            # The data is at fault, so the weights are worth saving.
-            self._end()
-            raise
+        batch = next(batches)
         waited = self.clock() - began
         # Clocks and signals differ between workers, so each acts only on the summed votes.
         done = self._stop_requested or self.seconds_left() == 0

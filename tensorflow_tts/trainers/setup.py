@@ -51,7 +51,9 @@ class TrainingSetup:
             self.trainer: BaseTrainer = architecture.trainer_class()(
                 self.model, settings, dump.info
             )
-            self.variables = TrainingVariables(self.trainer.parts(), train.freeze)
+            self.variables = TrainingVariables(
+                self.trainer.parts(), train.freeze, fine_tuning=config.origin.tuned
+            )
 
         arrays, segments = self.trainer.arrays, self.trainer.segments
         aligning = "ids" in arrays and "durations" not in arrays
@@ -115,22 +117,16 @@ class TrainingSetup:
     def training_batches(self, state: TrainerState) -> Iterator[Element]:
         """Yield the batches of a run, from the state's step on."""
         seed = state.seed(self.settings.train.seed)
-        try:
-            for stretch, batches in self._stretches(range(state.step, sys.maxsize)):
-                yield from itertools.islice(batches.endless(seed, stretch.start), len(stretch))
-        except tf.errors.OpError as error:
-            raise StoredError(
-                f"{self.dump.path} changed during training: {error.message[-300:]}. "
-                f"The run is saved at step {state.step}. "
-                "Put the dump back and run the same command to resume."
-            ) from None
+        for stretch, batches in self._stretches(range(state.step, sys.maxsize)):
+            elements = self._read(batches.endless(seed, stretch.start))
+            yield from itertools.islice(elements, len(stretch))
 
     def evaluate(self, step: int) -> list[tuple[str, dict[str, float]]]:
         """Return each held-out clip's id and metrics, computed by this process alone."""
         if self._valid is None:
             return []
         rows = []
-        for element in self._valid.once():
+        for element in self._read(self._valid.once()):
             losses = self.step.evaluate(element, step)
             for index, clip in enumerate(self._valid.clip_ids(element)):
                 rows.append((clip, {name: each[index] for name, each in losses.items()}))
@@ -138,7 +134,8 @@ class TrainingSetup:
 
     def preview(self) -> Preview:
         """Show the model's work on one whole clip, held out if any is."""
-        element = self._batches([self._shown], Batching(1)).largest()
+        with self._explaining_changed_files():
+            element = self._batches([self._shown], Batching(1)).largest()
         return self.trainer.preview(Batch(**element.arrays))
 
     def save_model(self, folder: Path) -> None:
@@ -150,6 +147,21 @@ class TrainingSetup:
         elif optimizer:
             # One that was saved earlier does not belong with these weights.
             part_path(folder, DISCRIMINATOR).unlink(missing_ok=True)
+
+    def _read(self, elements: tf.data.Dataset) -> Iterator[Element]:
+        # A generator, so that errors in the work on a batch are not blamed on the dump.
+        with self._explaining_changed_files():
+            yield from elements
+
+    @contextlib.contextmanager
+    def _explaining_changed_files(self) -> Iterator[None]:
+        try:
+            yield
+        except tf.errors.OpError as error:
+            raise StoredError(
+                f"{self.dump.path} changed during training: {error.message[-300:]}. "
+                "Put the dump back and run the same command."
+            ) from None
 
     def _stretches(self, steps: range) -> Iterator[tuple[range, Batches]]:
         """Cut steps into the stretches that have one batch size each."""

@@ -174,9 +174,7 @@ class TrainStep:
             for index, (name, optimizer) in enumerate(self.variables.optimizers.items()):
                 if name not in gradients:
                     continue
-                factor, limit = 1 / loss_scale, optimizer.settings.clip_norm
-                if limit is not None:
-                    factor *= limit / tf.maximum(norms[name], limit)
+                factor = 1 / loss_scale * optimizer.settings.clip_factor(norms[name])
                 scaled = {key: gradient * factor for key, gradient in gradients[name].items()}
                 apply_to = tf.autograph.experimental.do_not_convert(optimizer.apply)
                 strategy.run(apply_to, args=(scaled, rates[index]))

@@ -20,6 +20,10 @@ SHARED, TEXT = "shared", "text"
 class TrainingVariables:
     """Builds an optimiser for each part. Call it in the strategy's scope.
 
+    Args:
+        fine_tuning: Spares the tables from weight decay, which would erase what the base learned
+            of the speakers and symbols that the dump lacks.
+
     Attributes:
         weights: The networks' weights.
         trainable: The weights that learn, for each part that has any.
@@ -27,7 +31,7 @@ class TrainingVariables:
         checkpointed: All that a checkpoint holds.
     """
 
-    def __init__(self, parts: Sequence[Part], freeze: Sequence[str]) -> None:
+    def __init__(self, parts: Sequence[Part], freeze: Sequence[str], *, fine_tuning: bool) -> None:
         self.parts = {part.name: part for part in parts}
         owned = {part.name: named_weights(part.network, f"{part.name}/") for part in parts}
         self.weights = {name: weight for each in owned.values() for name, weight in each.items()}
@@ -43,13 +47,16 @@ class TrainingVariables:
         held = {id(self.weights[name]) for name in frozen}
         for part in parts:
             weights = {name: each for name, each in owned[part.name].items() if each.trainable}
+            layers = dict(walk(part.network, f"{part.name}/"))
+            tables = {f"{name}/rows" for name, layer in layers.items() if isinstance(layer, Table)}
             # Frozen weights get state too, so that the pattern may change when the run resumes.
-            optimizer = self.optimizers[part.name] = Optimizer(part.optimizer, weights)
+            optimizer = Optimizer(part.optimizer, weights, undecayed=tables if fine_tuning else ())
+            self.optimizers[part.name] = optimizer
             for name, variable in optimizer.state.items():
                 self.checkpointed[f"optimizer/{part.name}/{name}"] = variable
             if free := {name: each for name, each in weights.items() if name not in frozen}:
                 self.trainable[part.name] = free
-            for _, layer in walk(part.network):
+            for layer in layers.values():
                 # A wholly frozen batch norm also stops using the statistics of each batch.
                 if getattr(layer, "weights", None) and held.issuperset(map(id, layer.weights)):
                     layer.trainable = False

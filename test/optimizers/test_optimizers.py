@@ -137,3 +137,15 @@ def test_state_that_shares_its_memory_changes_apart():
     after = read_weights(twins | optimizer.state)
     changed = {name for name in before if (before[name] != after[name]).any()}
     assert changed == {"a", "iterations", "momentum/a", "velocity/a"}
+
+
+@pytest.mark.parametrize(
+    ("limit", "slope", "moved"),
+    [(None, 3.0, 3.0), (2.0, 3.0, 2.0), (2.0, 1.0, 1.0), (2.0, np.nan, 0)],
+)
+def test_minimize_clips_if_asked_and_ignores_what_is_not_finite(limit, slope, moved):
+    weight = keras.Variable(np.zeros(1, "f"))
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(-slope * weight)
+    Optimizer(OptimizerSettings("sgd", clip_norm=limit), {"bias": weight}).minimize(loss, tape, 1.0)
+    assert weight.numpy() == pytest.approx([moved])

@@ -8,7 +8,7 @@ from support.training import before_step, checkpoint_steps, rewrite
 from tensorflow_tts import InputError
 from tensorflow_tts.core.files import is_being_read
 from tensorflow_tts.preprocessing import preprocess
-from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.dump import Dump, array_name
 from tensorflow_tts.trainers import train
 
 
@@ -35,6 +35,17 @@ def test_an_array_of_the_wrong_size_stops_the_run_and_saves_it(own_dump, run, mo
     with pytest.raises(InputError, match=r"(?s)changed during training.*norm-feats.*saved at step"):
         train("toy", own_dump, run, steps=100)
     assert 3 <= checkpoint_steps(run)[-1] < 100
+
+
+@pytest.mark.parametrize("unused", ["Validator", "Previewer"])
+def test_a_lost_held_out_file_stops_the_run_and_saves_it(own_dump, run, monkeypatch, unused):
+    monkeypatch.setattr(f"tensorflow_tts.trainers.validation.{unused}.validate", lambda *_: None)
+    path = own_dump / array_name("valid", Dump.open(own_dump).split("valid")[0].id, "mel")
+    at_step(monkeypatch, 2, path.unlink)
+    message = rf"(?s)changed during training.*{path.name}.*saved at step 5"
+    with pytest.raises(InputError, match=message):
+        train("toy", own_dump, run, overrides={"train.validate_every": 5})
+    assert checkpoint_steps(run)[-1] == 5
 
 
 @pytest.mark.parametrize("from_file", [False, True])

@@ -118,6 +118,21 @@ def test_one_speaker_of_many_is_tuned_while_the_others_stay_exactly(
     assert result.speaker == "eva" and "drift" not in caplog.text
 
 
+def test_weight_decay_spares_the_speakers_and_symbols_that_the_dump_lacks(run, tmp_path, unscored):
+    base, dump = seven_new_symbols(tmp_path, "fastspeech", ("ann", "eva"), SHALLOW)
+    train(tmp_path / "base", dump, run, steps=3, overrides={"train.optimizer.weight_decay": 10})
+
+    before, after = checkpoint(run, 0), checkpoint(run, 3)
+    tables = [name for name in before if name.startswith("model/") and name.endswith("/rows")]
+    assert len(tables) == 5
+    for name in tables:
+        absent = base.spec.symbols.index("q") if "symbols" in name else 0
+        np.testing.assert_array_equal(after[name][absent], before[name][absent], name)
+    assert (
+        after["model/decoder_speaker/table/rows"] != before["model/decoder_speaker/table/rows"]
+    ).any()
+
+
 def test_tuning_starts_afresh_resumes_and_owns_up_to_harm(dump, run, tmp_path, capsys):
     train("toy", dump, tmp_path / "first", steps=20)
     harm = ["--set=train.optimizer.name=sgd", "--set=train.optimizer.learning_rate=200"]
