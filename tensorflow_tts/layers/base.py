@@ -68,3 +68,8 @@ class Layer(keras.layers.Layer):
 def clear_padding(values: tf.Tensor, valid: tf.Tensor) -> tf.Tensor:
     """Zero `[batch, time, channels]` where boolean `[batch, time]` is false."""
     return values * tf.expand_dims(tf.cast(valid, values.dtype), -1)
+
+
+def lengths_of(valid: tf.Tensor) -> tf.Tensor:
+    """Count the true steps of a boolean `[batch, time]`."""
+    return tf.reduce_sum(tf.cast(valid, tf.int32), 1)

@@ -49,9 +49,7 @@ class SpeakerTerm(Layer):
         speaker = tf.expand_dims(speaker, 1)
         if self.table is not None:
             return values + softplus(self.projection(self.table(speaker)))
-        # Each value then has about the spread of a table's.
-        vector = speaker * tf.math.rsqrt(tf.reduce_mean(speaker**2, -1, keepdims=True) + 1e-12)
-        return values + softplus(self.projection(vector))
+        return values + softplus(self.projection(normalize_embedding(speaker)))
 
 
 class SpeakerProjection(Conv):
@@ -59,6 +57,11 @@ class SpeakerProjection(Conv):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, outputs, initializer="zeros")
+
+
+def normalize_embedding(speaker: tf.Tensor) -> tf.Tensor:
+    """Scale external speaker embeddings so that each value has about the spread of a table's."""
+    return speaker * tf.math.rsqrt(tf.reduce_mean(speaker**2, -1, keepdims=True) + 1e-12)
 
 
 def sinusoids(length: tf.Tensor, channels: int) -> tf.Tensor:

@@ -10,6 +10,7 @@ import tensorflow as tf
 from tensorflow_tts.core.controls import PITCH, SPEED
 from tensorflow_tts.core.settings import require
 from tensorflow_tts.layers.aligner import Aligner
+from tensorflow_tts.layers.base import lengths_of
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.durations import Timing
 from tensorflow_tts.modeling.base import DataSpec, EndToEndModel
@@ -27,7 +28,7 @@ from tensorflow_tts.models.styletts2.predictors import (
 from tensorflow_tts.models.styletts2.settings import StyleTTS2Settings
 from tensorflow_tts.models.styletts2.source import HarmonicSource
 from tensorflow_tts.models.styletts2.styles import ReferenceEncoder, SpeakerStyles
-from tensorflow_tts.models.styletts2.text import Albert, PhonemeEncoder, lengths_of
+from tensorflow_tts.models.styletts2.text import Albert, PhonemeEncoder
 from tensorflow_tts.text.frontends import frontend_class
 
 Tensors = dict[str, tf.Tensor]

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
-from tensorflow_tts.layers.base import Layer
+from tensorflow_tts.layers.base import Layer, lengths_of
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.durations import Timing
 from tensorflow_tts.layers.randomness import dropout
 from tensorflow_tts.layers.recurrent import LSTM, Bidirectional
 from tensorflow_tts.models.styletts2.adain import AdaINBlock, AdaLN, doubled_mask
 from tensorflow_tts.models.styletts2.settings import StyleTTS2Settings
-from tensorflow_tts.models.styletts2.text import lengths_of
 
 # The networks see pitch and energy in these units, which bring both near 1. They are powers of
 # two, so that weights which were trained without them convert exactly.

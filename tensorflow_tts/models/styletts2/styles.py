@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from tensorflow_tts.layers.base import Layer, clear_padding
 from tensorflow_tts.layers.convolution import Conv
-from tensorflow_tts.layers.embeddings import Table
+from tensorflow_tts.layers.embeddings import Table, normalize_embedding
 from tensorflow_tts.models.styletts2.adain import SLOPE
 from tensorflow_tts.models.styletts2.settings import ReferenceSettings, StyleTTS2Settings
 from tensorflow_tts.store.model import DataSpec
@@ -50,7 +50,7 @@ class SpeakerStyles(Layer):
             blend: `[batch, speakers]` shares. What they lack of 1 goes to `speaker`.
         """
         if self.projection is not None:
-            unit = speaker * tf.math.rsqrt(tf.reduce_mean(speaker**2, -1, keepdims=True) + 1e-12)
+            unit = normalize_embedding(speaker)
             return _FIRST_SPREAD * tf.squeeze(self.projection(tf.expand_dims(unit, 1)), 1)
         assert self.table is not None
         shares = tf.one_hot(speaker, self.speakers)

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tensorflow_tts.layers.base import Layer, clear_padding
+from tensorflow_tts.layers.base import Layer, clear_padding, lengths_of
 from tensorflow_tts.layers.blocks import AttentionBlock, StackSettings
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.embeddings import Table
@@ -17,11 +17,6 @@ from tensorflow_tts.models.styletts2.adain import SLOPE
 from tensorflow_tts.models.styletts2.settings import AlbertSettings, StyleTTS2Settings
 
 _ALBERT_EPSILON = 1e-12
-
-
-def lengths_of(valid: tf.Tensor) -> tf.Tensor:
-    """Count the true steps of a boolean `[batch, time]`."""
-    return tf.reduce_sum(tf.cast(valid, tf.int32), 1)
 
 
 class PhonemeEncoder(Layer):

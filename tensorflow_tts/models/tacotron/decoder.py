@@ -50,11 +50,6 @@ class Memory(NamedTuple):
     values: tf.Tensor
     valid: tf.Tensor
 
-    @property
-    def lengths(self) -> tf.Tensor:
-        """The int32 `[batch]` numbers of tokens."""
-        return tf.reduce_sum(tf.cast(self.valid, tf.int32), 1)
-
 
 class DecoderOutput(NamedTuple):
     """The float32 results of teacher forcing.

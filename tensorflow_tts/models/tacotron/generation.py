@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require_positive
-from tensorflow_tts.layers.base import clear_padding
+from tensorflow_tts.layers.base import clear_padding, lengths_of
 from tensorflow_tts.models.tacotron.attention import peak
 
 # The text has been read once attention is on one of this many last tokens.
@@ -100,7 +100,7 @@ def generate(
         alignments: Whether to keep all of the attention.
     """
     batch, tokens = tf.shape(valid)[0], tf.shape(valid)[1]
-    counts, width, bands = tf.reduce_sum(tf.cast(valid, tf.int32), 1), decoder.width, decoder.bands
+    counts, width, bands = lengths_of(valid), decoder.width, decoder.bands
     seconds = settings.spare_seconds + settings.seconds_per_token * tf.cast(counts, tf.float32)
     limits = tf.cast(seconds / frame_seconds, tf.int32) // reduction + 1
     limits = limits if max_steps is None else tf.fill([batch], max_steps)

@@ -1,4 +1,4 @@
-"""StyleEncoder encoders, which take a speaking style from a reference: GST and Capacitron."""
+"""Style encoders, which take a speaking style from a reference: GST and Capacitron."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,7 +8,7 @@ import keras
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require, require_positive
-from tensorflow_tts.layers.base import Layer, clear_padding
+from tensorflow_tts.layers.base import Layer, clear_padding, lengths_of
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.normalization import LayerNorm
 from tensorflow_tts.layers.recurrent import LSTM
@@ -136,7 +136,7 @@ class CapacitronPosterior(Layer):
         self.spread = Conv(settings.units, settings.channels, dtype="float32")
 
     def call(self, summary: tf.Tensor, memory: Memory, noise: Any) -> tuple[tf.Tensor, tf.Tensor]:
-        count = tf.maximum(tf.cast(memory.lengths, tf.float32), 1.0)[:, None, None]
+        count = tf.maximum(tf.cast(lengths_of(memory.valid), tf.float32), 1.0)[:, None, None]
         text = tf.reduce_sum(memory.values, 1, keepdims=True) / count
         hidden = tf.tanh(self.hidden(tf.concat([summary, text], -1)))
         mean = self.mean(hidden)

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.audio.spectra import mel_frequencies
 from tensorflow_tts.core.settings import require_fraction, require_positive
-from tensorflow_tts.layers.base import Layer, clear_padding
+from tensorflow_tts.layers.base import Layer, clear_padding, lengths_of
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.embeddings import Speakers, SpeakerTerm, Table
 from tensorflow_tts.layers.randomness import dropout
@@ -61,7 +61,7 @@ class CBHGEncoder(Layer):
         for layer in self.prenet:
             values = dropout(tf.nn.relu(layer(values)), self.rate, training)
         values = self.input_speaker(values, speaker)
-        values = self.cbhg(values, Memory(values, valid).lengths, training=training)
+        values = self.cbhg(values, lengths_of(valid), training=training)
         return Memory(clear_padding(self.output_speaker(values, speaker), valid), valid)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow as tf
 
 from tensorflow_tts.core.settings import require_fraction, require_positive
-from tensorflow_tts.layers.base import ACTIVATIONS, Activation, Layer, clear_padding
+from tensorflow_tts.layers.base import ACTIVATIONS, Activation, Layer, clear_padding, lengths_of
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.embeddings import Speakers, SpeakerTerm, Table
 from tensorflow_tts.layers.normalization import BatchNorm, LayerNorm
@@ -74,7 +74,7 @@ class Tacotron2Encoder(Layer):
         for conv, norm in zip(self.convs, self.norms, strict=True):
             values = norm(conv(clear_padding(values, valid)), valid, training=training)
             values = dropout(ACTIVATIONS[settings.activation](values), settings.dropout, training)
-        values = self.lstm(values, Memory(values, valid).lengths, training=training)
+        values = self.lstm(values, lengths_of(valid), training=training)
         return Memory(clear_padding(self.output_speaker(values, speaker), valid), valid)
 
 

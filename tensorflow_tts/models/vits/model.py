@@ -14,7 +14,7 @@ from tensorflow_tts.layers.base import Layer
 from tensorflow_tts.layers.blocks import Stack, StackSettings
 from tensorflow_tts.layers.convolution import Conv
 from tensorflow_tts.layers.durations import MAX_LOG_DURATION, Timing
-from tensorflow_tts.layers.embeddings import SpeakerProjection, Table
+from tensorflow_tts.layers.embeddings import SpeakerProjection, Table, normalize_embedding
 from tensorflow_tts.layers.randomness import portable_normal
 from tensorflow_tts.modeling.base import DataSpec, EndToEndModel, require_hop
 from tensorflow_tts.modeling.hifigan_stages import HiFiGANSettings, HiFiGANStage
@@ -162,7 +162,7 @@ class Vits(EndToEndModel, StagedEndToEnd):
         speaker = tf.expand_dims(speaker, 1)
         if self.speakers is not None:
             return self.speakers(speaker)
-        return speaker * tf.math.rsqrt(tf.reduce_mean(speaker**2, -1, keepdims=True) + 1e-12)
+        return normalize_embedding(speaker)
 
     def encode(
         self,
