@@ -17,7 +17,7 @@ from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.synthesis.backend import run_one
-from tensorflow_tts.trainers.devices import quick_tracing
+from tensorflow_tts.trainers.cpu import quick_tracing
 
 # isort: split
 import tensorflow as tf

@@ -22,7 +22,8 @@ from unittest import mock
 from tensorflow_tts.store.dump import ARRAYS, MANIFEST, Dump, array_name
 from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers import step
-from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
+from tensorflow_tts.trainers.cpu import quick_tracing
+from tensorflow_tts.trainers.devices import choose_devices
 from tensorflow_tts.trainers.run_config import new_config
 from tensorflow_tts.trainers.setup import TrainingSetup
 from tensorflow_tts.trainers.start import read_start

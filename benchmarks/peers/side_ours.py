@@ -74,7 +74,8 @@ def trainer(name: str, dump: str, batch_size: str) -> Any:
         import_tensorflow()
     from tensorflow_tts.store.dump import Dump
     from tensorflow_tts.store.run import TrainerState
-    from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
+    from tensorflow_tts.trainers.cpu import quick_tracing
+    from tensorflow_tts.trainers.devices import choose_devices
     from tensorflow_tts.trainers.run_config import new_config
     from tensorflow_tts.trainers.setup import TrainingSetup
     from tensorflow_tts.trainers.start import read_start

@@ -6,13 +6,14 @@ from typing import Any, Literal
 import keras
 import tensorflow as tf
 
-from tensorflow_tts.core.settings import require_positive
+from tensorflow_tts.core.settings import require, require_positive
 from tensorflow_tts.layers.randomness import next_seed
 from tensorflow_tts.losses.adversarial import (
     adversarial_loss,
     discriminator_loss,
     feature_matching_loss,
 )
+from tensorflow_tts.losses.spectral import Resolution
 from tensorflow_tts.optimizers.optimizer import OptimizerSettings
 from tensorflow_tts.trainers.base import Part
 from tensorflow_tts.trainers.settings import TrainSettings
@@ -65,6 +66,22 @@ class WaveformTrainSettings(AdversarialTrainSettings):
     """
 
     mask_missing_band: bool = False
+
+
+def check_resolutions(name: str, resolutions: tuple[Resolution, ...], samples: int) -> None:
+    """Refuse STFT resolutions that would give no frames on a training segment."""
+    require(bool(resolutions), f"{name} is empty. List at least one [FFT size, hop, window].")
+    for size, hop, window in resolutions:
+        require(
+            hop > 0 and 0 < window <= size,
+            f"{name} has {[size, hop, window]}. Write [FFT size, hop, window], all above zero, "
+            "with the window no longer than the FFT.",
+        )
+        require(
+            window <= samples,
+            f"{name} has a window of {window} samples, but a training segment has only {samples}. "
+            "Raise data.segment_frames.",
+        )
 
 
 def choose_segments(lengths: tf.Tensor, frames: int, training: bool) -> tf.Tensor:

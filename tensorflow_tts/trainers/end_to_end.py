@@ -22,10 +22,10 @@ from tensorflow_tts.trainers.adversarial import (
     AdversarialPhase,
     Adversary,
     WaveformTrainSettings,
+    check_resolutions,
 )
 from tensorflow_tts.trainers.base import Batch, Part, Past
 from tensorflow_tts.trainers.settings import LossWeights, RunSettings
-from tensorflow_tts.trainers.vocoder import check_resolutions
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,6 @@ def with_tuning_settings(start: Start, dump: Dump) -> Start:
         "train.sentences": [],
         "train.validate_every": min(train.validate_every, 250),
         "train.checkpoint_every": min(train.checkpoint_every, 1000),
-        # Decay would draw the rows of absent speakers and symbols towards zero.
         "train.optimizer": {"learning_rate": rate, "weight_decay": 0.0, "schedule": _SCHEDULE},
     }
     saved = part_settings(base.path, DISCRIMINATOR) if step is None else None

@@ -20,7 +20,8 @@ from tensorflow_tts.store.locating import check_not_pretrained, enclosing_run
 from tensorflow_tts.store.run import RunFolder, TrainerState
 from tensorflow_tts.trainers import finetuning
 from tensorflow_tts.trainers.checkpoints import CheckpointManager
-from tensorflow_tts.trainers.devices import choose_devices, quick_tracing
+from tensorflow_tts.trainers.cpu import quick_tracing
+from tensorflow_tts.trainers.devices import choose_devices
 from tensorflow_tts.trainers.guard import LossScaler, NonFiniteGuard
 from tensorflow_tts.trainers.loop import Callback, StopCondition, TrainingLoop
 from tensorflow_tts.trainers.metrics import ConfigLogger, MetricsLogger, ProgressBar
@@ -60,14 +61,18 @@ def launch(
     overrides: Mapping[str, Any],
     steps: int | None = None,
     minutes: float | None = None,
+    most_steps: float = math.inf,
     strategy: tf.distribute.Strategy | None = None,
 ) -> TrainResult:
-    """Do the work of `train`, for a caller who holds the dump and may have read the start."""
+    """Do the work of `train`, for a caller who holds the dump and may have read the start.
+
+    `most_steps` ends a run that is given only a time, and its schedule, if time is left by then.
+    """
     if steps is not None and steps < 0:
         raise SettingsError(f"--steps must be zero or more, not {steps}.")
     if minutes is not None and not 0 < minutes < math.inf:
         raise SettingsError(f"--minutes must be above zero, not {minutes:g}.")
-    stop = StopCondition(steps, seconds=60 * (minutes or math.inf), started=time.perf_counter())
+    stop = StopCondition(steps, 60 * (minutes or math.inf), time.perf_counter(), most_steps)
     check_not_pretrained(Path(folder))
     run = RunFolder(enclosing_run(Path(folder)) or Path(folder))
     devices = choose_devices(strategy)

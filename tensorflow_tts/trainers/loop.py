@@ -42,12 +42,14 @@ class StopCondition:
         steps: The step to reach; None for the planned length, or for as far as the time allows.
         seconds: The time allowed, start-up included.
         started: When that time began, by the loop's clock.
+        most_steps: Where a run that is given only a time stops, though time is left.
         received: The signal that asked this process to stop, if any.
     """
 
     steps: int | None = None
     seconds: float = math.inf
     started: float = 0.0
+    most_steps: float = math.inf
     received: int | None = None
 
     @property
@@ -104,7 +106,7 @@ class TrainingLoop:
     def last_step(self) -> float:
         """The step at which to stop."""
         if self.stop.only_timed:
-            return math.inf
+            return self.stop.most_steps
         return self.length if self.stop.steps is None else self.stop.steps
 
     def seconds_left(self) -> float:

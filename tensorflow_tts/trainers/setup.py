@@ -20,7 +20,8 @@ from tensorflow_tts.store.dump import Clip, Dump
 from tensorflow_tts.store.model import DISCRIMINATOR
 from tensorflow_tts.store.run import TrainerState
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Preview
-from tensorflow_tts.trainers.devices import Devices, pool_small_tensors
+from tensorflow_tts.trainers.cpu import pool_small_tensors
+from tensorflow_tts.trainers.devices import Devices
 from tensorflow_tts.trainers.run_config import RunConfig
 from tensorflow_tts.trainers.saved_parts import part_path, save_part
 from tensorflow_tts.trainers.step import TrainStep

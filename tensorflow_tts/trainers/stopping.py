@@ -35,14 +35,15 @@ class ScheduleFitter(Callback):
             loop.proposed_length = 0
             self._store_length(steps)
             log.info("Set train.steps to %d, to end the schedule with the time allowed.", steps)
-        elif (
-            math.isinf(loop.length)
-            and len(self._seconds) >= 3
-            and left <= loop.stop.seconds * (1 - self._share)
-        ):
-            # The slowest step is the one that was traced, which says nothing of the speed.
-            seconds = statistics.fmean(sorted(self._seconds)[:-1])
-            loop.proposed_length = loop.state.step + int(_MARGIN * left / seconds)
+        elif math.isinf(loop.length) and len(self._seconds) >= 3:
+            most = loop.stop.most_steps
+            if (
+                left <= loop.stop.seconds * (1 - self._share)
+                or loop.state.step >= self._share * most
+            ):
+                # The slowest step is the one that was traced, which says nothing of the speed.
+                seconds = statistics.fmean(sorted(self._seconds)[:-1])
+                loop.proposed_length = int(min(loop.state.step + _MARGIN * left / seconds, most))
 
 
 class EarlyStopping(Callback):

@@ -23,6 +23,7 @@ from tensorflow_tts.trainers.adversarial import (
     AdversarialPhase,
     Adversary,
     WaveformTrainSettings,
+    check_resolutions,
 )
 from tensorflow_tts.trainers.base import BaseTrainer, Batch, Part, Past, Preview
 from tensorflow_tts.trainers.pictures import draw_mels
@@ -66,22 +67,6 @@ class GanRun(RunSettings):
 
 VocoderT = TypeVar("VocoderT", bound=Vocoder)
 GanRunT = TypeVar("GanRunT", bound=GanRun)
-
-
-def check_resolutions(name: str, resolutions: tuple[Resolution, ...], samples: int) -> None:
-    """Refuse STFT resolutions that would give no frames on a training segment."""
-    require(bool(resolutions), f"{name} is empty. List at least one [FFT size, hop, window].")
-    for size, hop, window in resolutions:
-        require(
-            hop > 0 and 0 < window <= size,
-            f"{name} has {[size, hop, window]}. Write [FFT size, hop, window], all above zero, "
-            "with the window no longer than the FFT.",
-        )
-        require(
-            window <= samples,
-            f"{name} has a window of {window} samples, but a training segment has only {samples}. "
-            "Raise data.segment_frames.",
-        )
 
 
 class GanTrainer(BaseTrainer[VocoderT, GanRunT]):

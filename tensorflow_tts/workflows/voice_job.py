@@ -28,13 +28,8 @@ from tensorflow_tts.store.voice_record import VoiceRecord, clip_checksums
 from tensorflow_tts.synthesis.backend import check_pair, missing_inputs
 from tensorflow_tts.workflows import voice_scoring
 from tensorflow_tts.workflows.extraction import extract
-from tensorflow_tts.workflows.voice_plan import (
-    Bases,
-    Plan,
-    reads_alike,
-    tuning_changes,
-    vocoder_changes,
-)
+from tensorflow_tts.workflows.voice_plan import Bases, Plan, reads_alike
+from tensorflow_tts.workflows.voice_recipes import Recipe, text_model_recipe, vocoder_recipe
 from tensorflow_tts.workflows.voice_scoring import Scored
 
 # The acoustic model's share of the time, when it is tuned and when it starts from nothing.
@@ -44,8 +39,6 @@ _TUNING_SHARE, _SCRATCH_SHARE = 0.5, 0.75
 _CLOSING_IMPORTS, LEAST_CLOSING_SECONDS = 3, 30
 _LEAST_MINUTES = 0.01
 _ACOUSTIC, _VOCODER = "fastspeech2-small", "source-filter"
-# Spectral losses alone would soon blur a vocoder that has only minutes to learn.
-_TUNED_VOCODER: dict[str, Any] = {"train.discriminator_warmup": 150}
 
 log = logging.getLogger(__name__)
 
@@ -188,36 +181,33 @@ class VoiceJob:
         share = _TUNING_SHARE if record.pretrained else _SCRATCH_SHARE
         if start and not _vocoder_for(start, self.plan.base.vocoder):
             share = 1.0
-        if start and record.pretrained:
-            changes = merge(tuning_changes(start, self.dump), changes)
+        recipe = text_model_recipe(start if record.pretrained else None, self.dump)
         role = StoredModel.open(start).role if start else "acoustic"
-        best = self._train(role, start or _ACOUSTIC, changes, share)
+        best = self._train(role, start or _ACOUSTIC, recipe.with_changes(changes), share)
         return self._with_speakers(best, {name: name for name in self.speakers}, "acoustic")
 
     def _train_vocoder(self, acoustic: Path, base: Path | None) -> Path | None:
         if (start := _vocoder_for(acoustic, base)) is None:
             return None
         self._stage("Learning how the speaker sounds")
-        changes = {}
-        if start == _VOCODER:
-            changes = vocoder_changes(self.dump.info.features)
-        elif not (Path(start) / DISCRIMINATOR_FILE).is_file():
-            changes = _TUNED_VOCODER
+        recipe = vocoder_recipe(None if start == _VOCODER else Path(start), self.dump)
         extract("mels", acoustic, self.dump.path)
-        return self._train("vocoder", start, changes | {"train.predicted_mels": True}, 1.0)
+        return self._train("vocoder", start, recipe, 1.0)
 
-    def _train(self, role: str, start: PathLike, changes: Mapping[str, Any], share: float) -> Path:
-        from tensorflow_tts.trainers import train
+    def _train(self, role: str, start: PathLike, recipe: Recipe, share: float) -> Path:
+        from tensorflow_tts.trainers.launch import launch
 
-        # A planned length ends the run, also when there is time to spare.
-        steps = (merge({}, changes).get("train") or {}).get("steps")
-        run = train(
+        overrides = merge({"train": {"save_discriminator": True}}, recipe.changes)
+        # The user's own length ends the run, also when there is time to spare.
+        steps = (overrides.get("train") or {}).get("steps")
+        run = launch(
             start,
-            self.dump.path,
+            Dump.open(self.dump.path),
             self.folder.new_run(role),
             steps=steps if isinstance(steps, int) else None,
             minutes=max(share * self._seconds_to_train() / 60, _LEAST_MINUTES),
-            overrides=merge({"train": {"save_discriminator": True}}, changes),
+            most_steps=recipe.most_steps,
+            overrides=overrides,
         )
         return partial_result(run.path) or run.path
 

@@ -18,9 +18,7 @@ from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.model import StoredModel
 from tensorflow_tts.store.voice import VoiceFolder
 from tensorflow_tts.workflows.voice_job import LEAST_CLOSING_SECONDS, MadeVoice, VoiceJob
-from tensorflow_tts.workflows.voice_plan import (
-    make_plan,
-)
+from tensorflow_tts.workflows.voice_plan import make_plan
 from tensorflow_tts.workflows.voice_recordings import as_corpora
 
 _TRAINING_SECTIONS = ("model", "data", "train", "loss")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike
 from tensorflow_tts.corpus.settings import PrepareSettings
@@ -15,10 +14,6 @@ from tensorflow_tts.store.locating import BUNDLED, TEXT_ROLES, expand_name, mode
 from tensorflow_tts.store.model import StoredModel, weights_crc32
 from tensorflow_tts.store.voice import RECORD, Unfinished, VoiceFolder, read_record
 from tensorflow_tts.store.voice_record import BUNDLED_BASE, SCRATCH, VoiceRecord
-
-_SMALL_MINUTES = 30
-# About forty epochs.
-_STEPS_A_MINUTE, _LEAST_STEPS = 90, 200
 
 log = logging.getLogger(__name__)
 
@@ -129,27 +124,3 @@ def reads_alike(base: Path, dump: Dump) -> bool:
     """Whether a base has the dump's language and front end."""
     old, new = StoredModel.find(base).spec.text, dump.info.text
     return (old.frontend, old.language) == (new.frontend, new.language)
-
-
-def tuning_changes(base: Path, dump: Dump) -> dict[str, Any]:
-    """Return the settings that keep a model from overfitting a small corpus.
-
-    A few minutes hold too few of a language's sounds in context. The encoder would forget the
-    others, so it is frozen, and training stops while the validation loss is still falling.
-    """
-    seconds = sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds
-    model = StoredModel.find(base)
-    if model.role == "end_to_end":
-        return {}  # Its trainer chooses what to freeze, and its decoder gains from all the time.
-    same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
-    if seconds > 60 * _SMALL_MINUTES or not (reads_alike(base, dump) and same_symbols):
-        return {}
-    steps = max(_LEAST_STEPS, round(_STEPS_A_MINUTE * seconds / 60))
-    freeze = ["text"] if model.model_class.text_layers else []
-    return {"train.freeze": freeze, "train.steps": steps, "train.validate_every": 100}
-
-
-def vocoder_changes(features: Features) -> dict[str, Any]:
-    """Fit the source-filter preset to any hop and window."""
-    frames = max(32, -(-4 * max(features.window, 1024) // features.hop))
-    return {"model.filters_per_frame": 2 - features.hop % 2, "data.segment_frames": frames}

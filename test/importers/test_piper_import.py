@@ -78,7 +78,7 @@ def test_keras_and_tflite_give_the_files_frames_and_audio(name, tmp_path):
     inputs = {
         "input": IDS[None],
         "input_lengths": np.array([len(IDS)]),
-        "duration_draw": np.swapaxes(portable_normal(np.int32([seed // 2 + 1]), len(IDS), 2), 1, 2),
+        "duration_draw": np.swapaxes(portable_normal(np.int32([seed + 1]), len(IDS), 2), 1, 2),
         **({"sid": np.array([speaker])} if speaker else {}),
     }
     for folder in (model, exported):

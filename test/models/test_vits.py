@@ -55,6 +55,13 @@ def test_the_duration_bound_estimates_the_probabilities_with_which_synthesis_dra
         assert np.mean(np.exp(-bound)) == pytest.approx(np.mean(drawn == frames), abs=0.02)
 
 
+def test_every_seed_gives_its_own_rhythm():
+    model, seeds = lively_model("vits"), np.int32([0, 1, 2, 3, 2**31 - 2])
+    ids, one = np.tile(np.int32([1, *[7, 8, 9] * 10, 2]), (5, 1)), np.ones(5, np.float32)
+    durations = model.infer_tokens(ids, 0 * seeds, one, one, one, seeds)["durations"]
+    assert len(np.unique(durations, axis=0)) == len(seeds)
+
+
 def test_a_blank_is_a_token_but_padding_is_not():
     mask = token_mask(tf.constant([[1, 0, 7, 0, 2], [1, 0, 2, 0, 0]]))
     assert mask.numpy().tolist() == [[True] * 5, [True] * 3 + [False] * 2]

@@ -18,7 +18,7 @@ from support.training import (
 )
 
 from tensorflow_tts.core.errors import SettingsError
-from tensorflow_tts.trainers import devices, train
+from tensorflow_tts.trainers import cpu, devices, train
 
 # With this optimiser, the change in a weight is its gradient. The twelve training clips come in
 # batches of five, five and two, none of which four micro-batches divide.
@@ -148,7 +148,7 @@ def test_a_driver_without_a_usable_gpu_is_pointed_out(monkeypatch, caplog):
 @pytest.mark.parametrize(("chosen", "expected"), [(None, "true"), ("false", "false")])
 def test_small_tensors_are_pooled_unless_the_user_says_not(chosen, expected, monkeypatch):
     environment = {"TF_CPU_ALLOCATOR_USE_BFC": chosen} if chosen else {}
-    monkeypatch.setattr(devices.os, "environ", environment)
+    monkeypatch.setattr(cpu.os, "environ", environment)
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [])
-    devices.pool_small_tensors()
+    cpu.pool_small_tensors()
     assert environment == {"TF_CPU_ALLOCATOR_USE_BFC": expected}

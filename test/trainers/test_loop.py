@@ -62,6 +62,7 @@ class Task:
         *,
         seconds=math.inf,
         length=100,
+        most_steps=math.inf,
         log_every=1,
         validate_every=1000,
         checkpoint_every=1000,
@@ -98,7 +99,7 @@ class Task:
                 EarlyStopping(patience),
                 checkpoints,
             ],
-            stop=StopCondition(steps, seconds, started=self.now),
+            stop=StopCondition(steps, seconds, self.now, most_steps),
             length=length,
             state=checkpoints.restore() or TrainerState(),
             clock=lambda: self.now,
@@ -244,6 +245,13 @@ def test_a_time_limit_fits_the_schedule_once_its_hold_has_passed(run):
     assert task.train(seconds=200, length=math.inf).state.step == 201
     assert task.stored_lengths == [197]
     assert task.lengths == [math.inf] * 101 + [197] * 100
+
+
+@pytest.mark.parametrize(("most_steps", "length", "last"), [(40, 40, 40), (1000, 197, 201)])
+def test_the_schedule_ends_with_the_time_or_the_most_steps(run, most_steps, length, last):
+    task = Task(run)
+    assert task.train(seconds=200, length=math.inf, most_steps=most_steps).state.step == last
+    assert task.stored_lengths == [length] == task.lengths[-1:]
 
 
 def test_a_time_limit_leaves_a_planned_length_alone_and_yields_to_steps(run):

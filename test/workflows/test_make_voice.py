@@ -21,7 +21,8 @@ from tensorflow_tts.corpus.settings import load_settings
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers.start import read_start
-from tensorflow_tts.workflows.voice_plan import default_bases, tuning_changes
+from tensorflow_tts.workflows.voice_plan import default_bases
+from tensorflow_tts.workflows.voice_recipes import Recipe, text_model_recipe
 
 SPOKEN = {
     "de": ["Der Zug fährt um 8 Uhr ab.", "Grüße aus Köln!", "Die Straße ist heute leer."],
@@ -78,10 +79,10 @@ def test_as_much_of_the_bundled_voice_is_used_as_fits(preparing, training, used)
 
 def test_the_encoder_is_frozen_only_for_a_small_corpus_without_new_symbols(dump):
     small, base = Dump.open(dump), BUNDLED / "acoustic"
-    assert tuning_changes(base, small)["train.freeze"] == ["text"]
+    assert text_model_recipe(base, small).changes["train.freeze"] == ["text"]
     more_symbols = replace(small.info, symbols=(*small.info.symbols, "ü"))
-    assert not tuning_changes(base, replace(small, info=more_symbols))
-    assert not tuning_changes(base, replace(small, clips=small.clips * 100))
+    assert text_model_recipe(base, replace(small, info=more_symbols)) == Recipe()
+    assert text_model_recipe(base, replace(small, clips=small.clips * 100)) == Recipe()
 
 
 def test_a_folder_with_other_files_is_refused_as_the_voice(tmp_path, capsys):

@@ -184,7 +184,7 @@ def test_an_old_voice_from_scratch_moves_its_recordings_out_and_trains_freely(
         calls.append((weights(start), options))
         raise Stop
 
-    monkeypatch.setattr("tensorflow_tts.trainers.train", train)
+    monkeypatch.setattr("tensorflow_tts.trainers.launch.launch", train)
     with pytest.raises(Stop):
         make_voice(corpus, old_voice, minutes=10, overrides={"corpus.speaker": "default"})
 

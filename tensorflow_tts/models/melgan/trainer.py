@@ -9,7 +9,8 @@ from tensorflow_tts.losses.spectral import Resolution, stft_loss
 from tensorflow_tts.modeling.discriminators import MultiScaleDiscriminator, MultiScaleSettings
 from tensorflow_tts.models.melgan.model import MelGAN, MelGANSettings, MultiBandMelGANSettings
 from tensorflow_tts.store.dump import DumpInfo
-from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer, check_resolutions
+from tensorflow_tts.trainers.adversarial import check_resolutions
+from tensorflow_tts.trainers.vocoder import GanLoss, GanRun, GanTrainer
 
 
 @dataclass(frozen=True)

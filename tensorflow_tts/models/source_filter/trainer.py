@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from tensorflow_tts.modeling.source_filter import SourceFilter, SourceFilterSettings
 from tensorflow_tts.modeling.spectral_discriminator import SpectralDiscriminator, SpectralSettings
 from tensorflow_tts.store.dump import DumpInfo
-from tensorflow_tts.trainers.vocoder import GanRun, GanTrainer, check_resolutions
+from tensorflow_tts.trainers.adversarial import check_resolutions
+from tensorflow_tts.trainers.vocoder import GanRun, GanTrainer
 
 
 @dataclass(frozen=True)

@@ -191,7 +191,9 @@ class Vits(EndToEndModel, StagedEndToEnd):
         valid, vector = token_mask(ids), self.speaker_vector(speaker)
         hidden, prior = self(ids, valid)
         condition = self.duration_predictor.condition(hidden, valid, vector, False)
-        drawn = duration_noise[:, None, None] * portable_normal(seed // 2 + 1, tf.shape(ids)[1], 2)
+        # The next seed, since this one draws the latent frames.
+        drawn = portable_normal(seed % tf.int32.max + 1, tf.shape(ids)[1], 2)
+        drawn *= duration_noise[:, None, None]
         logs = self.duration_predictor.sample(drawn, valid, condition)
         frames = tf.exp(tf.minimum(logs, MAX_LOG_DURATION)) * self.settings.length_scale
         frames = tf.maximum(tf.math.ceil(frames / speed[:, None]), 1.0)

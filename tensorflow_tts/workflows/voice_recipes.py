@@ -1,0 +1,64 @@
+"""How `make_voice` trains each model: with which settings, and for how long at most."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tensorflow_tts.core.settings import merge
+from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.model import DISCRIMINATOR_FILE, StoredModel
+from tensorflow_tts.workflows.voice_plan import reads_alike
+
+_SMALL_MINUTES = 30
+# About forty epochs.
+_STEPS_A_MINUTE, _LEAST_STEPS = 90, 200
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Changes to the settings of a run, and the step after which it would gain nothing."""
+
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    most_steps: float = math.inf
+
+    def with_changes(self, changes: Mapping[str, Any]) -> "Recipe":
+        """Lay the user's settings over these."""
+        return replace(self, changes=merge(merge({}, self.changes), changes))
+
+
+def text_model_recipe(pretrained: Path | None, dump: Dump) -> Recipe:
+    """Keep a pretrained model from overfitting a small corpus.
+
+    A few minutes hold too few of a language's sounds in context. The encoder would forget the
+    others, so it is frozen, and training stops while the validation loss is still falling.
+    """
+    if pretrained is None:
+        return Recipe()
+    model, minutes = StoredModel.find(pretrained), _minutes(dump)
+    if model.role == "end_to_end":
+        return Recipe()  # Its trainer chooses what to freeze, and it gains from all the time.
+    same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
+    if minutes > _SMALL_MINUTES or not (reads_alike(pretrained, dump) and same_symbols):
+        return Recipe()
+    freeze = ["text"] if model.model_class.text_layers else []
+    changes = {"train.freeze": freeze, "train.validate_every": 100}
+    return Recipe(changes, max(_LEAST_STEPS, round(_STEPS_A_MINUTE * minutes)))
+
+
+def vocoder_recipe(base: Path | None, dump: Dump) -> Recipe:
+    """Train on the acoustic model's mels, from a base or else from the source-filter preset."""
+    changes: dict[str, Any] = {"train.predicted_mels": True}
+    if base is None:
+        hop, window = dump.info.features.hop, dump.info.features.window
+        frames = max(32, -(-4 * max(window, 1024) // hop))
+        changes |= {"model.filters_per_frame": 2 - hop % 2, "data.segment_frames": frames}
+    elif not (base / DISCRIMINATOR_FILE).is_file():
+        # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
+        changes["train.discriminator_warmup"] = 150
+    return Recipe(changes)
+
+
+def _minutes(dump: Dump) -> float:
+    return sum(clip.frames for clip in dump.split("train")) * dump.info.features.frame_seconds / 60
