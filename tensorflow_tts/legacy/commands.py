@@ -4,22 +4,20 @@ import argparse
 import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.console import run_command
 from tensorflow_tts.core.errors import SettingsError, StoredError, TextError, listing
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import from_dict, merge
 from tensorflow_tts.corpus.settings import PrepareSettings
 from tensorflow_tts.legacy.arrays import find_arrays, open_array
-from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.mappers import Mapper
-from tensorflow_tts.legacy.parameters import mapped_settings, maps_to
+from tensorflow_tts.legacy.preparation import OldPreprocessing, read_features
 from tensorflow_tts.legacy.provenance import read_statistics
 from tensorflow_tts.preprocessing.normalization import write_statistics
 from tensorflow_tts.preprocessing.pipeline import prepare
@@ -38,25 +36,6 @@ _INDEXES = {
 _SPLIT_SEED = 42
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class _OldPreprocessing:
-    """The keys of an old preprocessing config that have a meaning here."""
-
-    sampling_rate: int = maps_to("features.sample_rate")
-    fft_size: int = maps_to("features.fft_size")
-    hop_size: int = maps_to("features.hop")
-    num_mels: int = maps_to("features.bands")
-    win_length: int | None = None
-    window: Literal["hann"] = "hann"
-    fmin: float | None = None
-    fmax: float | None = None
-    global_gain_scale: float = 1.0
-    trim_silence: bool = False
-    trim_threshold_in_db: float = maps_to("trim.threshold_db", default=60.0)
-    trim_mfa: bool = False
-    format: Literal["npy"] = "npy"
 
 
 class _PhoneFrontend(Frontend):
@@ -103,27 +82,8 @@ def _main(argv: Sequence[str] | None, work: Callable[[Any], None], summary: str)
     return run_command(lambda: work(args), notices=args.verbose < 2)
 
 
-def _read(path: Path) -> _OldPreprocessing:
-    document, known = read_old_yaml(path), _OldPreprocessing.__dataclass_fields__
-    given = {key: value for key, value in document.items() if key in known and value is not None}
-    return from_dict(_OldPreprocessing, given, str(path))
-
-
-def read_preparation(path: Path) -> dict[str, Any]:
-    """Return the `features` and `trim` settings that an old preprocessing config stands for."""
-    old = _read(path)
-    others = {
-        "features": {"padding": "center", "log_base": "10", "floor": 1e-10},
-        "features.window": old.win_length or old.fft_size,
-        "features.fmin": old.fmin or 0,
-        "features.fmax": old.fmax or old.sampling_rate / 2,
-        "trim.enabled": old.trim_silence or old.trim_mfa,
-    }
-    return mapped_settings(old, others)
-
-
 def _preprocess(args: argparse.Namespace) -> None:
-    dataset, old, corpus = DATASETS[args.dataset], _read(args.config), args.rootdir
+    dataset, old, corpus = DATASETS[args.dataset], OldPreprocessing.read(args.config), args.rootdir
     if not 0 <= args.test_size < 1:
         raise SettingsError(f"--test_size must be a share below 1, not {args.test_size:g}.")
     if old.global_gain_scale > 0 and old.global_gain_scale != 1:
@@ -138,7 +98,7 @@ def _preprocess(args: argparse.Namespace) -> None:
         corpus /= index
     else:
         changes["corpus.layout"] = dataset.name
-    data = merge(read_preparation(args.config), changes)
+    data = merge(old.translate(), changes)
     settings = from_dict(PrepareSettings, data, f"{args.config}, in our terms")
     durations = args.rootdir / "durations"
     dump = prepare(
@@ -167,10 +127,6 @@ def _old_split(speakers: Mapping[str, str], fraction: float) -> set[str]:
     }
 
 
-def _features(config: Path) -> Features:
-    return from_dict(Features, read_preparation(config)["features"], f"{config}, in our terms")
-
-
 def _read_mel(path: Path, bands: int) -> np.ndarray:
     mel = open_array(path, 2)
     if mel.shape[1] != bands:
@@ -187,7 +143,7 @@ def _raw_mels(folder: Path) -> dict[str, Path]:
 
 
 def _normalize(args: argparse.Namespace) -> None:
-    bands = _features(args.config).bands
+    bands = read_features(args.config).bands
     stats = args.outdir / "stats.npy"
     statistics, _ = read_statistics(stats if stats.is_file() else args.rootdir / stats.name, bands)
     mean, std = np.array([statistics.mel_mean, statistics.mel_std], np.float32)
@@ -201,7 +157,7 @@ def _normalize(args: argparse.Namespace) -> None:
 
 
 def _compute_statistics(args: argparse.Namespace) -> None:
-    features, folder = _features(args.config), args.rootdir / "train"
+    features, folder = read_features(args.config), args.rootdir / "train"
     mels, found = _raw_mels(folder), find_arrays(folder)
     if missing := [name for name in mels if name not in found["f0"] or name not in found["energy"]]:
         raise StoredError(

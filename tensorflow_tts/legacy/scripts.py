@@ -11,9 +11,10 @@ from typing import Any
 from tensorflow_tts.core.console import run_command
 from tensorflow_tts.core.errors import StoredError
 from tensorflow_tts.core.outputs import install, staging_folder
+from tensorflow_tts.core.settings import to_dict
 from tensorflow_tts.core.yaml_files import parse_assignments
-from tensorflow_tts.legacy.commands import read_preparation
 from tensorflow_tts.legacy.dumps import OldDump
+from tensorflow_tts.legacy.preparation import read_features
 from tensorflow_tts.legacy.training import Pretrained, train_old_or_new
 from tensorflow_tts.store.dump import METADATA
 from tensorflow_tts.store.locating import enclosing_run
@@ -75,7 +76,7 @@ def _find_dump(args: argparse.Namespace) -> Path | OldDump:
                 f"Give --train-dir {root / 'train'} --dev-dir {root / 'valid'}."
             )
         return root
-    features = read_preparation(args.dataset_config)["features"] if args.dataset_config else {}
+    features = to_dict(read_features(args.dataset_config)) if args.dataset_config else {}
     return OldDump(
         args.train_dir,
         args.dev_dir,
