@@ -13,7 +13,7 @@ from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.importers.onnx_file import OnnxGraph, run_onnx
 from tensorflow_tts.importers.piper_config import PiperConfig
 from tensorflow_tts.importers.piper_weights import PiperWeights
-from tensorflow_tts.store.dump import Statistics
+from tensorflow_tts.legacy.provenance import unit_statistics
 from tensorflow_tts.store.model import DataSpec
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _describe(piper: PiperConfig, weights: PiperWeights, features: Features) -> 
         known.symbols,
         tuple(known.speakers[row] for row in order),
         features=features,
-        statistics=Statistics((0.0,) * features.bands, (1.0,) * features.bands, 0.0, 1.0, 0.0, 1.0),
+        statistics=unit_statistics(features),
         keeps_speaker_table=weights.speakers == 1,
     )
 

@@ -1,6 +1,7 @@
 """`TFAutoModel`, which loads a TensorFlowTTS 1.8 checkpoint behind the old calls."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from tensorflow_tts.core.errors import SettingsError
@@ -53,10 +54,13 @@ class TFAutoModel:
         old, vocabulary = config._old, NO_VOCABULARY
         rows = inspect_weights(path, old) if path else getattr(config, "vocab_size", 0)
         if old.is_acoustic:
-            vocabulary = vocabulary[0], _numbered(rows), _numbered(config.n_speakers)
+            symbols, speakers = _numbered(rows), _numbered(config.n_speakers)
+            vocabulary = replace(vocabulary, symbols=symbols, speakers=speakers)
         # The old calls take and return standardised mels, so these features are never used.
         features, _ = choose_features(old, None)
-        spec = DataSpec(*vocabulary, features=features, statistics=typical_statistics(features))
+        spec = DataSpec(
+            **vars(vocabulary), features=features, statistics=typical_statistics(features)
+        )
         model = build_model(old, spec)
         if path:
             load_weights(path, old, model)

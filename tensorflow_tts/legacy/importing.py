@@ -21,9 +21,10 @@ from tensorflow_tts.legacy.provenance import (
     choose_features,
     read_statistics,
     typical_statistics,
+    unit_statistics,
 )
-from tensorflow_tts.store.dump import Statistics
 from tensorflow_tts.store.model import DataSpec
+from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.legacy.datasets import DATASETS
 from tensorflow_tts.text.settings import TextSettings
 from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
@@ -31,10 +32,8 @@ from tensorflow_tts.text.tokens import PUNCTUATION, SPECIALS
 if TYPE_CHECKING:
     from tensorflow_tts.modeling.base import Model
 
-Vocabulary = tuple[TextSettings, tuple[str, ...], tuple[str, ...]]
-
 # Every model folder names a front end, symbols and speakers. A vocoder never reads them.
-NO_VOCABULARY: Vocabulary = TextSettings("characters"), SPECIALS + PUNCTUATION, ("0",)
+NO_VOCABULARY = Vocabulary(TextSettings("characters"), SPECIALS + PUNCTUATION, ("0",))
 
 _log = logging.getLogger(__name__)
 
@@ -145,7 +144,8 @@ def _import_h5(
     with silenced_stderr(InputError):
         from tensorflow_tts.legacy.checkpoints import build_model, load_weights
 
-        built = build_model(config, DataSpec(*vocabulary, features=features, statistics=statistics))
+        spec = DataSpec(**vars(vocabulary), features=features, statistics=statistics)
+        built = build_model(config, spec)
     load_weights(weights, config, built)
     return built, f"the {preset} preset and {config.where}", statistics_from
 
@@ -186,7 +186,7 @@ def _vocabulary(weights: Path, rows: int, config: OldConfig, mapper: Mapper | No
             f"{parameters.n_speakers}."
         )
     symbols = (*mapper.table, *(f"<unused {index}>" for index in range(count, rows)))
-    return mapper.text, symbols, mapper.speaker_names(parameters.n_speakers)
+    return Vocabulary(mapper.text, symbols, mapper.speaker_names(parameters.n_speakers))
 
 
 def _import_official(
@@ -202,12 +202,12 @@ def _import_official(
     config = OfficialConfig.read(path)
     settings = config.translate()
     features = from_dict(Features, settings["features"], str(path))
-    statistics = Statistics((0.0,) * features.bands, (1.0,) * features.bands, 0.0, 1.0, 0.0, 1.0)
+    statistics = unit_statistics(features)
     with silenced_stderr(InputError):
         from tensorflow_tts.legacy.checkpoints import build
         from tensorflow_tts.modeling.weights import assign_weights, named_weights
 
-        spec = DataSpec(*NO_VOCABULARY, features=features, statistics=statistics)
+        spec = DataSpec(**vars(NO_VOCABULARY), features=features, statistics=statistics)
         built = build("hifigan", settings["model"], spec, str(path))
     ours = named_weights(built)
     shapes = {name: tuple(weight.shape) for name, weight in ours.items()}

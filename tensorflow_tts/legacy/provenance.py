@@ -107,6 +107,17 @@ def typical_statistics(features: Features) -> Statistics:
     return Statistics(tuple(mean.round(3).tolist()), deviation, *_TYPICAL_F0, *_TYPICAL_ENERGY)
 
 
+def unit_statistics(features: Features) -> Statistics:
+    """Return statistics that change nothing, for a model that standardises nothing."""
+    return Statistics((0.0,) * features.bands, (1.0,) * features.bands, 0.0, 1.0, 0.0, 1.0)
+
+
+def for_raw_mels(statistics: Statistics) -> Statistics:
+    """Return the statistics for `--use-norm 0`, which standardised only pitch and energy."""
+    bands = len(statistics.mel_mean)
+    return replace(statistics, mel_mean=(0.0,) * bands, mel_std=(1.0,) * bands)
+
+
 def read_statistics(path: Path, bands: int) -> tuple[Statistics, bool]:
     """Read `stats.npy`, and say whether the files for pitch and energy were beside it."""
     mean, deviation = _read_rows(path, bands, "stats.npy")

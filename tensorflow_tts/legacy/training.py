@@ -16,6 +16,7 @@ from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.dumps import OldDump, stand_in
 from tensorflow_tts.legacy.inspection import inspect_weights
 from tensorflow_tts.legacy.mappers import Mapper
+from tensorflow_tts.legacy.provenance import for_raw_mels
 from tensorflow_tts.legacy.recipes import USUAL_STEPS, run_settings
 from tensorflow_tts.store.dump import Dump, is_old_dump
 from tensorflow_tts.store.locating import find_model
@@ -177,8 +178,7 @@ def _convert(
         spare = (f"speaker-{index}" for index in range(len(speakers), count))
         spec = replace(spec, symbols=symbols, speakers=(*speakers[:count], *spare))
     if not pretrained.normalised:
-        zeros, ones = ((value,) * spec.features.bands for value in (0.0, 1.0))
-        spec = replace(spec, statistics=replace(spec.statistics, mel_mean=zeros, mel_std=ones))
+        spec = replace(spec, statistics=for_raw_mels(spec.statistics))
     with silenced_stderr(InputError):
         model = build_model(config, spec)
     load_weights(path, config, model)
