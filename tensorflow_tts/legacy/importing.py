@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
-from tensorflow_tts.core.files import PARTIAL, PathLike
+from tensorflow_tts.core.files import PathLike, visible_names
 from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.registry import onnx_importer
@@ -19,10 +19,13 @@ from tensorflow_tts.legacy.official import OfficialConfig, convert_weights, read
 from tensorflow_tts.legacy.provenance import (
     check_features,
     choose_features,
+    for_raw_mels,
     read_statistics,
     typical_statistics,
     unit_statistics,
 )
+from tensorflow_tts.store.dump import Statistics
+from tensorflow_tts.store.locating import check_not_pretrained
 from tensorflow_tts.store.model import DataSpec
 from tensorflow_tts.store.vocabulary import Vocabulary
 from tensorflow_tts.text.legacy.datasets import DATASETS
@@ -85,8 +88,8 @@ def import_model(
     kind = "onnx" if source.suffix.lower() == ".onnx" else weights_kind(source)
     if voices is not None and kind != "onnx":
         raise SettingsError(f"--voices is for Kokoro, which {source} is not. Leave it out.")
-    # What a killed import left behind does not count, and is removed when this one writes.
-    if folder.is_file() or any(path.suffix != PARTIAL for path in folder.glob("*")):
+    check_not_pretrained(folder)
+    if folder.is_file() or visible_names(folder):
         raise StoredError(f"{folder} already exists. Name a new folder, or delete that one.")
     if kind != "onnx":
         importer = _import_h5 if kind == "h5" else _import_official
@@ -126,21 +129,7 @@ def _import_h5(
     features, preset = choose_features(config, dataset)
     check_features(config, features, preset, dataset)
     vocabulary = _vocabulary(weights, rows, config, mapper) if config.is_acoustic else NO_VOCABULARY
-    if stats:
-        statistics, complete = read_statistics(stats, features.bands)
-        statistics_from = str(stats)
-        if not complete and config.architecture == "fastspeech2":
-            _log.warning(
-                f"{stats} lacks {stats.stem}_f0.npy or {stats.stem}_energy.npy beside it, so "
-                "typical values are assumed. They matter only to --pitch and to fine-tuning."
-            )
-    else:
-        statistics = typical_statistics(features)
-        statistics_from = "the preset for read speech, which is only an estimate"
-        _log.warning(
-            "No --stats was given, so typical statistics are assumed. Models of one dump pair "
-            "exactly if none is given --stats. Griffin-Lim and other vocoders will sound coloured."
-        )
+    statistics, statistics_from = _choose_statistics(stats, config, features)
     with silenced_stderr(InputError):
         from tensorflow_tts.legacy.checkpoints import build_model, load_weights
 
@@ -150,15 +139,41 @@ def _import_h5(
     return built, f"the {preset} preset and {config.where}", statistics_from
 
 
+def _choose_statistics(
+    stats: Path | None, config: OldConfig, features: Features
+) -> tuple[Statistics, str]:
+    """Return the statistics that the model was trained with, or an estimate, and their source."""
+    if stats:
+        (statistics, complete), source = read_statistics(stats, features.bands), str(stats)
+        if not complete and config.architecture == "fastspeech2":
+            _log.warning(
+                f"{stats} lacks {stats.stem}_f0.npy or {stats.stem}_energy.npy beside it, so "
+                "typical values are assumed. They matter only to --pitch and to fine-tuning."
+            )
+    else:
+        statistics = typical_statistics(features)
+        source = "the preset for read speech, which is only an estimate"
+    # An old trainer's config.yml also records its flags.
+    if not from_dict(bool, config.document.get("use_norm", True), config.where, "use_norm"):
+        return for_raw_mels(statistics), f"none for mels ({config.where} has use_norm: false)"
+    if not stats:
+        _log.warning(
+            "No --stats was given, so typical statistics are assumed. Models of one dump pair "
+            "exactly if none is given --stats. Griffin-Lim and other vocoders will sound coloured."
+        )
+    return statistics, source
+
+
 def _find_mapper(given: Path | None, weights: Path, stats: Path | None) -> Mapper | None:
     if given:
         return Mapper.read(given)
-    beside = [weights.with_name("processor.json")]
-    in_dump = list(stats.parent.glob("*_mapper.json")) if stats else []
-    found = next((path for path in beside + in_dump * (len(in_dump) == 1) if path.is_file()), None)
-    if found:
-        _log.info(f"Using the symbols and speakers of {found}.")
-    return Mapper.read(found) if found else None
+    places = [(weights, "processor.json"), (stats, "*_mapper.json"), (weights, "*_mapper.json")]
+    for file, pattern in places:
+        found = list(file.parent.glob(pattern)) if file else []
+        if len(found) == 1:
+            _log.info(f"Using the symbols and speakers of {found[0]}.")
+            return Mapper.read(found[0])
+    return None
 
 
 def _vocabulary(weights: Path, rows: int, config: OldConfig, mapper: Mapper | None) -> Vocabulary:

@@ -26,7 +26,8 @@ def weights_kind(path: Path) -> Literal["h5", "pytorch"]:
         raise StoredError(f"{path} is a Git LFS pointer. Fetch the weights with `git lfs pull`.")
     raise StoredError(
         f"{path} is {'not a file of weights' if start else 'empty'}. Give an .h5 file of "
-        "TensorFlowTTS 1.8 (not one of its ckpt-N files), or a generator of the official HiFi-GAN."
+        "TensorFlowTTS 1.8 (not one of its ckpt-N files). `import` also takes a generator of the "
+        "official HiFi-GAN, and the .onnx file of a Piper voice or of Kokoro."
     )
 
 

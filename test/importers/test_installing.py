@@ -16,6 +16,7 @@ from tensorflow_tts import InputError, RunError, Voice
 from tensorflow_tts.cli.main import main
 from tensorflow_tts.export import export
 from tensorflow_tts.importers import catalogue, converting, installing
+from tensorflow_tts.legacy import import_model
 from tensorflow_tts.store.cache import RECORD, cache_folder, entry_path
 from tensorflow_tts.store.locating import BUNDLED, expand_name, pretrained_name
 from tensorflow_tts.store.model import StoredModel
@@ -218,6 +219,8 @@ def test_no_output_goes_into_the_cache(conversions):
     for out in (Path(ANNA), Path(ANNA, "tflite"), entry, entry / "tflite", entry / "new"):
         with pytest.raises(InputError, match="stay unchanged"):
             export("bundled", out)
+        with pytest.raises(InputError, match="stay unchanged"):
+            import_model("voice.onnx", out)
         with pytest.raises(InputError, match=r"stay unchanged.*--from"):
             VoiceFolder(out).check([])
     # A voice of one's own may have this name, and looking into it downloads nothing.

@@ -161,6 +161,26 @@ def test_the_command_says_what_it_assumed(golden, tmp_path, capsys):
     assert "already exists" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("has_stats", [True, False])
+def test_a_model_that_learned_raw_mels_is_given_raw_mels(golden, stats, tmp_path, has_stats):
+    folder, config = golden / "melgan", tmp_path / "config.yml"
+    config.write_text((folder / "config.yml").read_text() + "\nuse_norm: false\n")
+    model = import_model(folder, tmp_path / "a", config=config, stats=stats if has_stats else None)
+    cases = np.load(folder / "expected.npz")
+    mel = cases["inference_0/in/mels"][0] * np.log(10)
+    audio = run_one(KerasBackend.load(model.path)[0], {"mel": mel})["audio"]
+    np.testing.assert_allclose(audio, cases["inference_0/out/audio"][0, :, 0], 0, 1e-4)
+
+
+def test_a_datasets_mapper_is_found_beside_the_weights(golden, tmp_path):
+    folder = golden / "fastspeech2_multispeaker"
+    shutil.copyfile(folder / "model.h5", tmp_path / "model.h5")
+    shutil.copyfile(folder / "processor.json", tmp_path / "libritts_mapper.json")
+    model = import_model(tmp_path, tmp_path / "out", config=folder / "config.yml")
+    names = AutoProcessor.from_pretrained(folder).speakers_map
+    assert set(StoredModel.open(model.path).spec.speakers) == set(names)
+
+
 @pytest.fixture
 def refusal(tmp_path):
     def refusal(weights, **options):
@@ -194,8 +214,10 @@ def test_an_empty_folder_behind_a_link_is_filled_and_keeps_its_mode(golden, tmp_
     target = tmp_path / "private"
     target.mkdir(mode=0o700)
     (tmp_path / "link").symlink_to(target)
+    (target / ".DS_Store").touch()
     import_model(golden / "melgan", tmp_path / "link")
-    assert sorted(path.name for path in target.iterdir()) == ["config.yaml", "model.safetensors"]
+    names = sorted(path.name for path in target.iterdir())
+    assert names == [".DS_Store", "config.yaml", "model.safetensors"]
     assert target.stat().st_mode & 0o777 == 0o700
 
 
