@@ -21,7 +21,7 @@ from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import from_dict, to_dict
 from tensorflow_tts.legacy.arrays import ArrayFiles, find_arrays, open_array
 from tensorflow_tts.legacy.mappers import Mapper
-from tensorflow_tts.legacy.provenance import PRESETS, read_statistics
+from tensorflow_tts.legacy.provenance import PRESETS, read_pair, read_statistics
 from tensorflow_tts.store.dump import Clip, Dump, DumpInfo, Split, Statistics, array_name
 from tensorflow_tts.store.dump_writing import array_bytes
 from tensorflow_tts.text.legacy.datasets import DATASETS
@@ -179,8 +179,7 @@ def _read_statistics(old: OldDump, bands: int) -> Statistics:
     values = to_dict(statistics)
     for name, path in (("f0", old.f0_stats), ("energy", old.energy_stats)):
         if path is not None:
-            given = read_statistics(path, 1)[0]
-            values |= {f"{name}_mean": given.mel_mean[0], f"{name}_std": given.mel_std[0]}
+            values[f"{name}_mean"], values[f"{name}_std"] = read_pair(path, f"stats_{name}.npy")
     return from_dict(Statistics, values, str(old.root))
 
 

@@ -123,9 +123,15 @@ def read_statistics(path: Path, bands: int) -> tuple[Statistics, bool]:
     mean, deviation = _read_rows(path, bands, "stats.npy")
     others = [path.with_name(f"{path.stem}_{kind}.npy") for kind in ("f0", "energy")]
     found = all(other.is_file() for other in others)
-    rest = [row[0] for other in others for row in _read_rows(other, 1, other.name)] if found else []
+    rest = [value for other in others for value in read_pair(other, other.name)] if found else []
     pitch_and_energy = rest or _TYPICAL_F0 + _TYPICAL_ENERGY
     return Statistics(tuple(mean), tuple(deviation), *pitch_and_energy), found
+
+
+def read_pair(path: Path, name: str) -> tuple[float, float]:
+    """Read the mean and deviation of pitch or energy, from the file that a dump calls `name`."""
+    (mean,), (deviation,) = _read_rows(path, 1, name)
+    return mean, deviation
 
 
 def _read_rows(path: Path, columns: int, name: str) -> list[list[float]]:

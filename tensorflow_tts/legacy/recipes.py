@@ -70,7 +70,8 @@ def run_settings(config: OldConfig, dump: DumpInfo, devices: int = 1) -> Setting
     """Return the settings of a run like the one that an old config describes."""
     old = _OldSection(config.document, config.where)
     accumulation = old.positive("gradient_accumulation_steps", 1)
-    train = {ours: old.positive(key, 1) for key, ours in _STEP_KEYS.items() if key in old.data}
+    given = [key for key in _STEP_KEYS if old.data.get(key) is not None]
+    train = {_STEP_KEYS[key]: old.positive(key, 1) for key in given}
     # The old batch size was per device and per gradient accumulation step.
     train |= {
         "batch_size": old.positive("batch_size", 16) * accumulation * devices,
@@ -121,8 +122,8 @@ def _frozen(old: _OldSection, config: OldConfig, has_speakers: bool) -> list[str
                 f"has {fragment!r:.40}, which is in no weight's name. Use parts of "
                 f"{listing(_GROUPS[config.architecture], 10)}, or --set train.freeze.",
             )
-    kept = [ours for ours, name in names.items() if not any(part in name for part in fragments)]
-    return kept if fragments else []
+    frozen = [ours for ours, name in names.items() if not any(part in name for part in fragments)]
+    return frozen if fragments else []
 
 
 def _gan(old: _OldSection, config: OldConfig, steps: int) -> Settings:

@@ -168,6 +168,28 @@ def test_accumulation_and_var_train_expr_keep_their_meaning(shared, info):
             translated(path, info, **changes)
 
 
+def test_a_number_of_steps_that_is_left_empty_takes_its_default(shared, info):
+    path = shared / "legacy/full_size/fastspeech2.v1.yml"
+    train = translated(path, info, train_max_steps=None, save_interval_steps=None).train
+    assert train.steps == 200_000 and train.checkpoint_every > 1
+
+
+def test_pitch_statistics_come_from_the_file_that_is_named(old):
+    np.save(old / "mine.npy", [[120.0], [30.0]])
+    with opened(old, f0_stats=old / "mine.npy") as dump:
+        assert (dump.statistics.f0_mean, dump.statistics.f0_std) == (120, 30)
+    wrong = opened(old, f0_stats=old / "stats.npy")
+    with pytest.raises(InputError, match=r"Give the stats_f0\.npy"), wrong:
+        pass
+
+
+def test_the_dataset_config_gives_an_old_dumps_features(shared, tmp_path, capsys):
+    config = tmp_path / "preprocess.yml"
+    config.write_text("sampling_rate: 24000\nfft_size: 2048\nhop_size: 300\nnum_mels: 80\n")
+    words = flags(shared / "legacy/dump", tmp_path / "run", "toy", "--dataset_config", config)
+    assert train_main(words) == 2 and "hop as 300, but" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("layer", ["ELU", "PReLU"])
 def test_a_discriminators_activation_is_refused_by_file_and_key(shared, info, layer):
     changes = {"melgan_discriminator_params": {"nonlinear_activation": layer}}
