@@ -88,6 +88,8 @@ def check_voice(
         except (RuntimeError, ValueError) as error:
             raise _failure(name, f"it cannot run ({error})") from None
         speed = len(found) / rate / (time.perf_counter() - started)
+        if not np.isfinite(found).all():
+            raise _failure(name, "it gives values that are not finite")
         if len(found) != len(wanted):
             faults.append(f"it gives {len(found)} samples, not {len(wanted)}")
         elif (check := _difference(wanted, found, speed)).relative_error <= _MAX_VOICE_ERROR:

@@ -6,7 +6,7 @@ from support.backends import vocabulary
 from support.voices import backend
 
 from tensorflow_tts.core.errors import RunError
-from tensorflow_tts.export.checking import check_export
+from tensorflow_tts.export.checking import check_export, check_voice
 from tensorflow_tts.export.text_kit import write_text_kit
 
 
@@ -68,6 +68,18 @@ def test_a_quantised_model_may_round_durations_but_not_stray():
     assert check(lengthen_first_token, quantize="float16").relative_error < 0.1
     with pytest.raises(RunError, match="10% is allowed"):
         check(shift_mel(1.0), quantize="float16")
+
+
+def test_a_whole_voice_may_differ_once_but_must_always_be_finite():
+    def check_with(*gains):
+        audio, probes = np.sin(np.arange(100.0)), [{"gain": gain} for gain in gains]
+        return check_voice("voice", lambda _: audio, lambda it: audio * it["gain"], probes, 100)
+
+    assert check_with(1, 2, 1).error == 0
+    with pytest.raises(RunError, match="off by 100%"):
+        check_with(1, 2, 2)
+    with pytest.raises(RunError, match="not finite"):
+        check_with(1, np.nan, 1)
 
 
 def test_a_characters_voice_has_a_rule_and_examples_but_no_lexicon(tmp_path):
