@@ -9,6 +9,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.importers.kokoro_files import STYLE_LENGTHS, read_styles, read_symbols
 from tensorflow_tts.importers.kokoro_weights import convert_weights, not_kokoro
 from tensorflow_tts.importers.onnx_file import OnnxGraph, run_onnx
@@ -50,6 +51,7 @@ def read_kokoro(
     """Return Kokoro with the speakers of a folder, once it has given the file's own values."""
     symbols, styles = read_symbols(graph.path, config), read_styles(voices)
     with silenced_stderr(InputError):
+        import_tensorflow()
         from tensorflow_tts.modeling.weights import assign_weights, named_weights
         from tensorflow_tts.models.styletts2.model import StyleTTS2
         from tensorflow_tts.models.styletts2.predictors import ENERGY_UNIT, PITCH_UNIT

@@ -10,6 +10,7 @@ from tensorflow_tts.audio.features import Features
 from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.importers.onnx_file import OnnxGraph, run_onnx
 from tensorflow_tts.importers.piper_config import PiperConfig
 from tensorflow_tts.importers.piper_weights import PiperWeights
@@ -47,6 +48,7 @@ def read_piper(graph: OnnxGraph, config: Path | None, voices: Path | None) -> tu
         name: getattr(piper, name) for name in ("noise", "duration_noise", "length_scale")
     }
     with silenced_stderr(InputError):
+        import_tensorflow()
         from tensorflow_tts.modeling.weights import assign_weights, named_weights
         from tensorflow_tts.models.vits.model import Vits, VitsSettings
 

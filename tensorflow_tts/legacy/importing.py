@@ -12,6 +12,7 @@ from tensorflow_tts.core.outputs import install, staging_folder
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.registry import onnx_importer
 from tensorflow_tts.core.settings import from_dict
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.legacy.configs import OldConfig
 from tensorflow_tts.legacy.inspection import config_beside, inspect_weights, weights_kind
 from tensorflow_tts.legacy.mappers import Mapper
@@ -131,6 +132,7 @@ def _import_h5(
     vocabulary = _vocabulary(weights, rows, config, mapper) if config.is_acoustic else NO_VOCABULARY
     statistics, statistics_from = _choose_statistics(stats, config, features)
     with silenced_stderr(InputError):
+        import_tensorflow()
         from tensorflow_tts.legacy.checkpoints import build_model, load_weights
 
         spec = DataSpec(**vars(vocabulary), features=features, statistics=statistics)
@@ -219,6 +221,7 @@ def _import_official(
     features = from_dict(Features, settings["features"], str(path))
     statistics = unit_statistics(features)
     with silenced_stderr(InputError):
+        import_tensorflow()
         from tensorflow_tts.legacy.checkpoints import build
         from tensorflow_tts.modeling.weights import assign_weights, named_weights
 

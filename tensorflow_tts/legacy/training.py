@@ -11,6 +11,7 @@ from tensorflow_tts.core.errors import InputError, SettingsError, StoredError
 from tensorflow_tts.core.files import PathLike, reading
 from tensorflow_tts.core.quiet import silenced_stderr
 from tensorflow_tts.core.settings import merge, to_dict
+from tensorflow_tts.core.startup import import_tensorflow
 from tensorflow_tts.legacy.configs import OldConfig, is_old_config
 from tensorflow_tts.legacy.documents import read_old_yaml
 from tensorflow_tts.legacy.dumps import OldDump, stand_in
@@ -73,6 +74,7 @@ def train_old_or_new(
             data = Dump.open(dump)
         # TensorFlow's slow import comes after all that can be refused without it.
         with silenced_stderr(InputError):
+            import_tensorflow()
             from tensorflow_tts.trainers.launch import launch
         source: PathLike | Start = start
         if config is not None or pretrained is not None:
