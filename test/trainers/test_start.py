@@ -22,13 +22,16 @@ def default_dump(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("architecture", sorted({p.removesuffix("-small") for p in presets()}))
+@pytest.mark.parametrize(
+    "architecture", sorted({p.removesuffix("-small").removesuffix("-mobile") for p in presets()})
+)
 def test_every_preset_builds_on_the_default_features(architecture, default_dump):
     sizes = []
-    for preset in sorted({architecture, f"{architecture}-small"}.intersection(presets())):
-        setup = build_setup(preset, default_dump)
-        assert setup.settings.architecture == architecture
-        sizes.append(setup.model.count_params())
+    for preset in (architecture, f"{architecture}-mobile", f"{architecture}-small"):
+        if preset in presets():
+            setup = build_setup(preset, default_dump)
+            assert setup.settings.architecture == architecture
+            sizes.append(setup.model.count_params())
     # Each has a size for a CPU, which is its twin's unless it is that small already.
     assert sizes[-1] < 2.5e6 and all(small < sizes[0] / 2 for small in sizes[1:])
 
