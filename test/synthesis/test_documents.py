@@ -82,6 +82,11 @@ def read(path):
     return [word.text for each in utterances for word in each.pronunciation.words]
 
 
+def test_an_item_with_a_value_renumbers_the_rest_of_its_list():
+    items = '<ol><li>Wait</li><li value="7">Leave</li><li>Return</li></ol>'
+    assert said(items, "html") == ["one", "Wait", "seven", "Leave", "eight", "Return"]
+
+
 def test_one_chapter_gives_the_same_words_in_every_format(tmp_path, caplog):
     for name, text in {"a.txt": PLAIN, "a.MD": MARKDOWN, "a.html": page(BODY)}.items():
         (tmp_path / name).write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))

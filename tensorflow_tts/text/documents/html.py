@@ -86,6 +86,8 @@ class HtmlPage:
                 first = _whole_number(attributes.get("start") or "1") if node.tag == "ol" else None
                 numbers = [*numbers, first] if event == "open" else numbers[:-1]
             elif node.tag == "li" and event == "open" and numbers and numbers[-1] is not None:
+                if (value := _whole_number(attributes.get("value"))) is not None:
+                    numbers[-1] = value
                 if not silent:
                     after_number = True
                     yield replace(locator.here(), text=f"{numbers[-1]}. ")
