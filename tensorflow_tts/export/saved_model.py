@@ -12,7 +12,8 @@ from tensorflow_tts.export.checking import LENGTHS, check_voice, draw_inputs
 from tensorflow_tts.export.graphs import announced, load_graphs, report, write_graphs
 from tensorflow_tts.export.joining import join
 from tensorflow_tts.export.results import ExportedModel, Written
-from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
+from tensorflow_tts.modeling.backend import KerasBackend
+from tensorflow_tts.modeling.saved_model_backend import SavedModelBackend
 from tensorflow_tts.store.export import SIGNATURE
 from tensorflow_tts.store.model import StoredModel
 

@@ -1,4 +1,4 @@
-"""The back ends that run on TensorFlow: a Keras model, and a SavedModel export."""
+"""The back end that runs a Keras model."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,33 +8,13 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from google.protobuf.message import DecodeError
-from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
-from tensorflow.python.framework import op_def_registry
 
-from tensorflow_tts.core.errors import StoredError, listing
 from tensorflow_tts.core.startup import collector_paused
-from tensorflow_tts.core.windows_paths import tensorflow_path
 from tensorflow_tts.layers.purpose import CONVERSIONS, Purpose, tracing_for
 from tensorflow_tts.modeling.base import EndToEndModel, Model
 from tensorflow_tts.modeling.folder import load_model
-from tensorflow_tts.store.export import PART_ROLES, SIGNATURE, Tensor
+from tensorflow_tts.store.export import PART_ROLES, Tensor
 from tensorflow_tts.synthesis.backend import ModelInfo
-
-# Operations that TensorFlow marks as having effects, but that reach nothing outside the graph.
-_HARMLESS = (
-    "Assert",
-    "AssignVariableOp",
-    "DisableCopyOnRead",
-    "If",
-    "ReadVariableOp",
-    "ResourceGather",
-    "RestoreV2",
-    "StatefulPartitionedCall",
-    "VarHandleOp",
-    "VarIsInitializedOp",
-    "While",
-)
 
 
 @dataclass(frozen=True)
@@ -78,7 +58,7 @@ class ModelFunction:
     def run_eagerly(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
         """Compute the outputs with no graph, which for a few calls is quicker than tracing."""
         with tracing_for("inference"):
-            return _run(self.infer, inputs)
+            return run_function(self.infer, inputs)
 
 
 class KerasBackend:
@@ -140,26 +120,7 @@ class KerasBackend:
         # A decoder that loops over its frames is the exception: eagerly it is slower than a trace.
         if self._purpose in CONVERSIONS and not self.definition.autoregressive:
             return self.definition.run_eagerly(**inputs)
-        return _run(self.function, inputs)
-
-
-class SavedModelBackend:
-    """Runs one SavedModel of an export."""
-
-    def __init__(self, folder: Path, info: ModelInfo) -> None:
-        self.info = info
-        try:
-            _refuse_effects(folder)
-            # The signature holds its variables only weakly.
-            self._loaded = tf.saved_model.load(tensorflow_path(folder))
-            self._function = self._loaded.signatures[SIGNATURE]
-        except (OSError, DecodeError, LookupError, ValueError, RuntimeError, tf.errors.OpError):
-            raise StoredError(
-                f"{folder} is not a complete SavedModel. Copy it again, or export again."
-            ) from None
-
-    def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        return _run(self._function, inputs)
+        return run_function(self.function, inputs)
 
 
 def describe_tensors(tensors: dict[str, Any]) -> dict[str, Tensor]:
@@ -167,28 +128,7 @@ def describe_tensors(tensors: dict[str, Any]) -> dict[str, Tensor]:
     return {name: Tensor(item.dtype.name, tuple(item.shape)) for name, item in tensors.items()}
 
 
-def _run(function: Any, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def run_function(function: Any, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Call a TensorFlow function with arrays, and return arrays."""
     outputs = function(**{name: tf.constant(value) for name, value in inputs.items()})
     return {name: np.array(value) for name, value in outputs.items()}
-
-
-def _refuse_effects(folder: Path) -> None:
-    """Refuse a graph that could write files or call Python, which none of our exports does."""
-    saved = SavedModel.FromString((folder / "saved_model.pb").read_bytes())
-    used = set()
-    for graph in (meta.graph_def for meta in saved.meta_graphs):
-        used |= {node.op for node in graph.node}
-        for function in graph.library.function:
-            # Every SavedModel has this function to write its own variables. Loading skips it.
-            if not function.signature.name.startswith("__inference__traced_save_"):
-                used |= {node.op for node in function.node_def}
-    effects = sorted(
-        name
-        for name in used.difference(_HARMLESS)
-        if "PyFunc" in name or getattr(op_def_registry.get(name), "is_stateful", False)
-    )
-    if effects:
-        raise StoredError(
-            f"{folder} uses {listing(effects)}, which can act outside the model, so it was not "
-            "loaded. Export it again from its model folder."
-        )

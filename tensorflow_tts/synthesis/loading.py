@@ -74,7 +74,8 @@ def open_backends(source: ModelSource) -> list[Backend]:
         require_tensorflow(str(source.path))
         check_tensorflow_process(str(source.path))
         import_tensorflow()
-        from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
+        from tensorflow_tts.modeling.backend import KerasBackend
+        from tensorflow_tts.modeling.saved_model_backend import SavedModelBackend
 
         if isinstance(source, ExportedGraph):
             return [ForkGuard(SavedModelBackend(source.path, source))]

@@ -20,9 +20,10 @@ from tensorflow_tts.core.errors import RunError
 from tensorflow_tts.export import export, tflite
 from tensorflow_tts.export.saved_model import write_saved_model
 from tensorflow_tts.layers.randomness import portable_normal
-from tensorflow_tts.modeling.backend import KerasBackend, SavedModelBackend
+from tensorflow_tts.modeling.backend import KerasBackend
 from tensorflow_tts.modeling.base import Vocoder
 from tensorflow_tts.modeling.folder import save_model
+from tensorflow_tts.modeling.saved_model_backend import SavedModelBackend
 from tensorflow_tts.synthesis.loading import find_voice, open_models
 from tensorflow_tts.synthesis.vocoding import vocode
 
