@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.models import lively_model
-from support.training import checkpoint
+from support.training import assert_same, checkpoint
 
 from tensorflow_tts.layers.randomness import seeded
 from tensorflow_tts.modeling.folder import load_model, save_model
+from tensorflow_tts.modeling.weights import named_weights, read_weights
 from tensorflow_tts.models.vits import spline
 from tensorflow_tts.models.vits.model import token_mask
 from tensorflow_tts.store.dump import Dump
@@ -84,6 +85,7 @@ def test_a_model_without_a_posterior_learns_one_from_its_own_speech(dump, tmp_pa
     assert np.mean((mean - latent) ** 2) < 0.95 * np.mean(latent**2)
     first = checkpoint(tmp_path / "run", 0)
     np.testing.assert_array_equal(first["model/decoder/last/kernel"], base.decoder.last.kernel)
+    assert_same(*(read_weights(named_weights(m.duration_predictor)) for m in (tuned, base)))
 
     caplog.clear()
     caplog.set_level("INFO", "tensorflow_tts")

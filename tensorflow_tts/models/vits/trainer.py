@@ -111,7 +111,8 @@ class VitsTrainer(EndToEndTrainer[Vits, VitsRun]):
         known = past.spec.text.language == dump.text.language
         if known and set(dump.symbols) <= set(past.spec.symbols):
             # The encoder has nothing to learn then, and would forget what the recordings lack.
-            changes["train.freeze"] = ["text"]
+            # A new posterior aligns too roughly to teach durations: words would be swallowed.
+            changes["train.freeze"] = ["text"] if past.in_run else ["text", "duration_predictor"]
         if not past.in_run:
             changes |= _TUNING
         return changes | (_LEARNED_POSTERIOR if past.settings["model"]["posterior"] is None else {})
