@@ -19,10 +19,10 @@ from tensorflow_tts.text.settings import TextSettings
 
 # Each speaker's Kokoro voice, and minutes of speech.
 SPEAKERS = {
-    "female": ("af_heart", 120),
-    "male": ("am_michael", 50),
-    "female-2": ("af_sarah", 35),
-    "male-2": ("am_eric", 35),
+    "female": ("af_heart", 55),
+    "male": ("am_michael", 20),
+    "female-2": ("af_sarah", 15),
+    "male-2": ("am_eric", 20),
 }
 SHARES = {"encyclopedia": 0.2, "books": 0.1, "fragments": 0.07, "everyday": 0.63}
 

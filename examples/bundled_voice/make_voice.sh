@@ -20,17 +20,26 @@ once() {
 mkdir -p "$work"
 once corpus python "$here/make_corpus.py" "$transcripts" "$homographs" "$kokoro" "$work/corpus"
 once dump tensorflow-tts preprocess "$work"/corpus/* "$work/dump" --set valid_fraction=0.015
-once acoustic tensorflow-tts train fastspeech2-mobile "$work/dump" "$work/acoustic"
+acoustic=(tensorflow-tts train fastspeech2-mobile "$work/dump" "$work/acoustic"
+    --set train.steps=6500 --set train.discriminator_start=3000)
+# The vocoder is tuned on this step's mels, so that a second core can take it on from here.
+once draft "${acoustic[@]}" --steps 5000
 
 once mixed python "$here/vocoder_corpus.py" "$work/corpus" "$work/mixed" "${recordings[@]}"
 once mixed-dump tensorflow-tts preprocess "$work"/mixed/* "$work/mixed-dump" \
     --set valid_fraction=0.02
 # This run stops before its learning rate begins to fall. The next one brings it down.
 once vocoder tensorflow-tts train source-filter "$work/mixed-dump" "$work/vocoder" \
-    --set train.steps=40000 --steps 16000
+    --set train.steps=40000 --steps 9000
 once mels python "$here/predict_mels.py" "$work/acoustic/model" "$work/mixed-dump"
 once tuned tensorflow-tts train "$work/vocoder/model" "$work/mixed-dump" "$work/tuned" \
-    --set train.predicted_mels=true --set train.steps=10000 \
+    --set train.predicted_mels=true --set train.steps=6000 \
     --set train.optimizer.learning_rate=0.0012
 
+once acoustic "${acoustic[@]}"
 python "$here/bundle.py" "$work/acoustic/model" "$work/tuned/model"
+
+for speaker in female female-2 male male-2; do
+    tensorflow-tts say --file "$here/sample.txt" --speaker "$speaker" \
+        -o "$here/../../docs/samples/$speaker.mp3"
+done

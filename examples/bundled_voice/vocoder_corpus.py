@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-# With every third clip of the teacher, a third of each batch is real people.
+# With every third clip of the teacher, about half of each batch is real people.
 TEACHER_STRIDE = 3
 # A batch takes one segment from a clip, however long. Clips as short as the teacher's therefore
 # give a minute of either kind the same weight.

@@ -52,7 +52,13 @@ def test_it_is_small_and_has_the_default_features():
 
 @pytest.mark.parametrize(
     ("options", "low", "high"),
-    [({}, 170, 270), ({"speaker": "male"}, 80, 150), ({"pitch": -12}, 85, 135)],
+    [
+        ({}, 170, 270),
+        ({"speaker": "female-2"}, 170, 270),
+        ({"speaker": "male"}, 80, 150),
+        ({"speaker": "male-2"}, 80, 200),
+        ({"pitch": -12}, 85, 135),
+    ],
 )
 def test_its_speakers_have_their_pitch(options, low, high):
     pitch = track_pitch(Voice.load().synthesize(TEXT, **options).audio, Features())

@@ -73,7 +73,7 @@ def test_only_a_few_milliseconds_are_held_back():
     assert 2000 - len(first) < 0.016 * RATE
 
 
-@pytest.mark.parametrize("speaker", ["female", "male"])
+@pytest.mark.parametrize("speaker", ["female", "female-2", "male", "male-2"])
 @pytest.mark.parametrize("count", [4, pytest.param(40, marks=pytest.mark.slow)])
 def test_the_bundled_voice_stays_below_full_scale_in_every_format(shared, tmp_path, speaker, count):
     voice = Voice.load()
