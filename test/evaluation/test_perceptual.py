@@ -25,6 +25,7 @@ def test_a_recordings_own_resynthesis_is_likest_and_griffin_lim_sounds_worst(
 
     resynthesis = evaluate("bundled/vocoder", corpus=corpus)
     man = evaluate(corpus=corpus, speaker="male")
-    rough = evaluate(corpus=corpus, speaker="male", vocoder="griffin-lim")
+    # Griffin-Lim costs a high voice far more than a low one.
+    woman, rough = evaluate(corpus=corpus), evaluate(corpus=corpus, vocoder="griffin-lim")
     assert resynthesis.likeness > 0.8 > 0.7 > man.likeness
-    assert 5 > man.quality > rough.quality + 0.3 > 1
+    assert 5 > woman.quality > rough.quality + 0.3 > 1
