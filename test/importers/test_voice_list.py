@@ -27,8 +27,8 @@ def test_voices_are_grouped_by_language_and_marked(hub, conversions, capsys):
     text = " ".join(capsys.readouterr().out.split())
     assert f"German (de_DE) {ANNA} 0 MB cached Hindi" in text
     assert f"{TUGAO} 0 MB speakers: rui ana" in text
-    assert "bundled built in speakers: female female-2 male male-2 kokoro 354 MB" in text
-    assert "kokoro 354 MB speakers: af_heart" in text
+    bundled = "bundled built in speakers: female female-2 male male-2"
+    assert f"{bundled} kokoro 354 MB speakers: af_heart" in text
 
     listed = json.loads(Path("voices.json").read_text())["voices"]
     assert {voice["name"] for voice in listed if voice["cached"]} == {"bundled", ANNA}
