@@ -190,7 +190,8 @@ class VoiceJob:
         if (start := _vocoder_for(acoustic, base)) is None:
             return None
         self._stage("Learning how the speaker sounds")
-        recipe = vocoder_recipe(None if start == _VOCODER else Path(start), self.dump)
+        tuned = None if start == _VOCODER else Path(start)
+        recipe = vocoder_recipe(tuned, self.dump, pretrained=self.plan.record.pretrained)
         extract("mels", acoustic, self.dump.path)
         return self._train("vocoder", start, recipe, 1.0)
 

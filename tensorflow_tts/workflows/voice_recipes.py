@@ -14,6 +14,10 @@ from tensorflow_tts.workflows.voice_plan import reads_alike
 _SMALL_MINUTES = 30
 # About forty epochs.
 _STEPS_A_MINUTE, _LEAST_STEPS = 90, 200
+# A pretrained vocoder's held-out loss is flat after half of these.
+_VOCODER_STEPS_A_MINUTE, _LEAST_VOCODER_STEPS = 120, 600
+# In the same time, more steps on less audio learn a speaker better.
+_BATCH_FRAMES = 2600
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,19 @@ def text_model_recipe(pretrained: Path | None, dump: Dump) -> Recipe:
     if model.role == "end_to_end":
         return Recipe()  # Its trainer chooses what to freeze, and it gains from all the time.
     same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
+    changes: dict[str, Any] = {"train.batch_frames": _BATCH_FRAMES}
     if minutes > _SMALL_MINUTES or not (reads_alike(pretrained, dump) and same_symbols):
-        return Recipe()
+        return Recipe(changes)
     freeze = ["text"] if model.model_class.text_layers else []
-    changes = {"train.freeze": freeze, "train.validate_every": 100}
+    changes |= {"train.freeze": freeze, "train.validate_every": 100}
     return Recipe(changes, max(_LEAST_STEPS, round(_STEPS_A_MINUTE * minutes)))
 
 
-def vocoder_recipe(base: Path | None, dump: Dump) -> Recipe:
-    """Train on the acoustic model's mels, from a base or else from the source-filter preset."""
+def vocoder_recipe(base: Path | None, dump: Dump, *, pretrained: bool) -> Recipe:
+    """Train on the acoustic model's mels, from a base or else from the source-filter preset.
+
+    A base that is not `pretrained` began with this voice's recordings, and gains from all the time.
+    """
     changes: dict[str, Any] = {"train.predicted_mels": True}
     if base is None:
         hop, window = dump.info.features.hop, dump.info.features.window
@@ -57,6 +65,9 @@ def vocoder_recipe(base: Path | None, dump: Dump) -> Recipe:
     elif not (base / DISCRIMINATOR_FILE).is_file():
         # Spectral losses alone would soon blur a vocoder that has only minutes to learn.
         changes["train.discriminator_warmup"] = 150
+    elif pretrained:
+        steps = round(_VOCODER_STEPS_A_MINUTE * _minutes(dump))
+        return Recipe(changes, max(_LEAST_VOCODER_STEPS, steps))
     return Recipe(changes)
 
 

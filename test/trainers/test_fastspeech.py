@@ -1,13 +1,22 @@
 """FastSpeech's own training: adversarial mels, and prosody from a whole sentence."""
 
+from types import SimpleNamespace
+
 import numpy as np
+import pytest
 import tensorflow as tf
 from support.models import lively_model
 from support.training import checkpoint, metrics, tiny_config
 
+from tensorflow_tts.core.settings import from_dict
 from tensorflow_tts.export import export
 from tensorflow_tts.layers.blocks import Stack, StackSettings
+from tensorflow_tts.models.fastspeech.trainer import FastSpeech2Run, FastSpeech2Trainer
+from tensorflow_tts.store.dump import Dump
+from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers import train
+from tensorflow_tts.trainers.finetuning import with_tuning_settings
+from tensorflow_tts.trainers.start import read_start
 
 _STACK = {"block": "convolution", "layers": 1, "channels": 8, "inner_channels": 8}
 RICH = {
@@ -33,6 +42,22 @@ def test_a_mel_discriminator_joins_on_schedule_and_stays_out_of_the_export(dump,
     assert checkpoint(run)["optimizer/discriminator/iterations"] == 23
     assert (run / "model" / "discriminator.safetensors").is_file()
     assert export(run, tmp_path / "export").models[0].error < 1e-3
+
+
+def test_fine_tuning_voices_a_frame_that_has_a_pitch_one_time_in_four(dump):
+    data = Dump.open(dump)
+    start = with_tuning_settings(read_start(BUNDLED / "acoustic"), data)
+    settings = from_dict(FastSpeech2Run, start.settings, "the settings")
+    trainer = FastSpeech2Trainer(lively_model("fastspeech2"), settings, data.info)
+    # Each row guesses one logit for all four frames.
+    logits = np.linspace(-3, 3, 121, dtype=np.float32)[:, None] * np.ones(4, np.float32)
+    batch, everywhere = SimpleNamespace(f0=(0 * logits + [100, 0, 0, 0]).astype("f")), logits < 9
+    output = dict.fromkeys(("energy", "energy_target", "pitch", "pitch_target", "voicing"), logits)
+    losses = trainer.further_losses(batch, output, everywhere, everywhere)
+
+    total = sum(getattr(settings.loss, name) * value for name, value in losses.items())
+    assert logits[np.argmin(losses["voicing"]), 0] == pytest.approx(np.log(1 / 3), abs=0.05)
+    assert logits[np.argmin(total), 0] == pytest.approx(np.log(7 / 3), abs=0.05)
 
 
 def test_a_conformer_lets_the_last_token_reach_the_first():

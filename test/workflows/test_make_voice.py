@@ -1,6 +1,7 @@
 """The whole pipeline, as a user runs it."""
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -22,7 +23,7 @@ from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.store.locating import BUNDLED
 from tensorflow_tts.trainers.start import read_start
 from tensorflow_tts.workflows.voice_plan import default_bases
-from tensorflow_tts.workflows.voice_recipes import Recipe, text_model_recipe
+from tensorflow_tts.workflows.voice_recipes import text_model_recipe, vocoder_recipe
 
 SPOKEN = {
     "de": ["Der Zug fährt um 8 Uhr ab.", "Grüße aus Köln!", "Die Straße ist heute leer."],
@@ -81,8 +82,20 @@ def test_the_encoder_is_frozen_only_for_a_small_corpus_without_new_symbols(dump)
     small, base = Dump.open(dump), BUNDLED / "acoustic"
     assert text_model_recipe(base, small).changes["train.freeze"] == ["text"]
     more_symbols = replace(small.info, symbols=(*small.info.symbols, "ü"))
-    assert text_model_recipe(base, replace(small, info=more_symbols)) == Recipe()
-    assert text_model_recipe(base, replace(small, clips=small.clips * 100)) == Recipe()
+    for other in replace(small, info=more_symbols), replace(small, clips=small.clips * 100):
+        recipe = text_model_recipe(base, other)
+        assert "train.freeze" not in recipe.changes and recipe.most_steps == math.inf
+
+
+def test_only_a_pretrained_vocoder_stops_before_its_time_and_later_on_more_audio(dump):
+    small, base = Dump.open(dump), BUNDLED / "vocoder"
+    few, many = (
+        vocoder_recipe(base, each, pretrained=True).most_steps
+        for each in (small, replace(small, clips=small.clips * 100))
+    )
+    assert few < many < math.inf
+    assert vocoder_recipe(base, small, pretrained=False).most_steps == math.inf
+    assert vocoder_recipe(None, small, pretrained=True).most_steps == math.inf
 
 
 def test_a_folder_with_other_files_is_refused_as_the_voice(tmp_path, capsys):

@@ -38,6 +38,9 @@ from tensorflow_tts.trainers.settings import LossWeights, RunSettings
 
 Tensors = dict[str, tf.Tensor]
 
+# Beside `voicing`, this makes a missed voiced frame seven times as costly as a false one.
+_MISSED_VOICING = 0.6
+
 
 @dataclass(frozen=True)
 class FastSpeechLoss(LossWeights):
@@ -65,6 +68,7 @@ class FastSpeech2Loss(FastSpeechLoss):
     pitch: float = 0.1
     pitch_range: float = 0.0
     voicing: float = 0.1
+    missed_voicing: float = 0.0
     energy: float = 0.1
 
 
@@ -165,6 +169,12 @@ class FastSpeech2Trainer(FastSpeechTrainer):
     settings_class = FastSpeech2Run
     arrays = ("ids", "mel", "f0", "energy")
 
+    @classmethod
+    def tuning_changes(cls, past: Past, dump: DumpInfo) -> dict[str, Any]:
+        # People's vowels often have no pitch that a tracker finds, and a few minutes do not show
+        # which ones. Guessing would make the voice whisper at random.
+        return super().tuning_changes(past, dump) | {"loss.missed_voicing": _MISSED_VOICING}
+
     def _forward(self, batch: Batch, durations: tf.Tensor, training: bool) -> Tensors:
         return self.model(
             batch.ids, batch.speaker, durations, batch.f0, batch.energy, training=training
@@ -194,6 +204,8 @@ class FastSpeech2Trainer(FastSpeechTrainer):
             # The contour with the least squared error is flatter than any that a speaker makes.
             "pitch_range": tf.abs(ranges[0] - ranges[1]),
             "voicing": masked_mean(surprise, frames),
+            # A vocoder can make noise in a voiced frame, but only whispers in an unvoiced one.
+            "missed_voicing": masked_mean(surprise * labels, frames),
         }
 
 
