@@ -18,6 +18,7 @@ _STEPS_A_MINUTE, _LEAST_STEPS = 90, 200
 _VOCODER_STEPS_A_MINUTE, _LEAST_VOCODER_STEPS = 120, 600
 # In the same time, more steps on less audio learn a speaker better.
 _BATCH_FRAMES = 2600
+_PHONEMIC = ("english", "espeak", "phonemes")
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,23 @@ def text_model_recipe(pretrained: Path | None, dump: Dump) -> Recipe:
     model, minutes = StoredModel.find(pretrained), _minutes(dump)
     if model.role == "end_to_end":
         return Recipe()  # Its trainer chooses what to freeze, and it gains from all the time.
-    same_symbols = set(dump.info.symbols) <= set(model.spec.symbols)
     changes: dict[str, Any] = {"train.batch_frames": _BATCH_FRAMES}
-    if minutes > _SMALL_MINUTES or not (reads_alike(pretrained, dump) and same_symbols):
+    freeze = _frozen_layers(model, dump) if minutes <= _SMALL_MINUTES else None
+    if freeze is None:
         return Recipe(changes)
-    freeze = ["text"] if model.model_class.text_layers else []
     changes |= {"train.freeze": freeze, "train.validate_every": 100}
     return Recipe(changes, max(_LEAST_STEPS, round(_STEPS_A_MINUTE * minutes)))
+
+
+def _frozen_layers(model: StoredModel, dump: Dump) -> list[str] | None:
+    """Return what a small corpus should leave alone, or None if the model must learn to read it."""
+    layers = model.model_class.text_layers
+    if reads_alike(model.path, dump) and set(dump.info.symbols) <= set(model.spec.symbols):
+        return ["text"] if layers else []
+    # New phonemes need only their own embeddings. How letters are read depends on their context.
+    if "symbols" in layers and dump.info.text.frontend in _PHONEMIC:
+        return [name for name in layers if name != "symbols"]
+    return None
 
 
 def vocoder_recipe(base: Path | None, dump: Dump, *, pretrained: bool) -> Recipe:

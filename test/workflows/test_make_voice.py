@@ -78,11 +78,14 @@ def test_as_much_of_the_bundled_voice_is_used_as_fits(preparing, training, used)
     assert {role for role, path in vars(bases).items() if path} == used
 
 
-def test_the_encoder_is_frozen_only_for_a_small_corpus_without_new_symbols(dump):
+def test_the_encoder_is_frozen_only_for_a_small_corpus_of_phonemes(dump):
     small, base = Dump.open(dump), BUNDLED / "acoustic"
     assert text_model_recipe(base, small).changes["train.freeze"] == ["text"]
     more_symbols = replace(small.info, symbols=(*small.info.symbols, "ü"))
-    for other in replace(small, info=more_symbols), replace(small, clips=small.clips * 100):
+    recipe = text_model_recipe(base, replace(small, info=more_symbols))
+    assert recipe.changes["train.freeze"] == ["encoder"]
+    letters = replace(more_symbols, text=replace(small.info.text, frontend="characters"))
+    for other in replace(small, info=letters), replace(small, clips=small.clips * 100):
         recipe = text_model_recipe(base, other)
         assert "train.freeze" not in recipe.changes and recipe.most_steps == math.inf
 

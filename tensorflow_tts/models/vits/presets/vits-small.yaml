@@ -17,12 +17,12 @@ data:
   segment_frames: 32
 loss: {adversarial: 4, feature_matching: 8}
 train:
-  steps: 12000
+  steps: 10000
   batch_size: 8
   batch_frames: 2000
   optimizer:
-    learning_rate: 1.0e-3
-    beta_1: 0.8
+    name: muon
+    learning_rate: 2.0e-3
     weight_decay: 0.01
     schedule: {kind: cosine, warmup_steps: 100, hold: 0.5}
   discriminator_start: 3000
