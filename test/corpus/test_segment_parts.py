@@ -12,6 +12,7 @@ from tensorflow_tts.audio.hypotheses import Emissions
 from tensorflow_tts.corpus.segmenting.alignment import align
 from tensorflow_tts.corpus.segmenting.anchoring import ScriptIndex
 from tensorflow_tts.corpus.segmenting.evidence import Evidence, to_evidence
+from tensorflow_tts.corpus.segmenting.matching import MatchedWord, mark_retakes
 from tensorflow_tts.corpus.segmenting.script import (
     Boundary,
     read_script,
@@ -136,3 +137,21 @@ def test_the_candidates_of_a_window_do_not_grow_with_the_text():
 )
 def test_a_recognisers_error_is_told_from_a_readers(written, heard, cost, is_right):
     assert is_as_written(written.split(), heard.split(), cost, "en") == is_right
+
+
+@pytest.mark.parametrize(
+    ("read", "left_out"),
+    [
+        ([0, 1, 2, 3, 2, 3, 4, 5], [2, 3]),
+        ([0, 1, 2, 3, 10, 11, 12, 13], [2, 3]),
+        ([0, 1, 2, 3, 6, 7, 8, 9], []),
+        (range(18), []),
+    ],
+    ids=["same-copy", "later-copy", "skip", "refrain-read-twice"],
+)
+def test_a_false_start_is_a_retake_in_whichever_copy_the_second_take_lies(read, left_out):
+    refrain = "Row the boat ashore."
+    script = split_script(f"Sing now. {refrain} The river is wide. {refrain} {refrain}", "en")
+    spoken = [MatchedWord(n, n + 0.5, number, fault=None) for n, number in enumerate(read)]
+    marked = mark_retakes(spoken, script)
+    assert [place for place, word in enumerate(marked) if word.fault] == left_out

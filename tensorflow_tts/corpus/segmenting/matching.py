@@ -1,7 +1,7 @@
 """Which words of the text were read, when, and whether they were read as written."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,13 +9,15 @@ import numpy as np
 from tensorflow_tts.corpus.segmenting.alignment import GARBAGE, align
 from tensorflow_tts.corpus.segmenting.anchoring import ScriptIndex
 from tensorflow_tts.corpus.segmenting.evidence import BLANK, Evidence, HeardWord
-from tensorflow_tts.corpus.segmenting.script import spell
+from tensorflow_tts.corpus.segmenting.script import ScriptWord, spell
 from tensorflow_tts.corpus.segmenting.verification import is_as_written
 
 NOT_IN_TEXT, MISREAD, RETAKE = "not_in_text", "misread", "retake"
 
 # A retake comes this soon, and has this many words in a row. Anything less may be a quotation.
 _RETAKE_SECONDS, _RETAKE_WORDS = 40.0, 4
+# About as many words as are read in that time.
+_LONGEST_RETAKE = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,15 +83,19 @@ def match_words(
     return spoken
 
 
-def mark_retakes(spoken: list[MatchedWord]) -> list[MatchedWord]:
+def mark_retakes(spoken: list[MatchedWord], script: Sequence[ScriptWord]) -> list[MatchedWord]:
     """Mark the words that are soon read again, since a reader's last take is the good one."""
     marked = list(spoken)
     last_take: dict[int, int] = {}
     places = ((place, word.number) for place, word in enumerate(spoken) if word.number is not None)
+    previous: list[int] = []
     for _, group in itertools.groupby(places, lambda pair: pair[1] - pair[0]):
         run = list(group)
+        numbers = [number for _, number in run]
+        # In a text that repeats itself, the second take may have been matched to another copy.
+        copies = dict(zip(numbers, _repeated_end(previous, numbers, script), strict=False))
         for place, number in run:
-            earlier = last_take.get(number)
+            earlier = last_take.get(copies.get(number, number))
             if (
                 earlier is not None
                 and len(run) >= _RETAKE_WORDS
@@ -97,7 +103,20 @@ def mark_retakes(spoken: list[MatchedWord]) -> list[MatchedWord]:
             ):
                 marked[earlier] = replace(spoken[earlier], fault=RETAKE)
             last_take[number] = place
+        previous = numbers
     return marked
+
+
+def _repeated_end(before: list[int], after: list[int], script: Sequence[ScriptWord]) -> list[int]:
+    """Return the last words before a jump in the text, as far as those after it spell the same."""
+    if not before or after[0] == before[-1] + 1:
+        return []
+    end, start = (
+        [script[number].letters for number in words]
+        for words in (before[-_LONGEST_RETAKE:], after[:_LONGEST_RETAKE])
+    )
+    sizes = (size for size in range(len(end), 0, -1) if end[-size:] == start[:size])
+    return before[len(before) - next(sizes, 0) :]
 
 
 def _overlaps(evidence: Evidence, numbers: np.ndarray, is_letter: np.ndarray) -> list[_Overlap]:

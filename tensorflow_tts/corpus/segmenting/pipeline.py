@@ -141,7 +141,7 @@ class Segmenter:
             transcript = " ".join(evidence.text for evidence in windows())
             index = ScriptIndex(split_script(transcript, language))
         spoken = add_noises(match_words(windows(), index, language), index.words, pauses)
-        spoken = mark_retakes(spoken) if has_text else spoken
+        spoken = mark_retakes(spoken, index.words) if has_text else spoken
         clips = choose_clips(spoken, index.words, pauses)
         omissions = omissions or OmissionList(index.words)
         self._left_out += omissions.unused_speech(path.name, spoken, (clip[0] for clip in clips))
