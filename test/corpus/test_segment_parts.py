@@ -144,7 +144,7 @@ def test_a_recognisers_error_is_told_from_a_readers(written, heard, cost, is_rig
     [
         ([0, 1, 2, 3, 2, 3, 4, 5], [2, 3]),
         ([0, 1, 2, 3, 10, 11, 12, 13], [2, 3]),
-        ([0, 1, 2, 3, 6, 7, 8, 9], []),
+        ([0, 1, 6, 7, 8, 9], []),
         (range(18), []),
     ],
     ids=["same-copy", "later-copy", "skip", "refrain-read-twice"],
