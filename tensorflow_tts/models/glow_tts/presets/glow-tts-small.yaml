@@ -10,7 +10,8 @@ train:
   batch_size: 16
   batch_frames: 2600
   optimizer:
-    learning_rate: 2.0e-3
+    name: muon
+    learning_rate: 3.0e-3
     weight_decay: 0.02
     schedule: {kind: cosine, warmup_steps: 100, hold: 0.5}
   validate_every: 500
