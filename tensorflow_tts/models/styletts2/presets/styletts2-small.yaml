@@ -21,10 +21,11 @@ train:
   batch_size: 12
   batch_frames: 2000
   optimizer:
-    learning_rate: 2.0e-3
+    name: muon
+    learning_rate: 3.0e-3
     weight_decay: 0.02
     schedule: {kind: cosine, warmup_steps: 50, hold: 0.5}
-  discriminator_start: 4000
+  discriminator_start: 3000
   discriminator_warmup: 100
   discriminator_optimizer:
     learning_rate: 1.0e-3
