@@ -10,7 +10,7 @@ import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from support.deploying import example_program, write_rich_voice
-from support.marks import marks_for
+from support.marks import marks_for, only_usual
 from support.models import FEATURES, lively_model, tiny_spec
 from support.voices import PAIRS, backend, exported_voice
 
@@ -88,7 +88,7 @@ def test_tflite_has_built_in_operations_and_matches_keras(voice, role, architect
             np.testing.assert_allclose(found[name], value, atol=1e-3, rtol=1e-5 * (name == "f0"))
 
 
-@pytest.mark.parametrize("architecture", [name for name in PAIRS if name != "fastspeech"])
+@pytest.mark.parametrize("architecture", only_usual(name for name in PAIRS if name != "fastspeech"))
 def test_a_saved_model_matches_keras(architecture, tmp_path):
     source, inputs = backend(architecture), inputs_of(architecture, 33)
     write_saved_model(source, tmp_path)
@@ -108,6 +108,7 @@ def test_a_saved_model_runs_without_this_package(saved_model, tmp_path):
         np.testing.assert_allclose(np.load(tmp_path / f"{length}.npy"), wanted, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_saved_model_speaks(saved_model):
     wanted = Voice.load(exported_voice("fastspeech")).synthesize("Hello.").audio
     np.testing.assert_allclose(
@@ -115,6 +116,7 @@ def test_a_saved_model_speaks(saved_model):
     )
 
 
+@pytest.mark.slow
 def test_the_version_folder_goes_from_ids_to_audio(saved_model):
     loaded, inputs = tf.saved_model.load(str(saved_model / "1")), inputs_of("fastspeech", 9)
     assert list(loaded.signatures) == ["serving_default"]
@@ -154,6 +156,7 @@ def test_a_single_model_gets_a_version_folder_too(architecture, output, tmp_path
     )
 
 
+@pytest.mark.slow
 def test_a_saved_model_that_writes_files_is_refused(saved_model, tmp_path):
     folder = shutil.copytree(saved_model, tmp_path / "export")
 
@@ -191,6 +194,7 @@ def test_a_plain_export_has_only_the_keys_that_the_first_release_reads():
     assert set(now["text"]) == {"frontend", "language", "lexicon"}
 
 
+@pytest.mark.slow
 def test_int8_is_smaller_and_spares_the_vocoder(tmp_path, capfd):
     # The converter leaves tensors of under 1,024 values as they are.
     model = lively_model("fastspeech", changes={"decoder.inner_channels": 512})
@@ -235,6 +239,7 @@ def test_only_the_earlier_exports_files_are_replaced(tmp_path, monkeypatch):
         Voice.load(out)
 
 
+@pytest.mark.slow
 def test_a_file_inside_an_earlier_saved_model_stays(saved_model, tmp_path, monkeypatch):
     out = shutil.copytree(saved_model, tmp_path / "out")
     (out / "acoustic" / "CONSENT.txt").write_text("mine")

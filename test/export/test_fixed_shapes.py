@@ -83,18 +83,21 @@ def folder(source, tmp_path_factory):
     return export_with_few_sizes(source, tmp_path_factory.mktemp("fixed"))
 
 
+@pytest.mark.slow
 def test_it_is_static_and_speaks_as_its_source(folder, source):
     assert_static(folder)
     assert_speaks_alike(folder, source)
     assert json.loads((folder / "voice.json").read_bytes())["format"] == 2
 
 
+@pytest.mark.slow
 def test_too_many_tokens_are_refused(folder):
     (backend,) = open_backends(find_voice(folder)[0])
     with pytest.raises(InputError, match="at most 48 tokens"):
         run_one(backend, {"ids": [5] * 49, "speaker": 0, "speed": 1, "pitch": 0})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("part", "change", "message"),
     [

@@ -37,6 +37,7 @@ def folder():
     return built_once("onnx", lambda out: export(exported_voice(), out, format="onnx"))
 
 
+@pytest.mark.slow
 def test_it_speaks_as_the_tflite_export_does(folder):
     options = {"speaker": "bob", "speed": 0.8, "pitch": 2}
     wanted = Voice.load(exported_voice()).synthesize(TEXT, **options)
@@ -44,6 +45,7 @@ def test_it_speaks_as_the_tflite_export_does(folder):
     np.testing.assert_allclose(found, wanted.audio, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_files_are_standard_and_as_described(folder):
     voice = json.loads((folder / "voice.json").read_text("utf-8"))
     assert (voice["format"], voice["runtime"]) == (2, "onnx")
@@ -56,11 +58,13 @@ def test_the_files_are_standard_and_as_described(folder):
             assert shape == graph["inputs"][tensor.name]["shape"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
 def test_it_runs_without_tensorflow_and_after_a_fork(folder):
     subprocess.run([sys.executable, "-c", FORKING, folder], check=True, timeout=100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("other", "message"), [("vocoder.onnx", "not the model"), ("voice.json", "Cannot load")]
 )
@@ -71,6 +75,7 @@ def test_a_wrong_file_is_named(folder, tmp_path, other, message):
         Voice.load(copy)
 
 
+@pytest.mark.slow
 def test_a_missing_extra_is_named(folder, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(InputError, match=r"tensorflow-tts\[onnx\]"):

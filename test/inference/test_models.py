@@ -172,6 +172,7 @@ def test_a_config_alone_gives_weights_that_can_be_replaced(golden, cases, caplog
         model.load_weights(folder / "model.h5", by_name=True, skip_mismatch=True)
 
 
+@pytest.mark.slow
 def test_the_old_ways_of_exporting_work(load, cases, tmp_path):
     model, (arguments, expected) = load("melgan_weight_norm"), cases("melgan_weight_norm", "inf")[0]
     tf.saved_model.save(model, str(tmp_path))

@@ -89,6 +89,7 @@ def test_the_tflite_export_matches_the_old_code(golden, stats, exported, name):
     assert compared >= 3
 
 
+@pytest.mark.slow
 def test_an_imported_pair_speaks_the_old_ids(golden, exported):
     voice = Voice.load(exported("fastspeech2"), vocoder=exported("mb_melgan"))
     speech = voice.synthesize("Dr. Fox has 2 cats, I hear.")
@@ -131,6 +132,7 @@ def test_an_imported_model_trains(imported, tmp_path):
     assert train(base, dump.path, tmp_path / "run", steps=1).step == 1
 
 
+@pytest.mark.slow
 def test_the_official_hifigan_matches_and_speaks(official, tmp_path, capsys):
     vocoder, expected = tmp_path / "vocoder", np.load(official / "expected.npz")
     assert main(["import", str(official / "generator_v2"), str(vocoder)]) == 0

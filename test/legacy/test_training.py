@@ -233,6 +233,7 @@ def test_every_script_takes_the_old_flags_yaml_and_weights(
         assert "mixed_float16" in (tmp_path / "run" / "config.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_an_old_dump_trains_and_stays_as_it_was(old, tmp_path, unscored):
     add_durations(old)
     small = {"num_hidden_layers": 1, "hidden_size": 8, "intermediate_size": 8}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import tensorflow as tf
+from support.marks import only_usual_cases
 from support.models import (
     END_TO_END,
     FEATURES,
@@ -53,7 +54,7 @@ def vocode(model, mel):
     return model.infer(**{name: frames[name] for name in model.needs})["audio"].numpy()
 
 
-@pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
+@pytest.mark.parametrize(("architecture", "changes"), only_usual_cases(VARIANTS))
 def test_padding_changes_nothing(architecture, changes):
     model = lively_model(architecture, changes=changes)
     batch, alone = speak(model, IDS, pitch=2.0), speak(model, IDS[1:, :4], pitch=2.0)
@@ -66,7 +67,7 @@ def test_padding_changes_nothing(architecture, changes):
         np.testing.assert_allclose(batch[name][1][own], value[0], 1e-5, 1e-5)
 
 
-@pytest.mark.parametrize(("architecture", "changes"), VARIANTS)
+@pytest.mark.parametrize(("architecture", "changes"), only_usual_cases(VARIANTS))
 def test_speaker_speed_and_pitch_have_their_effects(architecture, changes):
     model = lively_model(architecture, changes=changes)
     plain = speak(model)
@@ -113,6 +114,7 @@ def test_a_frame_changes_no_audio_beyond_the_declared_context(architecture, chan
     assert vocode(model, MEL[:, :1]).shape == (1, FEATURES.hop)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", END_TO_END)
 def test_an_end_to_end_model_streams_the_audio_that_it_makes_at_once(architecture, tmp_path):
     model, text = lively_model(architecture), "A sentence that is long enough for several chunks."
@@ -139,7 +141,9 @@ def test_an_end_to_end_model_streams_the_audio_that_it_makes_at_once(architectur
         Voice.load(vocoder=tmp_path)
 
 
-@pytest.mark.parametrize(("architecture", "changes"), VARIANTS + [(name, {}) for name in VOCODERS])
+@pytest.mark.parametrize(
+    ("architecture", "changes"), only_usual_cases(VARIANTS + [(name, {}) for name in VOCODERS])
+)
 def test_saving_and_loading_keep_the_output(architecture, changes, tmp_path):
     model = lively_model(architecture, changes=changes)
     save_model(model, tmp_path)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.corpora import SENTENCES, make_corpus
-from support.marks import REPRESENTATIVE, marks_for
+from support.marks import REPRESENTATIVE, only_usual_cases
 from support.models import FEATURES, SETTINGS, lively_model, tiny_model
 from support.training import build_setup, metrics, tiny_config
 from tensorflow.python.eager import context
@@ -71,6 +71,7 @@ def operations(function):
     return [*graph.node, *(node for each in graph.library.function for node in each.node_def)]
 
 
+@pytest.mark.slow
 def test_tf32_keeps_a_30_second_clip_finite_and_passes_the_export(tf32, tmp_path):
     corpus = make_corpus(tmp_path / "corpus", [" ".join(SENTENCES) + " " + SENTENCES[5]], rate=8000)
     dump = preprocess(corpus, tmp_path / "dump", overrides={"features": to_dict(FEATURES)})
@@ -104,16 +105,15 @@ def holds_floats(node):
 
 
 # bfloat16 has the fewest kernels, so every architecture is checked in it.
-KERNEL_CASES = [(name, "mixed_bfloat16") for name in SETTINGS] + [
-    (name, precision) for name in REPRESENTATIVE for precision in ("float32", "mixed_float16")
+KERNEL_CASES = only_usual_cases((name, "mixed_bfloat16") for name in SETTINGS) + [
+    pytest.param(name, precision, marks=pytest.mark.slow)
+    for name in REPRESENTATIVE
+    for precision in ("float32", "mixed_float16")
 ]
 
 
 @pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="this build lists no GPU kernels")
-@pytest.mark.parametrize(
-    ("architecture", "precision"),
-    [pytest.param(*case, marks=marks_for(case[0])) for case in KERNEL_CASES],
-)
+@pytest.mark.parametrize(("architecture", "precision"), KERNEL_CASES)
 def test_every_operation_of_a_step_has_a_gpu_kernel(gpu, dump, tmp_path, architecture, precision):
     config = tiny_config(tmp_path, architecture, {"train.precision": precision})
     setup = build_setup(config, Dump.open(dump))

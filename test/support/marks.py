@@ -12,6 +12,11 @@ def only_usual(architectures):
     return [pytest.param(name, marks=marks_for(name)) for name in architectures]
 
 
+def only_usual_cases(cases):
+    """Do the same for tuples of parameters, each of which starts with its architecture."""
+    return [pytest.param(*case, marks=marks_for(case[0])) for case in cases]
+
+
 def absent(reason):
     """Skip a test that lacks a download or a program. CI must have them."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -74,6 +74,7 @@ def test_nine_boundaries_in_ten_are_within_two_frames(tmp_path, monkeypatch, cap
     assert share >= 0.9
 
 
+@pytest.mark.slow
 def test_transcripts_that_do_not_match_raise_the_warning(tmp_path, monkeypatch, caplog):
     dump, _ = make_dump(tmp_path, truthful=False)
     score = align(tmp_path, dump, monkeypatch)

@@ -122,6 +122,7 @@ def test_workers_skip_a_nan_and_a_killed_one_ends_a_job_that_resumes(own_dump, r
     assert all(np.isfinite(value).all() for value in checkpoint(run).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batching", ["buckets", "fixed"])
 def test_xla_takes_the_same_steps(dump, run, tmp_path, batching, unscored):
     sgd = TOY | {"train.optimizer.name": "sgd", "data.batching": batching}

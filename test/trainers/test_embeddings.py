@@ -7,6 +7,7 @@ import pytest
 import soundfile
 import tensorflow as tf
 from support.corpora import make_corpus
+from support.marks import only_usual
 from support.models import FEATURES, READ_TEXT, lively_model, sound_of, tiny_spec
 from support.training import metrics, skip_validation, tiny_config
 
@@ -37,7 +38,7 @@ def embedded(tmp_path_factory):
     return preprocess(corpora, folder / "dump", overrides=overrides, workers=1).path
 
 
-@pytest.mark.parametrize("architecture", READ_TEXT)
+@pytest.mark.parametrize("architecture", only_usual(READ_TEXT))
 def test_every_model_that_reads_text_follows_an_embeddings_direction(architecture):
     model = lively_model(architecture, tiny_spec(speakers=("ann",), embedded=3))
     vectors = tf.constant([[1.0, 2, 3], [10, 20, 30], [3, -2, 1]])
@@ -87,6 +88,7 @@ def test_a_voice_trains_on_embeddings_and_speaks_as_one_that_it_never_met(embedd
         Voice.load().synthesize("Hello.", speaker=[1, 1, 1])
 
 
+@pytest.mark.slow
 def test_fine_tuning_keeps_the_bases_speakers_and_needs_vectors_for_new_ones(
     embedded, dump, run, tmp_path, monkeypatch, caplog
 ):

@@ -27,6 +27,7 @@ RICH = {
 }
 
 
+@pytest.mark.slow
 def test_a_mel_discriminator_joins_on_schedule_and_stays_out_of_the_export(dump, run, tmp_path):
     changes = {f"model.{key}": value for key, value in RICH.items()} | {
         "discriminator": {"channels": 8, "frames": 16},

@@ -52,6 +52,7 @@ def test_temperature_scales_what_the_seed_changes():
     assert spread(0.8) == pytest.approx(4 * spread(0.2), rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_models_own_control_reaches_its_export(tmp_path, capsys):
     voice = Voice.load(exported_voice("glow-tts"))
 

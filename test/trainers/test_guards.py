@@ -67,6 +67,7 @@ def test_the_loss_scale_adapts_and_the_run_resumes_in_float32(dump, run, caplog)
     assert metrics(run)[-1]["loss"] < 1.2 * max(line["loss"] for line in lines[-4:])
 
 
+@pytest.mark.slow
 def test_a_batch_that_does_not_fit_is_found_before_the_first_step(dump, run):
     with pytest.raises(SettingsError, match=r"does not fit in memory.*train\.batch_size"):
         train("toy", dump, run, overrides={"fault": "memory", "fault_from": 30})

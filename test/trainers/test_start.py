@@ -101,6 +101,7 @@ def test_fewer_clips_than_a_batch_train_and_the_summary_names_the_next_step(dump
     assert len(metrics(run)) == 3
 
 
+@pytest.mark.slow
 def test_other_bands_no_pitch_and_an_empty_band_stay_finite(run, tmp_path):
     corpus = make_corpus(tmp_path / "corpus", ["Hush now.", "Softly, softly.", "Be still."])
     random = np.random.default_rng(0)

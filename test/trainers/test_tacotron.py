@@ -43,6 +43,7 @@ def test_griffin_lim_follows_a_linear_spectrogram_more_closely_than_a_mel():
     assert fine < 0.6 * coarse and fine < 0.2 * np.linalg.norm(wanted)
 
 
+@pytest.mark.slow
 def test_a_voice_without_a_vocoder_speaks_from_it(monkeypatch):
     given = []
 

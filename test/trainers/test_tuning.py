@@ -166,6 +166,7 @@ def test_what_does_not_fit_is_refused_by_name(spec, changes, message, dump, run,
     assert not run.exists()
 
 
+@pytest.mark.slow
 def test_a_new_discriminator_warms_up_and_a_trained_one_goes_on_from_its_run_or_its_file(
     dump, run, tmp_path, caplog, unscored
 ):

@@ -53,6 +53,7 @@ def test_durations_follow_attention_and_poor_clips_are_named(
         assert dump.load(clip, "durations").tolist() == wanted
 
 
+@pytest.mark.slow
 def test_mels_are_stored_on_the_dumps_scale_and_train_a_vocoder(
     own_dump, tmp_path, capsys, monkeypatch
 ):

@@ -63,10 +63,12 @@ def made(tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 def test_the_voice_has_only_the_corpus_speakers(made):
     assert Voice.load(made.voice).speakers == ("default",)
 
 
+@pytest.mark.slow
 def test_the_shared_folder_holds_no_recording_transcript_or_host_name(made):
     files = contents(made.voice)
     assert {path.parts[0] for path in files} == {
@@ -81,18 +83,21 @@ def test_the_shared_folder_holds_no_recording_transcript_or_host_name(made):
     assert not any(text.encode() in data for text in private for data in files.values())
 
 
+@pytest.mark.slow
 def test_the_user_is_told_what_to_share_and_nothing_of_runs(made):
     assert f"Share {made.voice}," in made.printed and f"Do not share {made.work}" in made.printed
     assert not any(word in made.printed for word in ("best/", "model/", "--set", "train."))
     assert "Fine-tuning" in (made.work / "log.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_page_plays_each_recording_beside_both_voices(made):
     page = (made.work / "compare.html").read_text()
     assert page.count("<section>") == 2 and page.count("<audio") == 6
     assert "<b>" not in page and any(html.escape(text) in page for text in SENTENCES)
 
 
+@pytest.mark.slow
 def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made, tmp_path, caplog):
     caplog.set_level(logging.INFO, "tensorflow_tts")
     voice = shutil.copytree(made.voice, tmp_path / "moved")
@@ -112,6 +117,7 @@ def test_a_moved_voice_continues_from_its_own_weights_and_never_gets_worse(made,
     assert all(path.read_text() == "mine" for path in mine)
 
 
+@pytest.mark.slow
 def test_a_worse_result_is_not_kept(made, tmp_path, monkeypatch):
     voice = shutil.copytree(made.voice, tmp_path / "voice")
     worse = shutil.copytree(voice / "vocoder", tmp_path / "worse")
@@ -125,6 +131,7 @@ def test_a_worse_result_is_not_kept(made, tmp_path, monkeypatch):
     assert_same(weights(voice / "vocoder"), weights(made.voice / "vocoder"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -150,6 +157,7 @@ def test_speakers_are_recognised_by_their_recordings_or_their_names():
     assert later.recordings == {"ann": (1, 2, 3), "bob": (7,)}
 
 
+@pytest.mark.slow
 def test_a_model_reduced_to_one_speaker_sounds_as_that_speaker_did(made):
     model = made.base / "acoustic"
     ids, both = np.int32([[5, 20, 30, 9]]), with_speakers(model, {"ann": "ann", "bob": "bob"})
