@@ -2,7 +2,7 @@
 
     python benchmarks/presets.py DUMP
 
-DUMP supplies only the features and the symbols. Each model makes about 400 frames.
+DUMP, of one speaker, supplies only the features and the symbols. Each model makes about 400 frames.
 """
 
 import argparse
@@ -16,12 +16,14 @@ import numpy as np
 
 from tensorflow_tts.core.registry import architectures, find_architecture, presets
 from tensorflow_tts.export import export
+from tensorflow_tts.layers.base import blank_weights
 from tensorflow_tts.modeling.base import Model
 from tensorflow_tts.modeling.folder import save_model
 from tensorflow_tts.modeling.weights import named_weights
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.synthesis.backend import Backend, run_one
 from tensorflow_tts.synthesis.loading import find_voice, open_backends
+from tensorflow_tts.synthesis.vocoding import vocode
 from tensorflow_tts.trainers.run_config import new_config
 from tensorflow_tts.trainers.start import read_start
 
@@ -50,18 +52,26 @@ def usual_inputs(backend: Backend) -> dict:
         np.random.default_rng(0),
     )
     return {
-        **{name: control.default for name, control in backend.info.controls.items()},
         **{"ids": random.integers(1, 8, TOKENS), "speaker": 0, "seed": 0},
         **{"mel": random.normal(-5, 1, (frames, features.bands)), "f0": np.full(frames, 200)},
         **{"noise": random.normal(size=(frames, features.hop)), "phase": np.zeros(frames)},
+        **{"blend": [0], "style": np.zeros((1, features.bands)), "style_strength": 0},
+        **{name: control.default for name, control in backend.info.controls.items()},
     }
 
 
-def times_real_time(backend: Backend) -> float:
-    features, values, speeds = backend.info.features, usual_inputs(backend), []
+def times_real_time(first: Backend, decoder: Backend | None = None) -> float:
+    features, values, speeds = first.info.features, usual_inputs(first), []
+    if decoder:
+        # Random weights give an end-to-end model any pace.
+        values["speed"] = run_one(first, values)["durations"].sum() / (TOKENS * FRAMES_A_TOKEN)
     for _ in range(8):
         began = time.perf_counter()
-        made = len(run_one(backend, values).get("mel", values["mel"]))
+        output = run_one(first, values)
+        if decoder:
+            made = sum(map(len, vocode(decoder, output, 0, low_latency=False))) / features.hop
+        else:
+            made = len(output.get("mel", values["mel"]))
         speeds.append(made * features.frame_seconds / (time.perf_counter() - began))
     return statistics.median(speeds[1:])
 
@@ -76,9 +86,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             model, folder = build(preset, dump), Path(scratch)
             save_model(model, folder / "model")
-            size = export(folder / "model", folder / "export").models[0].size
-            speed = times_real_time(open_backends(find_voice(folder / "export")[0])[0])
-        published = build(name, dump).count_params()
+            size = sum(each.size for each in export(folder / "model", folder / "export").models)
+            sources = filter(None, find_voice(folder / "export"))
+            speed = times_real_time(*(open_backends(source)[0] for source in sources))
+        with blank_weights():
+            published = build(name, dump).count_params()
         print(
             f"{preset}: {model.count_params() / 1e6:.1f} M weights ({published / 1e6:.1f} M as "
             f"published), {size / 1e6:.1f} MB, {speed:.0f} times real time"

@@ -18,7 +18,7 @@ def compare(bench: Bench) -> None:
     print(f"\nA large matmul runs at {peak / 1e9:.0f} GFLOP/s. Each pair is ours, then 1.8's.")
     print_header(
         *("Training", "Audio seconds a second", "Ratio", "Ratio, counting padding as audio"),
-        *("Share of the matmul", "First step, s", "Peak memory, MB"),
+        *("Share of the matmul", "First step, s", "Peak memory, MB", "Of that, libraries"),
     )
     for name in bench.models:
         _compare_model(bench, name, str(dump), peak)
@@ -31,6 +31,7 @@ def _compare_model(bench: Bench, name: str, dump: str, peak: float) -> None:
         starts.append(sides[-1].warm_up())
     turns = [[side.ask() for side in sides] for _ in range(_STEPS.get(name, _USUAL_STEPS))]
     memory = [side.peak_memory() for side in sides]
+    mapped = [side.mapped_memory() for side in sides]
     operations = sides[0].ask("count")["operations"]
     for side in sides:
         side.close()
@@ -44,5 +45,5 @@ def _compare_model(bench: Bench, name: str, dump: str, peak: float) -> None:
         *(f"{ours / old:.2f}" for ours, old in (real, padded)),
         " / ".join(f"{frames * operations / peak:.0%}" for frames in padded),
         " / ".join(f"{seconds:.0f}" for seconds in starts),
-        " / ".join(f"{size:,.0f}" for size in memory),
+        *(" / ".join(f"{size:,.0f}" for size in sizes) for sizes in (memory, mapped)),
     )

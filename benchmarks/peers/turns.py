@@ -61,8 +61,15 @@ class Side:
 
     def peak_memory(self) -> float:
         """Return the most MB that the process has held."""
+        return self._megabytes("VmHWM")
+
+    def mapped_memory(self) -> float:
+        """Return the MB of files, such as TensorFlow's libraries, that it holds now."""
+        return self._megabytes("RssFile")
+
+    def _megabytes(self, field: str) -> float:
         status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+        return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 
     def close(self) -> None:
         self._process.communicate()
