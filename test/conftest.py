@@ -26,7 +26,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # The longest tests come first, so that the short ones can even out the workers at the end.
-_LONGEST_FIRST = ("trainers", "export", "legacy", "workflows", "manual", "inference", "models")
+_LONGEST_FIRST = ("importers", "trainers", "export", "workflows", "models", "manual", "legacy")
 
 
 @wrapt.when_imported("tensorflow")

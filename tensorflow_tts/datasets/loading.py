@@ -8,7 +8,13 @@ import numpy as np
 import tensorflow as tf
 
 from tensorflow_tts.core.speakers import speaker_inputs
-from tensorflow_tts.datasets.selection import MELS, NPY_HEADER_BYTES, is_per_token, row_values
+from tensorflow_tts.datasets.selection import (
+    MELS,
+    NPY_HEADER_BYTES,
+    file_size,
+    is_per_token,
+    row_values,
+)
 from tensorflow_tts.store.dump import Clip, Dump, Statistics, array_name
 
 
@@ -31,10 +37,11 @@ class ArrayLoader:
     ) -> None:
         self.dump, self.statistics = dump, statistics or dump.statistics
         root = dump.path.resolve()
-        self.paths = {
-            array: tf.constant([f"{root}/{array_name(c.split, c.id, array)}" for c in clips])
-            for array in arrays
-        }
+        self.arrays, shape = arrays, (len(arrays), len(clips))
+        files = [(clip, array) for array in arrays for clip in clips]
+        paths = [f"{root}/{array_name(clip.split, clip.id, array)}" for clip, array in files]
+        self.paths = tf.constant(paths, tf.string, shape)
+        self.sizes = tf.constant([file_size(dump, *file) for file in files], tf.int32, shape)
         speakers = {name: index for index, name in enumerate(dump.info.speakers)}
         self.speakers = tf.constant([speakers[clip.speaker] for clip in clips])
         inputs = speaker_inputs(dump.info.speakers, dump.info.speaker_embeddings)
@@ -51,8 +58,7 @@ class ArrayLoader:
             "mel_lengths": tf.minimum(tf.gather(self.frames, rows) - starts, frames),
             "token_lengths": tf.gather(self.tokens, rows),
         }
-        for array, paths in self.paths.items():
-            files = self._read(array, tf.gather(paths, rows), rows)
+        for array, files in zip(self.arrays, self._read(rows), strict=True):
             if is_per_token(array):
                 batch[array] = _decode(files, tf.zeros_like(starts), tokens, tf.int32)
             else:
@@ -62,15 +68,15 @@ class ArrayLoader:
                 batch[array] = self._rescale(tf.reshape(batch[array], [-1, frames, width]))
         return batch
 
-    def _read(self, array: str, paths: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
-        """Return the files' bytes. One of the wrong size is an error, and is never padded."""
-        files = _read_files(paths)
-        lengths = tf.gather(self.tokens if is_per_token(array) else self.frames, rows)
-        sizes = NPY_HEADER_BYTES + 4 * row_values(self.dump, array) * lengths
+    def _read(self, rows: tf.Tensor) -> list[tf.Tensor]:
+        """Return each array's files as bytes. One of the wrong size is an error, never padded."""
+        # One loop reads them all, since each loop adds to the wait for the first step.
+        paths, sizes = (tf.gather(table, rows, axis=1) for table in (self.paths, self.sizes))
+        files = tf.reshape(_read_files(tf.reshape(paths, [-1])), tf.shape(paths))
         wrong = tf.boolean_mask(paths, tf.strings.length(files) != sizes)
         check = tf.Assert(tf.size(wrong) == 0, ["not the size that the manifest gives:", wrong], 1)
         with tf.control_dependencies([check]):
-            return tf.identity(files)
+            return list(tf.unstack(files, len(self.arrays)))
 
     def _rescale(self, mel: tf.Tensor) -> tf.Tensor:
         stored, wanted = self.dump.statistics, self.statistics

@@ -87,6 +87,12 @@ def is_per_token(array: str) -> bool:
     return array in ("ids", "durations")
 
 
+def file_size(dump: Dump, clip: Clip, array: str) -> int:
+    """Return the bytes that an array's file has, going by the manifest."""
+    length = clip.tokens if is_per_token(array) else clip.frames
+    return NPY_HEADER_BYTES + 4 * length * row_values(dump, array)
+
+
 def verify_clips(dump: Dump, clips: Sequence[Clip], arrays: Sequence[str]) -> None:
     """Refuse a dump whose files disagree with its manifest, naming the faults together."""
     speakers = set(dump.info.speakers)
@@ -106,10 +112,10 @@ def verify_clips(dump: Dump, clips: Sequence[Clip], arrays: Sequence[str]) -> No
 
 def _fault(dump: Dump, clip: Clip, array: str) -> str | None:
     name = array_name(clip.split, clip.id, array)
-    path = dump.path / name
-    count = (clip.tokens if is_per_token(array) else clip.frames) * row_values(dump, array)
+    path, size = dump.path / name, file_size(dump, clip, array)
     try:
-        if path.stat().st_size != NPY_HEADER_BYTES + 4 * count:
+        if path.stat().st_size != size:
+            count = (size - NPY_HEADER_BYTES) // 4
             return f"{name} does not hold the {count} 32-bit values that the manifest promises"
     except FileNotFoundError:
         return f"{name} is missing"

@@ -45,6 +45,11 @@ def test_an_epoch_holds_each_clip_once_as_numpy_reads_it(opened):
     assert sorted(seen, key=str) == sorted(opened.clips, key=str)
 
 
+def test_a_trainer_that_names_no_array_still_gets_speakers_and_lengths(opened):
+    ((arrays, *_),) = take(batches(opened, (), size=3).endless(0), 1)
+    assert set(arrays) == {"speaker", "mel_lengths", "token_lengths", "weight"}
+
+
 def test_segments_keep_audio_and_mel_together_and_follow_seed_and_step(opened):
     source, hop = batches(opened, ("mel", "audio"), size=4, segment=8), opened.info.features.hop
     whole, starts = take(source.endless(1), 11), set()

@@ -10,6 +10,7 @@ from tensorflow_tts.cli.main import main
 from tensorflow_tts.core.errors import SettingsError
 from tensorflow_tts.core.registry import presets
 from tensorflow_tts.core.settings import to_dict
+from tensorflow_tts.layers.base import blank_weights
 from tensorflow_tts.preprocessing import preprocess
 from tensorflow_tts.store.dump import Dump
 from tensorflow_tts.trainers import train
@@ -29,7 +30,8 @@ def test_every_preset_builds_on_the_default_features(architecture, default_dump)
     sizes = []
     for preset in (architecture, f"{architecture}-mobile", f"{architecture}-small"):
         if preset in presets():
-            setup = build_setup(preset, default_dump)
+            with blank_weights():
+                setup = build_setup(preset, default_dump)
             assert setup.settings.architecture == architecture
             sizes.append(setup.model.count_params())
     # Each has a size for a CPU, which is its twin's unless it is that small already.
