@@ -1,10 +1,7 @@
 import logging
 
 import pytest
-
-pytest.register_assert_rewrite("support.checking")
-
-from support.checking import write_corpus  # noqa: E402
+from support.checking import write_corpus
 
 
 @pytest.fixture
