@@ -19,6 +19,7 @@ from tensorflow_tts.audio.spectra import log_mel
 from tensorflow_tts.core.errors import SettingsError, StoredError, listing, suggest
 from tensorflow_tts.core.progress import progress
 from tensorflow_tts.core.settings import from_dict, to_dict
+from tensorflow_tts.datasets.selection import NPY_HEADER_BYTES
 from tensorflow_tts.legacy.arrays import ArrayFiles, find_arrays, open_array
 from tensorflow_tts.legacy.mappers import Mapper
 from tensorflow_tts.legacy.provenance import PRESETS, read_pair, read_statistics
@@ -26,7 +27,6 @@ from tensorflow_tts.store.dump import Clip, Dump, DumpInfo, Split, Statistics, a
 from tensorflow_tts.store.dump_writing import array_bytes
 from tensorflow_tts.text.legacy.datasets import DATASETS
 
-_HEADER_BYTES = 128
 _MELS = ("mel", "raw_mel", "predicted_mel")
 # The median log10 error above which a feature definition is not the dump's.
 _MEL_TOLERANCE = 0.005
@@ -224,7 +224,7 @@ def _link_or_convert(
     stored = open_array(path, 2 if array in _MELS else 1)
     dtype = np.dtype("<i4" if array in ("ids", "durations") else "<f4")
     target.parent.mkdir(parents=True, exist_ok=True)
-    plain = (stored.dtype, stored.offset) == (dtype, _HEADER_BYTES) and stored.flags.c_contiguous
+    plain = (stored.dtype, stored.offset) == (dtype, NPY_HEADER_BYTES) and stored.flags.c_contiguous
     if plain and source == array:
         # Windows lets only some users make links.
         with contextlib.suppress(OSError):
